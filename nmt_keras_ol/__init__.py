@@ -1,0 +1,35 @@
+"""Neural machine translation that learns from each post-edit.
+
+The public names are those in `__all__`, the layers that `nmt_keras_ol.model` registers, and
+`nmt_keras_ol.optimizers`. They load on first use, so this import does not start TensorFlow.
+"""
+
+import importlib
+import os
+import platform
+from typing import TYPE_CHECKING, Any
+
+from nmt_keras_ol.errors import InputError
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.online.learner import OnlineLearner, Update
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "OnlineLearner", "Translator", "Update"]
+
+# TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.
+if platform.machine().lower() in ("x86_64", "amd64"):
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+_HOMES = {
+    "OnlineLearner": "online.learner",
+    "Translator": "decoding.translator",
+    "Update": "online.learner",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""BLEU, TER, METEOR and significance. Nothing here imports TensorFlow."""

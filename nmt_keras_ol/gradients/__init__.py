@@ -1,0 +1,1 @@
+"""Fast paths for TensorFlow: quick products, factored gradients and in-place updates."""

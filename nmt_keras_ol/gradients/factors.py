@@ -1,0 +1,69 @@
+"""The gradient of one weight, kept in the form that is cheapest to hold."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import tensorflow as tf
+
+
+@dataclass(frozen=True)
+class Whole:
+    """An ordinary gradient, of the weight's own shape."""
+
+    value: tf.Tensor
+
+    def dense(self) -> tf.Tensor:
+        return self.value
+
+    def scaled(self, factor: tf.Tensor) -> "Whole":
+        return Whole(self.value * factor)
+
+    def squared_norm(self) -> tf.Tensor:
+        return 2.0 * tf.nn.l2_loss(self.value)
+
+
+@dataclass(frozen=True)
+class Outer:
+    """The gradient of a matrix, `left.T @ right`, with one row of each factor for each token."""
+
+    left: tf.Tensor
+    right: tf.Tensor
+
+    def dense(self) -> tf.Tensor:
+        return tf.matmul(self.left, self.right, transpose_a=True)
+
+    def scaled(self, factor: tf.Tensor) -> "Outer":
+        return Outer(self.left * factor, self.right)
+
+    def squared_norm(self) -> tf.Tensor:
+        # ‖LᵀR‖² = Σ (L Lᵀ) ∘ (R Rᵀ), which never forms the matrix.
+        left, right = (tf.matmul(f, f, transpose_b=True) for f in (self.left, self.right))
+        return tf.abs(tf.reduce_sum(left * right))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The gradient of an embedding table: zero but for the rows `ids`, which are distinct."""
+
+    ids: tf.Tensor
+    values: tf.Tensor
+    table_size: int
+
+    @classmethod
+    def merged(cls, ids: tf.Tensor, values: tf.Tensor, table_size: int) -> "Rows":
+        """Sum the rows of repeated ids. Unmerged, they make every square and norm wrong."""
+        distinct, places = tf.unique(ids)
+        sums = tf.math.unsorted_segment_sum(values, places, tf.size(distinct))
+        return cls(distinct, sums, table_size)
+
+    def dense(self) -> tf.Tensor:
+        return tf.math.unsorted_segment_sum(self.values, self.ids, self.table_size)
+
+    def scaled(self, factor: tf.Tensor) -> "Rows":
+        return Rows(self.ids, self.values * factor, self.table_size)
+
+    def squared_norm(self) -> tf.Tensor:
+        return 2.0 * tf.nn.l2_loss(self.values)
+
+
+Gradient: TypeAlias = Whole | Outer | Rows

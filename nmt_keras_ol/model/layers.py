@@ -1,0 +1,106 @@
+"""The small layers from which the encoder and the decoder are made."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from nmt_keras_ol.model.products import Tensor, look_up, multiply
+
+register = keras.saving.register_keras_serializable(package="nmt_keras_ol")
+Shape = tuple[int | None, ...]
+
+
+@register
+class Projection(keras.layers.Layer):
+    """`activation(x @ kernel + bias)`: a `Dense` layer whose product a fast path can take over."""
+
+    def __init__(
+        self, units: int, activation: str = "linear", use_bias: bool = True, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.units = units
+        self.activation = activation
+        self.use_bias = use_bias
+
+    def build(self, input_shape: Shape) -> None:
+        self.kernel = self.add_weight(shape=(input_shape[-1], self.units), name="kernel")
+        if self.use_bias:
+            self.bias = self.add_weight(shape=(self.units,), initializer="zeros", name="bias")
+
+    def call(self, x: Tensor) -> Tensor:
+        y = multiply(x, self.kernel)
+        return keras.activations.get(self.activation)(ops.add(y, self.bias) if self.use_bias else y)
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape[:-1], self.units)
+
+
+@register
+class TokenEmbedding(keras.layers.Layer):
+    """Ids to vectors. If `tied`, calling it with `reverse=True` turns vectors into logits."""
+
+    def __init__(self, vocabulary_size: int, units: int, tied: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.vocabulary_size = vocabulary_size
+        self.units = units
+        self.tied = tied
+
+    def build(self, input_shape: Shape) -> None:
+        self.table = self.add_weight(
+            shape=(self.vocabulary_size, self.units),
+            initializer=keras.initializers.RandomNormal(stddev=self.units**-0.5),
+            name="table",
+        )
+        if self.tied:
+            self.bias = self.add_weight(
+                shape=(self.vocabulary_size,), initializer="zeros", name="bias"
+            )
+
+    def call(self, x: Tensor, reverse: bool = False) -> Tensor:
+        if reverse:
+            return ops.add(multiply(x, self.table, transposed=True), self.bias)
+        return look_up(self.table, x)
+
+    def compute_output_spec(self, x: Tensor, reverse: bool = False) -> keras.KerasTensor:
+        shape = (*x.shape[:-1], self.vocabulary_size) if reverse else (*x.shape, self.units)
+        return keras.KerasTensor(shape, self.compute_dtype)
+
+
+@register
+class Regularizer(keras.layers.Layer):
+    """NMT-Keras's `R`: Gaussian noise, layer normalisation, dropout. Each is optional."""
+
+    def __init__(
+        self, noise: float = 0.0, normalize: bool = True, dropout: float = 0.0, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.noise = keras.layers.GaussianNoise(noise) if noise else None
+        self.normalize = normalize
+        self.dropout = keras.layers.Dropout(dropout) if dropout else None
+
+    def build(self, input_shape: Shape) -> None:
+        # Keras's `LayerNormalization` is tied to one rank; search and training use two.
+        if self.normalize:
+            self.gamma = self.add_weight(shape=input_shape[-1:], initializer="ones", name="gamma")
+            self.beta = self.add_weight(shape=input_shape[-1:], initializer="zeros", name="beta")
+
+    def call(self, x: Tensor, training: bool = False) -> Tensor:
+        if training and self.noise is not None:
+            x = self.noise(x, training=True)
+        if self.normalize:
+            centred = x - ops.mean(x, axis=-1, keepdims=True)
+            variance = ops.mean(ops.square(centred), axis=-1, keepdims=True)
+            x = centred * ops.rsqrt(variance + 1e-5) * self.gamma + self.beta
+        if training and self.dropout is not None:
+            x = self.dropout(x, training=True)
+        return x
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return input_shape
+
+
+def built(layer: keras.layers.Layer, input_size: int | None) -> keras.layers.Layer:
+    """Create a sublayer's weights now, as loading a checkpoint requires."""
+    layer.build((None, input_size))
+    return layer

@@ -1,0 +1,1 @@
+"""One short module for each MODE. They open files and print; they hold no algorithm."""

@@ -1,0 +1,65 @@
+"""Starting TensorFlow quietly, and saying what it runs on."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nmt_keras_ol.modes.terminal import Terminal
+
+
+@functools.cache
+def start_tensorflow(terminal: Terminal) -> str:
+    """Import TensorFlow, log the device, and return its name."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    with _native_logs_hidden():
+        import tensorflow as tf
+
+        gpus = tf.config.list_physical_devices("GPU")
+    if gpus:
+        device = f"GPU ({tf.config.experimental.get_device_details(gpus[0]).get('device_name')})"
+    else:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        device = f"CPU ({cores} cores)"
+        if unseen := unseen_gpu():
+            terminal.warn(
+                f"this machine has a GPU ({unseen}) that TensorFlow cannot see, so the CPU is "
+                'used. Install the CUDA libraries with: pip install ".[cuda]"'
+            )
+    terminal.log(f"Device: {device}")
+    return device
+
+
+def unseen_gpu() -> str | None:
+    """The first GPU that NVIDIA's driver lists, unless the user has hidden them all."""
+    command = shutil.which("nvidia-smi")
+    if command is None or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return None
+    try:
+        listing = subprocess.run(
+            [command, "-L"], capture_output=True, text=True, timeout=10, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return listing.stdout.partition("\n")[0].partition(" (UUID")[0].strip() or None
+
+
+@contextmanager
+def _native_logs_hidden() -> Iterator[None]:
+    """TensorFlow's C++ writes its first lines before it reads any log level."""
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
+        yield
+        return
+    sys.stderr.flush()
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)

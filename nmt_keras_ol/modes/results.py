@@ -1,0 +1,52 @@
+"""Results, as a table for the terminal and as JSON for programs."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.table import Table
+
+from nmt_keras_ol import __version__
+from nmt_keras_ol.text.corpus import write_lines
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.evaluation.report import Comparison, Evaluation
+
+RESULTS_FORMAT = 1
+_LABELS = {"bleu": "BLEU ↑", "ter": "TER ↓", "meteor": "METEOR ↑"}
+
+
+def write_results(path: Path, results: dict[str, Any]) -> None:
+    versions = {"nmt-keras-ol": __version__} | {n: version(n) for n in ("keras", "tensorflow")}
+    content = {"format_version": RESULTS_FORMAT, **results, "versions": versions}
+    write_lines(path, [json.dumps(content, indent=2, ensure_ascii=False, default=str)])
+
+
+def scores_table(evaluation: "Evaluation") -> Table:
+    table = _table("Score")
+    for name, score in evaluation.scores().items():
+        table.add_row(_LABELS[name], f"{score:.2f}")
+    return table
+
+
+def comparison_table(comparison: "Comparison", before: str, after: str) -> Table:
+    table = _table(before, after, "Change", "95% interval", "p")
+    for name, difference in comparison.differences.items():
+        table.add_row(
+            _LABELS[name],
+            f"{comparison.baseline[name].score:.2f}",
+            f"{comparison.system[name].score:.2f}",
+            f"{difference.change:+.2f}",
+            "{:+.2f} to {:+.2f}".format(*difference.interval),
+            f"{difference.p_value:.3f}",
+        )
+    return table
+
+
+def _table(*columns: str) -> Table:
+    table = Table("", box=box.SIMPLE_HEAD)
+    for column in columns:
+        table.add_column(column, justify="right")
+    return table

@@ -1,0 +1,38 @@
+"""MODE=score."""
+
+from collections.abc import Iterator
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.text.corpus import write_lines
+
+_CHUNK_LINES = 512
+_MOST_CHARACTERS = 10_000  # A pair is scored whole, in time that grows with its length squared.
+
+
+class Score:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._model = run.needed_model()
+        paths = run.source_file(), run.reference_file()
+        self._sources, self._targets = sides = run.read(*paths)
+        for path, lines in zip(paths, sides, strict=True):
+            for number, line in enumerate(lines, 1):
+                if len(line) > _MOST_CHARACTERS:
+                    raise InputError(
+                        f"{path}, line {number}: score takes at most {_MOST_CHARACTERS} characters"
+                    )
+        self._output = run.output_file("score", "scores.txt")
+
+    def __call__(self) -> None:
+        write_lines(self._output, (f"{score:.6f}" for score in self._scores()))
+        self._run.terminal.log(f"Log-probabilities: {self._output}")
+
+    def _scores(self) -> Iterator[float]:
+        translator = self._run.translator(self._model)
+        with self._run.terminal.progress("Scoring", len(self._sources)) as advance:
+            for start in range(0, len(self._sources), _CHUNK_LINES):
+                chunk = slice(start, start + _CHUNK_LINES)
+                scores = translator.score(self._sources[chunk], self._targets[chunk])
+                yield from scores
+                advance(len(scores))

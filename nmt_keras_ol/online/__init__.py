@@ -1,0 +1,1 @@
+"""Learning from one post-edit at a time."""

@@ -1,0 +1,85 @@
+"""The fast update on a CPU: gradients stay factored, and weights change in place.
+
+It gives the weights that `PlainUpdate` gives. A passive sample costs only the forward pass, and
+with k = 1 a PA rule is a gradient step of a known size, so θt is never copied.
+"""
+
+from collections.abc import Sequence
+
+import keras
+import tensorflow as tf
+
+from nmt_keras_ol.gradients import in_place
+from nmt_keras_ol.gradients.factors import Gradient
+from nmt_keras_ol.gradients.tape import FactorTape
+from nmt_keras_ol.online.objective import Objective
+from nmt_keras_ol.optimizers import PAS, PPAS, SoftPPAS
+from nmt_keras_ol.optimizers.base import Lesson
+
+_PA_RULES = (PAS, PPAS, SoftPPAS)
+_OPTIONS_LEFT_TO_KERAS = (
+    "amsgrad",
+    "clipnorm",
+    "clipvalue",
+    "gradient_accumulation_steps",
+    "loss_scale_factor",
+    "use_ema",
+    "weight_decay",
+)
+
+
+class InPlaceUpdate:
+    def __init__(self, objective: Objective, optimizer: keras.optimizers.Optimizer) -> None:
+        self._objective = objective
+        self._optimizer = optimizer
+
+    @staticmethod
+    def suits(objective: Objective, optimizer: keras.optimizers.Optimizer) -> bool:
+        rule = type(optimizer)  # Not a subclass, which may have changed the rule.
+        return (
+            (rule in in_place.RULES or (rule in _PA_RULES and optimizer.k == 1))
+            and not any(getattr(optimizer, option, None) for option in _OPTIONS_LEFT_TO_KERAS)
+            and all(v.dtype == "float32" and v.constraint is None for v in objective.variables)
+            and not tf.config.list_logical_devices("GPU")
+        )
+
+    def __call__(self, *sample: tf.Tensor) -> Lesson:
+        loss, tape = self._objective.record(*sample)
+        if not isinstance(self._optimizer, _PA_RULES):
+            finite = self._step(loss, tape)
+            self._optimizer.iterations.assign_add(tf.cast(finite, tf.int64))
+            return Lesson(loss, tf.constant(True), finite)
+        active = self._optimizer.is_active(loss)
+        finite = tf.cond(active, lambda: self._step(loss, tape), lambda: tf.math.is_finite(loss))
+        self._optimizer.iterations.assign_add(1)
+        return Lesson(loss, active, finite)
+
+    def _step(self, loss: tf.Tensor, tape: FactorTape) -> tf.Tensor:
+        """Update unless the gradient is not finite; return whether it is."""
+        gradients = tape.gradients(loss, self._objective.variables)
+        norms = tf.sqrt(tf.stack([gradient.squared_norm() for gradient in gradients]))
+        finite = tf.math.is_finite(loss + tf.norm(norms))
+        tf.cond(finite, lambda: self._apply(gradients, norms), lambda: None)
+        return finite
+
+    def _apply(self, gradients: Sequence[Gradient], norms: tf.Tensor) -> None:
+        optimizer, weights = self._optimizer, self._objective.variables
+        if limit := optimizer.global_clipnorm:
+            shrink = limit / tf.maximum(tf.norm(norms), limit)
+            gradients, norms = [g.scaled(shrink) for g in gradients], norms * shrink
+        if isinstance(optimizer, _PA_RULES):
+            rates = tf.unstack(_first_step_rates(optimizer, norms))
+            for weight, gradient, rate in zip(weights, gradients, rates, strict=True):
+                in_place.descend(weight, gradient, rate)
+        else:
+            for weight, gradient in zip(weights, gradients, strict=True):
+                in_place.RULES[type(optimizer)](optimizer, weight, gradient)
+
+
+def _first_step_rates(rule: PAS | PPAS, norms: tf.Tensor) -> tf.Tensor:
+    """At θ = θt, each weight moves against its gradient at this rate."""
+    rates = tf.cast(rule.learning_rate, tf.float32) * tf.ones_like(norms)
+    if isinstance(rule, PAS):
+        return rates * rule.c
+    lengths = rates * (norms if rule.projection == "per_tensor" else tf.norm(norms))
+    return rates * rule.stretch(lengths)

@@ -1,0 +1,38 @@
+"""The loss of one sample, recorded for differentiation."""
+
+import keras
+import tensorflow as tf
+
+from nmt_keras_ol.decoding.scoring import log_probabilities
+from nmt_keras_ol.gradients.tape import FactorTape
+from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
+from nmt_keras_ol.text.tokenizer import PAD
+
+
+class Objective:
+    """A sample is `(source_text, state_below, labels)`, with one source row.
+
+    Its target rows are the post-edit and, if the loss reads it, the hypothesis. They share one
+    pass of the encoder. Noise and dropout are off.
+    """
+
+    def __init__(self, model: keras.Model, loss: Loss) -> None:
+        self._network = Network(model)
+        self._loss = loss
+        self.variables = model.trainable_variables
+        self.rows = 1 + reads_hypothesis(loss)
+        self.signature = [tf.TensorSpec((n, None), tf.int32) for n in (1, self.rows, self.rows)]
+
+    def record(
+        self, source_text: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor
+    ) -> tuple[tf.Tensor, FactorTape]:
+        network, tape = self._network, FactorTape()
+        with tape.recording():
+            annotations, real = network.annotate(source_text)
+            embedded = network.embed_target(state_below)
+            logits = network.logits(network.decoder(annotations, embedded, real, width=self.rows))
+            scores = log_probabilities(logits, labels)
+            lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
+            loss = self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
+        return loss, tape

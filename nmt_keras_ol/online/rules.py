@@ -1,0 +1,38 @@
+"""From the online settings to a learner."""
+
+from typing import Any
+
+import keras
+
+from nmt_keras_ol import optimizers
+from nmt_keras_ol.decoding.translator import Translator
+from nmt_keras_ol.online.learner import OnlineLearner, default_loss
+from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
+from nmt_keras_ol.settings.online import OnlineSettings
+
+
+def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> OnlineLearner | None:
+    """A learner with a fresh optimizer, or `None` for the rule `none`."""
+    if rule.online_optimizer == "none":
+        return None
+    optimizer = _optimizer(rule.with_tuned_defaults(), seed)
+    loss = default_loss(optimizer, rule.online_normalize_loss)
+    return OnlineLearner(translator, optimizer, loss=loss)
+
+
+def _optimizer(rule: OnlineSettings, seed: int) -> keras.optimizers.Optimizer:
+    name, rate, clip = rule.online_optimizer, rule.online_lr, rule.online_clip_c
+    assert rate is not None
+    own_arguments: dict[str, dict[str, Any]] = {
+        "PAS": {},
+        "PPAS": {"projection": rule.projection},
+        "PAR": {"noise": rule.par_noise, "seed": seed},
+        "SoftPPAS": {"projection": rule.projection, "hypothesis_weight": rule.hypothesis_weight},
+    }
+    if name in own_arguments:
+        return getattr(optimizers, name)(
+            rate, rule.c, rule.k, rule.margin, global_clipnorm=clip or None, **own_arguments[name]
+        )
+    if name == "Momentum":
+        return gradient_optimizer("SGD", rate, momentum=rule.online_momentum, clip=clip)
+    return gradient_optimizer(name, rate, rho=rule.online_rho, clip=clip)

@@ -1,0 +1,79 @@
+"""Simulated post-editing: translate, store the hypothesis, and only then learn."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from nmt_keras_ol.decoding.translator import Translator
+from nmt_keras_ol.online.learner import OnlineLearner
+from nmt_keras_ol.storage import Snapshots
+
+
+class Segment(NamedTuple):
+    """What happened at one line of the document."""
+
+    hypothesis: str
+    outcome: str  # An `Update`'s outcome, or "frozen" if there is no learner.
+    loss: float | None
+    step_length: float
+    translate_seconds: float
+    update_seconds: float
+
+
+class Simulation:
+    """One pass over a document, which can be resumed from `snapshot_path` after a kill."""
+
+    def __init__(
+        self, translator: Translator, learner: OnlineLearner | None, snapshot_path: Path
+    ) -> None:
+        self._translator = translator
+        self._learner = learner
+        optimizer_state = learner.optimizer.variables if learner else []
+        self._snapshots = Snapshots(snapshot_path, [*translator.model.weights, *optimizer_state])
+        self.segments: list[Segment] = []
+
+    def resume(self) -> None:
+        if progress := self._snapshots.restore():
+            self.segments = [Segment(*fields) for fields in progress["segments"]]
+
+    def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:
+        """Work through the lines that are not yet in `segments`."""
+        odometer = _Odometer(self._translator.model.trainable_variables)
+        done = len(self.segments)
+        for source, post_edit in zip(sources[done:], post_edits[done:], strict=True):
+            started = time.perf_counter()
+            [hypothesis] = self._translator.translate([source])
+            translated = time.perf_counter()
+            segment = Segment(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
+            if self._learner:
+                update = self._learner.train_on_sample(source, post_edit, hypothesis)
+                segment = segment._replace(
+                    outcome=update.outcome,
+                    loss=update.loss,
+                    update_seconds=time.perf_counter() - translated,
+                    step_length=float(odometer.read()) if update.active else 0.0,
+                )
+            self.segments.append(segment)
+            if self._snapshots.due:
+                self._snapshots.write({"segments": self.segments})
+            yield segment
+
+
+class _Odometer:
+    """Measures how far the weights really moved, whatever rule moved them."""
+
+    def __init__(self, weights: Sequence[keras.Variable]) -> None:
+        self._pairs = [(weight.value, tf.Variable(weight.numpy())) for weight in weights]
+        self.read = tf.function(self._distance_since_last_reading, autograph=False)
+
+    def _distance_since_last_reading(self) -> tf.Tensor:
+        squares = []
+        for weight, last in self._pairs:
+            squares.append(2.0 * tf.nn.l2_loss(weight - last))
+            # A plain assignment would share the weight's memory, and the next update would copy it.
+            last.assign(tf.raw_ops.DeepCopy(x=weight))
+        return tf.sqrt(tf.add_n(squares))

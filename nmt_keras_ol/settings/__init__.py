@@ -1,0 +1,1 @@
+"""Every key, with its type, default, range and description. No TensorFlow here."""

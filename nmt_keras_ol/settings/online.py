@@ -1,0 +1,87 @@
+"""The keys of online learning, and each rule's tuned defaults."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from nmt_keras_ol.settings.group import Fraction, Group, NonNegative, Positive, any_case
+
+Rule = Literal[
+    "SGD", "Momentum", "Adagrad", "Adadelta", "Adam", "PAS", "PPAS", "PAR", "SoftPPAS", "none"
+]
+Projection = Literal["sphere", "ball", "per_tensor"]
+
+
+# The keys that each rule reads, beside ONLINE_LR, ONLINE_NORMALIZE_LOSS and ONLINE_CLIP_C.
+_OWN_KEYS = {
+    "Momentum": ["online_momentum"],
+    "Adadelta": ["online_rho"],
+    "PAS": ["c", "k", "margin"],
+    "PPAS": ["c", "k", "margin", "projection"],
+    "PAR": ["c", "k", "par_noise"],
+    "SoftPPAS": ["c", "k", "margin", "projection", "hypothesis_weight"],
+}
+
+
+class Tuned(NamedTuple):
+    online_lr: float
+    c: float | None = None
+    hypothesis_weight: float | None = None
+
+
+# Chosen on development text: see docs/results.md.
+TUNED: dict[str, Tuned] = {
+    "SGD": Tuned(6e-4),
+    "Momentum": Tuned(1e-4),
+    "Adagrad": Tuned(2e-3),
+    "Adadelta": Tuned(0.3),
+    "Adam": Tuned(2e-4),
+    "PAS": Tuned(1e-2, c=1e-2),
+    "PPAS": Tuned(1e-2, c=0.05),
+    "PAR": Tuned(1e-4, c=1e-2),
+    "SoftPPAS": Tuned(1e-2, c=0.1, hypothesis_weight=0.25),
+}
+
+
+class OnlineSettings(Group):
+    """Online learning"""
+
+    online_optimizer: Annotated[Rule, any_case(Rule)] = "SoftPPAS"
+    """SGD, Momentum, Adagrad, Adadelta, Adam, PAS, PPAS, PAR, SoftPPAS or none."""
+    online_lr: Positive | None = None
+    """The learning rate, rho in the thesis. None: the tuned value of the rule."""
+    c: Positive | None = None
+    """The aggressiveness of a PA rule. None: the tuned value of the rule."""
+    k: Annotated[int, Field(gt=0, le=20, strict=True)] = 1
+    """Steps that a PA rule makes on each sentence."""
+    margin: float = 0.0
+    """PAS and PPAS learn while log p(hypothesis) - log p(post-edit) + MARGIN > 0."""
+    projection: Annotated[Projection, any_case(Projection)] = "sphere"
+    """How PPAS sizes its step: sphere (length C), ball (at most C), per_tensor (C for each)."""
+    hypothesis_weight: Annotated[float, Field(ge=0, le=1)] | None = None
+    """SoftPPAS's weight on log p(hypothesis); 1 is PPAS. None: the tuned value."""
+    online_normalize_loss: bool = False
+    """Divide each log-probability in the loss by its length, as NMT-Keras does."""
+    par_noise: NonNegative = 0.01
+    """Standard deviation of PAR's noise when K is 1."""
+    online_momentum: Fraction = 0.9
+    """Momentum of the rule Momentum."""
+    online_rho: Fraction = 0.95
+    """Decay of the rule Adadelta's averages."""
+    online_clip_c: NonNegative = 0.0
+    """The largest norm of the whole gradient in an online update. 0: no clipping."""
+
+    def with_tuned_defaults(self) -> "OnlineSettings":
+        """These settings, with what is unset taken from the chosen rule's tuned values."""
+        if self.online_optimizer not in TUNED:
+            return self
+        tuned = TUNED[self.online_optimizer]._asdict()
+        return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
+
+    def describe(self) -> str:
+        """The rule and the settings that it reads, as they would be typed."""
+        if self.online_optimizer == "none":
+            return "none"
+        options = [key for key in ("online_normalize_loss", "online_clip_c") if getattr(self, key)]
+        keys = ["online_lr", *_OWN_KEYS.get(self.online_optimizer, []), *options]
+        return " ".join([self.online_optimizer, *(f"{k.upper()}={getattr(self, k)}" for k in keys)])

@@ -1,0 +1,98 @@
+"""The keys that say what to do, and with which files."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from nmt_keras_ol.settings.group import Group, any_case
+
+Mode = Literal["train", "translate", "online", "evaluate", "score"]
+Split = Literal["train", "val", "test"]
+Language = Annotated[str, Field(pattern=r"^[\w.-]+$")]
+Location = Annotated[
+    Path,
+    BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value),
+    AfterValidator(Path.expanduser),
+]
+
+MODE_HELP: dict[Mode, str] = {
+    "train": "train a model, or go on training MODEL_PATH; keeps the best on development BLEU",
+    "translate": "translate SOURCE_FILE into OUTPUT_FILE, line for line",
+    "online": "simulate post-editing: translate each line, then learn from its post-edit",
+    "evaluate": "BLEU, TER and METEOR of HYPOTHESIS_FILE against REFERENCE_FILE",
+    "score": "the log-probability of each line of REFERENCE_FILE, given SOURCE_FILE",
+}
+MODE_SYNONYMS = {"training": "train", "sampling": "translate", "online-retrain": "online"}
+_AnyMode = Annotated[Mode, any_case(Mode, MODE_SYNONYMS)]
+_MAIN_JOB: list[Mode] = ["train", "translate", "online"]
+_TEXT_FILES: dict[Split, str] = {"train": "train.", "val": "dev.", "test": "test."}
+
+
+class RunSettings(Group):
+    """The run"""
+
+    mode: Annotated[list[_AnyMode], Field(min_length=1)] = _MAIN_JOB
+    """One mode, or several to run in order: train, translate, online, evaluate, score."""
+    seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = 1
+    """Fixes every random choice."""
+    resume: bool = True
+    """Go on from where the same run stopped. False starts again."""
+    verbose: Annotated[int, Field(ge=0)] = 1
+    """0 hides progress bars and log lines; warnings and results still show."""
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        # A shell strips the quotes of MODE=['a','b'], so [a,b] and a,b are lists too.
+        if isinstance(value, str):
+            return [mode.strip() for mode in value.strip("[]").split(",")]
+        return value
+
+
+class FileSettings(Group):
+    """Text and files"""
+
+    data_root_path: Location | None = None
+    """The folder of the corpus. None: a synthetic English-French sample."""
+    src_lan: Language = "en"
+    """The source language, which is also its files' ending. A saved model brings its own."""
+    trg_lan: Language = "fr"
+    """The target language, likewise."""
+    text_files: dict[Split, str] = _TEXT_FILES
+    """Each split's file name, up to the language."""
+    encoding: str = "utf-8"
+    """The encoding of the text that is read. What is written is UTF-8."""
+    store_path: Location = Path("trained_models")
+    """The folder for models, results and what a run needs to resume."""
+    model_path: Location | None = None
+    """The checkpoint to use, or to go on training. None: STORE_PATH/model.keras."""
+    source_file: Location | None = None
+    """The text to translate; - is standard input. None: the test split."""
+    reference_file: Location | None = None
+    """Its reference translation. None: POST_EDIT_FILE, or else the test split."""
+    post_edit_file: Location | None = None
+    """The translations that online learns from. None: REFERENCE_FILE."""
+    hypothesis_file: Location | None = None
+    """What evaluate scores. None: the output of the mode before, or else of translate."""
+    baseline_file: Location | None = None
+    """Another system's output, against which evaluate tests HYPOTHESIS_FILE for significance."""
+    output_file: Location | None = None
+    """Where translations or scores go; - is standard output. None: a file under STORE_PATH."""
+    results_file: Location | None = None
+    """Where the figures go, as JSON. None: a file under STORE_PATH."""
+
+    @field_validator("text_files")
+    @classmethod
+    def _other_splits_keep_their_names(cls, names: dict[Split, str]) -> dict[Split, str]:
+        return _TEXT_FILES | names
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_a_text_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError("there is no such text encoding") from None
+        return codecs.lookup(name).name

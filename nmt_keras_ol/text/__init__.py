@@ -1,0 +1,1 @@
+"""Corpora, tokenizers and the synthetic sample. Nothing here imports TensorFlow."""

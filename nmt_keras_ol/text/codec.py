@@ -1,0 +1,42 @@
+"""All that a model knows about text: its languages, tokenizers and length limits."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nmt_keras_ol.text.tokenizer import EOS, SubwordTokenizer
+
+_LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+def clean(text: str) -> str:
+    """A segment as the model sees it: NFC, on one line, with no outer space."""
+    return _LINE_BREAKS.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+@dataclass(frozen=True)
+class Codec:
+    """Turns segments into ids that end in EOS, and ids into segments. Limits exclude the EOS."""
+
+    source_language: str
+    target_language: str
+    source_tokenizer: SubwordTokenizer
+    target_tokenizer: SubwordTokenizer
+    max_source_length: int
+    max_target_length: int
+
+    def encode_source(self, text: str) -> list[int]:
+        return [*self.source_tokenizer.encode(clean(text)), EOS]
+
+    def encode_target(self, text: str) -> list[int]:
+        return [*self.target_tokenizer.encode(clean(text)), EOS]
+
+    def decode_target(self, ids: Sequence[int]) -> str:
+        return clean(self.target_tokenizer.decode(ids))
+
+    def source_fits(self, ids: Sequence[int]) -> bool:
+        return len(ids) - 1 <= self.max_source_length
+
+    def target_fits(self, ids: Sequence[int]) -> bool:
+        return len(ids) - 1 <= self.max_target_length

@@ -1,0 +1,1 @@
+"""Offline training: batches, the update, validation and resuming."""

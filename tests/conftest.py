@@ -1,0 +1,87 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+import nmt_keras_ol
+from nmt_keras_ol.cli import main
+from tests.support import arguments, write_corpus
+
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    """No test may meet the repository's config.py, or leave files beside it."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tmp_path_factory):
+    """A small model that translates the synthetic sample fairly well."""
+    folder = tmp_path_factory.mktemp("trained")
+    config = folder / "empty.py"
+    config.write_text("def load_parameters():\n    return {}\n")
+    keys = arguments(
+        MODE="train",
+        DATA_ROOT_PATH=write_corpus(folder / "corpus", train=2000, dev=20),
+        STORE_PATH=folder,
+        INPUT_VOCABULARY_SIZE=600,
+        OUTPUT_VOCABULARY_SIZE=600,
+        SOURCE_TEXT_EMBEDDING_SIZE=32,
+        TARGET_TEXT_EMBEDDING_SIZE=32,
+        ENCODER_HIDDEN_SIZE=32,
+        DECODER_HIDDEN_SIZE=32,
+        DECODER_RNN_TYPE="ConditionalLSTM",
+        MAX_INPUT_TEXT_LEN=40,
+        MAX_OUTPUT_TEXT_LEN=40,
+        LABEL_SMOOTHING=0.1,
+        LR=0.01,
+        BATCH_SIZE=32,
+        MAX_EPOCH=12,
+        EVAL_EACH=4,
+    )
+    assert main(["-c", str(config), *keys]) == 0
+    return folder / "model.keras"
+
+
+@pytest.fixture(scope="session")
+def _shared_translator(checkpoint):
+    translator = nmt_keras_ol.Translator.load(checkpoint)
+    return translator, translator.model.get_weights()
+
+
+@pytest.fixture
+def translator(_shared_translator):
+    """The trained model, with its search compiled once, and its weights as they were saved."""
+    translator, weights = _shared_translator
+    translator.model.set_weights(weights)
+    return translator
+
+
+@pytest.fixture
+def command(capfd):
+    """Runs the command line in this process; returns its status, output and log."""
+
+    def run(*flags, **keys):
+        capfd.readouterr()
+        status = main([*map(str, flags), *arguments(**keys)])
+        return status, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refusal(command):
+    """Runs a command that must fail before any work; returns its one line of error."""
+
+    def run(*flags, **keys):
+        status, output, log = command(*flags, VERBOSE=0, **keys)
+        assert (status, output) == (2, "")
+        [line] = [line for line in log.splitlines() if not line.startswith("Warning: ")]
+        assert line.startswith("Error: ")
+        return line
+
+    return run

@@ -1,0 +1,78 @@
+import itertools
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from nmt_keras_ol.decoding.beam_search import BeamSearch
+from nmt_keras_ol.decoding.scoring import log_probabilities
+from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.text.tokenizer import EOS, PAD, pad, shift_right
+from tests.support import SOURCES, VARIANTS, random_model
+
+WORDS = [300, 301, 302]
+
+
+def graph_scores(model, source, targets):
+    labels = pad([[*target, EOS] for target in targets])
+    logits = model([np.tile(source, (len(labels), 1)), shift_right(labels)])
+    return log_probabilities(logits, tf.constant(labels)).numpy()
+
+
+def set_output_bias(model, change):
+    bias = model.get_layer("logits").bias
+    bias.assign(change(bias.numpy()))
+
+
+def searched(model, sources=SOURCES, **settings):
+    network = Network(model)
+    ids = [network.text.codec.encode_source(source) for source in sources]
+    best = BeamSearch(network, SearchSettings(**settings))(pad(ids))
+    return ids, [row[row != PAD].tolist() for row in best.ids], best.log_probability
+
+
+@pytest.mark.parametrize("alpha", [0.0, 0.6, 1.0])
+def test_a_wide_beam_finds_what_brute_force_finds(alpha):
+    model = random_model(seed=3)
+    set_output_bias(model, lambda b: np.where(np.isin(range(len(b)), [EOS, *WORDS]), b, -1e30))
+    candidates = [list(c) for n in range(1, 5) for c in itertools.product(WORDS, repeat=n)]
+    lengths = np.array([len(candidate) + 1 for candidate in candidates])
+    found = searched(model, beam_size=130, alpha_factor=alpha, max_output_text_len_test=4)
+    for source, ids, score in zip(*found, strict=True):
+        scores = graph_scores(model, source, candidates)
+        best = np.argmax(scores / lengths**alpha)
+        assert ids == candidates[best]
+        assert score == pytest.approx(scores[best], abs=1e-4)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_search_gives_its_ids_the_score_that_the_graph_gives_them(variant):
+    model = random_model(variant)
+    found = searched(model, beam_size=3, max_output_text_len_test=7)
+    for source, ids, score in zip(*found, strict=True):
+        assert score == pytest.approx(graph_scores(model, source, [ids])[0], abs=1e-3)
+
+
+def test_a_beam_of_one_is_greedy(translator):
+    sources, found, _ = searched(translator.model, beam_size=1)
+    for source, ids in zip(sources, found, strict=True):
+        labels = pad([[*ids, EOS]])
+        logits = translator.model([pad([source]), shift_right(labels)])
+        assert np.argmax(logits[0], axis=-1).tolist() == [*ids, EOS]
+
+
+def test_search_neither_breaks_the_line_nor_ends_empty_however_likely_that_is():
+    model = random_model()
+    line_feed = Network(model).text.codec.target_tokenizer.encode("a\n")[-1]
+    set_output_bias(model, lambda b: b + 50 * np.isin(range(len(b)), [PAD, EOS, line_feed]))
+    for ids in searched(model)[1]:
+        assert len(ids) == 1
+        assert line_feed not in ids
+
+
+def test_each_sentence_stops_at_its_own_limit():
+    model = random_model()
+    set_output_bias(model, lambda b: b - 1e3 * (np.arange(len(b)) == EOS))
+    sources, found, _ = searched(model, beam_size=2)
+    assert [len(ids) for ids in found] == [2 * (len(source) - 1) + 10 for source in sources]

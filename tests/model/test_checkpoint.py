@@ -1,0 +1,49 @@
+import zipfile
+
+import keras
+import numpy as np
+import pytest
+
+from nmt_keras_ol import InputError, Translator
+from tests.support import SOURCES, TARGETS, VARIANTS, random_model
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_plain_keras_loads_runs_and_saves_it_again(variant, tmp_path):
+    original = Translator(random_model(variant))
+    original.save(tmp_path / "first.keras")
+    model = keras.saving.load_model(tmp_path / "first.keras", safe_mode=True)
+    assert [tensor.name for tensor in model.inputs] == ["source_text", "state_below"]
+    model.save(tmp_path / "second.keras")
+
+    again = Translator.load(tmp_path / "second.keras")
+    inputs, _ = again.encode(SOURCES, TARGETS)
+    assert np.array_equal(again.model(inputs), original.model(original.encode(SOURCES, TARGETS)[0]))
+    assert (again.source_language, again.target_language) == ("en", "fr")
+
+
+def test_plain_fit_trains_it():
+    translator = Translator(random_model())
+    before = sum(translator.score(SOURCES, TARGETS))
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=0)
+    translator.model.compile(keras.optimizers.Adam(0.03), loss)
+    translator.model.fit(*translator.encode(SOURCES, TARGETS), epochs=10, verbose=0)
+    assert sum(translator.score(SOURCES, TARGETS)) > before + 20
+
+
+def test_a_newer_format_asks_for_an_upgrade(checkpoint, tmp_path):
+    newer = tmp_path / "newer.keras"
+    with zipfile.ZipFile(checkpoint) as old, zipfile.ZipFile(newer, "w") as new:
+        for name in old.namelist():
+            content = old.read(name).replace(b'"format_version": 1', b'"format_version": 99')
+            new.writestr(name, content)
+    with pytest.raises(InputError, match=r"format is 99.*upgrade"):
+        Translator.load(newer)
+
+
+def test_other_files_are_refused_by_name(checkpoint, tmp_path):
+    (tmp_path / "cut.keras").write_bytes(checkpoint.read_bytes()[:5000])
+    keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)]).save(tmp_path / "other.keras")
+    for name in ("cut.keras", "other.keras", "missing.keras"):
+        with pytest.raises(InputError, match=name):
+            Translator.load(tmp_path / name)

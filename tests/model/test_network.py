@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from nmt_keras_ol import Translator
+from nmt_keras_ol.model.graph import Network
+from tests.support import SOURCES, TARGETS, VARIANTS, random_model
+
+
+def thesis_logits(network, source_ids, previous_ids):
+    """The thesis's equations for one pair, in NumPy."""
+    encoder, decoder = network.encoder, network.decoder
+
+    def regularize(layer, x):
+        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
+        return x * layer.gamma.numpy() + layer.beta.numpy()
+
+    def dense(layer, x):
+        return x @ layer.kernel.numpy() + (layer.bias.numpy() if layer.use_bias else 0)
+
+    def lstm(cell, inputs, h, c):
+        i, f, g, o = np.split(inputs + h @ cell.recurrent_kernel.numpy() + cell.bias.numpy(), 4)
+        c = c / (1 + np.exp(-f)) + np.tanh(g) / (1 + np.exp(-i))
+        return np.tanh(c) / (1 + np.exp(-o)), c
+
+    def read(direction, words):
+        h = c = np.zeros(encoder.units)
+        for word in words:
+            h, c = lstm(encoder.cells[direction], dense(encoder.projections[direction], word), h, c)
+            yield h
+
+    x = regularize(encoder.input_regularizer, network.embed_source.table.numpy()[source_ids])
+    both = np.hstack([list(read(0, x)), list(read(1, x[::-1]))[::-1]])
+    annotations = regularize(encoder.output_regularizer, both)
+    s, c = (
+        regularize(layer, np.tanh(dense(start, annotations.mean(0))))
+        for start, layer in zip(decoder.starts, decoder.start_regularizers, strict=True)
+    )
+    attention = decoder.attention
+    for previous in previous_ids:
+        u = regularize(decoder.word_regularizer, network.embed_target.table.numpy()[previous])
+        hidden = s @ attention.query_kernel.numpy() + dense(attention.key_projection, annotations)
+        weights = np.exp(np.tanh(hidden) @ attention.energy_vector.numpy())
+        z = weights / weights.sum() @ annotations
+        inputs = dense(decoder.word_projection, u) + z @ decoder.context_kernel.numpy()
+        s, c = lstm(decoder.cells[0], inputs, s, c)
+        parts = (regularize(decoder.state_regularizer, s), z, u)
+        skips = map(dense, decoder.skips, parts)
+        t = np.tanh(sum(map(regularize, decoder.skip_regularizers, skips)))
+        yield regularize(decoder.deep_regularizers[0], dense(decoder.deep_layers[0], t))
+
+
+def test_the_graph_computes_the_equations_of_the_thesis():
+    model = random_model("thesis")
+    inputs, _ = Translator(model).encode(SOURCES[:1], TARGETS[:1])
+    kernel, bias = model.get_layer("logits").get_weights()
+    vectors = np.array(list(thesis_logits(Network(model), inputs[0][0], inputs[1][0])))
+    np.testing.assert_allclose(model(inputs)[0], vectors @ kernel + bias, atol=1e-4)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_padding_changes_no_score(variant):
+    translator = Translator(random_model(variant))
+    alone = [translator.score([s], [t])[0] for s, t in zip(SOURCES, TARGETS, strict=True)]
+    assert translator.score(SOURCES, TARGETS) == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_noise_and_dropout_act_only_in_training(variant):
+    model = random_model(variant)
+    inputs, _ = Translator(model).encode(SOURCES[1:2], TARGETS[2:])
+    assert np.array_equal(model(inputs), model(inputs))
+    assert not np.array_equal(model(inputs, training=True), model(inputs, training=True))

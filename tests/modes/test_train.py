@@ -1,0 +1,84 @@
+import shutil
+
+import pytest
+
+from nmt_keras_ol import Translator
+from nmt_keras_ol.training.step import TrainingStep
+from tests.support import (
+    TINY,
+    assert_same_weights,
+    distance,
+    read,
+    sample_text,
+    stored_weights,
+    write,
+    write_corpus,
+)
+
+
+@pytest.fixture
+def keys(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus")
+    return TINY | dict(MODE="train", DATA_ROOT_PATH=corpus, DROPOUT_P=0.1, EVAL_EACH=14)
+
+
+def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
+    command, keys, tmp_path, monkeypatch
+):
+    keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50))
+    command(**keys, STORE_PATH="whole", MAX_UPDATES=200)
+    command(**keys, STORE_PATH="parts", MAX_UPDATES=102)
+
+    steps, real_step = iter(range(45)), TrainingStep.__call__
+
+    def step_until_killed(*arguments):
+        if next(steps, None) is None:
+            raise KeyboardInterrupt
+        return real_step(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(TrainingStep, "__call__", step_until_killed)
+        assert command(**keys, STORE_PATH="parts", MAX_UPDATES=200)[0] == 130
+    _, _, log = command(**keys, STORE_PATH="parts", MAX_UPDATES=200)
+    assert "Resuming after update 14" in log
+    whole, parts = (stored_weights(tmp_path / name / "model.keras") for name in ("whole", "parts"))
+    assert_same_weights(parts, whole)
+
+
+def test_a_resumed_run_uses_the_new_rate(command, keys, tmp_path):
+    model = tmp_path / "trained_models" / "model.keras"
+    command(**keys, MAX_UPDATES=3, LR=0.01)
+    before = stored_weights(model)
+    assert "ended at update 3" in command(**keys, MAX_UPDATES=3)[2]
+    assert "Resuming after update 3" in command(**keys, MAX_UPDATES=6, LR=1e-7)[2]
+    assert 0 < distance(stored_weights(model), before) < 1e-3
+
+
+def test_a_saved_model_goes_on_with_its_own_vocabulary(command, keys, checkpoint, tmp_path):
+    sources, targets = (side[:50] for side in sample_text("test"))
+    write(keys["DATA_ROOT_PATH"] / "train.en", [*sources, "", "word " * 99])
+    write(keys["DATA_ROOT_PATH"] / "train.fr", [*targets, "vide", "long"])
+    status, _, log = command(**keys, MODEL_PATH=checkpoint, MAX_EPOCH=3, LR=0.003, SRC_LAN="xx")
+    assert status == 0
+    assert "on 50 pairs; left out 1 blank and 1 too long" in log
+    old, new = map(Translator.load, (checkpoint, tmp_path / "trained_models" / "model.keras"))
+    assert (old.encode(sources, targets)[1] == new.encode(sources, targets)[1]).all()
+    assert sum(new.score(sources, targets)) > sum(old.score(sources, targets)) + 50
+
+
+def test_the_model_that_a_run_starts_from_is_not_replaced(refusal, keys, checkpoint, tmp_path):
+    shutil.copy(checkpoint, tmp_path)
+    assert "another STORE_PATH" in refusal(**keys, MODEL_PATH="model.keras", STORE_PATH=".")
+    assert (tmp_path / "model.keras").read_bytes() == checkpoint.read_bytes()
+
+
+@pytest.mark.parametrize(("split", "count"), [("train", 40), ("dev", 4), ("test", 6)])
+def test_unequal_files_of_any_later_mode_stop_the_run_at_once(
+    refusal, keys, split, count, tmp_path
+):
+    path = keys["DATA_ROOT_PATH"] / f"{split}.fr"
+    write(path, read(path)[1:])
+    line = refusal(**keys | dict(MODE="train,online"))
+    assert f"{split}.en has {count} lines" in line
+    assert f"{split}.fr has {count - 1}" in line
+    assert not (tmp_path / "trained_models").exists()

@@ -1,0 +1,93 @@
+"""Small models and files that many tests need."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.text.sample import sample_pairs
+from nmt_keras_ol.training.vocabulary import learn_codec
+
+ROOT = Path(__file__).parent.parent
+AWKWARD = ROOT / "tests" / "data" / "awkward.en"
+
+# Every size differs, so that a transposed or swapped matrix cannot pass.
+SIZES = dict(
+    input_vocabulary_size=330,
+    output_vocabulary_size=340,
+    source_text_embedding_size=6,
+    target_text_embedding_size=7,
+    encoder_hidden_size=4,
+    decoder_hidden_size=5,
+    attention_size=3,
+    skip_vectors_hidden_size=9,
+)
+VARIANTS = {
+    "thesis": {},
+    "conditional-tied": dict(
+        decoder_rnn_type="ConditionalLSTM",
+        tie_embeddings=True,
+        source_text_embedding_size=7,
+        dropout_p=0.2,
+    ),
+}
+# Keys for the command line: a model that trains in moments.
+TINY = {key.upper(): value for key, value in SIZES.items()} | dict(BATCH_SIZE=8, BEAM_SIZE=2)
+
+SOURCES = ["Open the cover and the cover.", "Close.", "Check the green tray to clean the lid."]
+TARGETS = ["Ouvrez le capot et le capot.", "Fermez la porte bleue maintenant.", "Vérifiez."]
+
+
+@functools.cache
+def sample_text(split="train"):
+    return tuple(map(list, zip(*sample_pairs(split), strict=True)))
+
+
+def random_model(variant="thesis", seed=0, **changes):
+    """All weights are random: zero biases would let a padding fault pass by accident."""
+    from nmt_keras_ol.model.graph import build_model
+
+    settings = NetworkSettings(**SIZES | VARIANTS[variant] | changes)
+    sources, targets = sample_text()
+    model = build_model(settings, learn_codec(sources[:300], targets[:300], ("en", "fr"), settings))
+    random = np.random.default_rng(seed)
+    model.set_weights([random.normal(0, 0.5, weight.shape) for weight in model.weights])
+    return model
+
+
+def write(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes("".join(f"{line}\n" for line in lines).encode())
+    return path
+
+
+def read(path):
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+def write_corpus(folder, train=40, dev=4, test=6):
+    for split, count in {"train": train, "dev": dev, "test": test}.items():
+        for language, lines in zip(("en", "fr"), sample_text(split), strict=True):
+            write(folder / f"{split}.{language}", lines[:count])
+    return folder
+
+
+def arguments(**keys):
+    return [f"{key}={value}" for key, value in keys.items()]
+
+
+def stored_weights(path):
+    from nmt_keras_ol.model.checkpoint import load_model
+
+    return load_model(path).get_weights()
+
+
+def assert_same_weights(found, wanted, tolerance=0.0):
+    for left, right in zip(found, wanted, strict=True):
+        np.testing.assert_allclose(left, right, rtol=0, atol=tolerance, equal_nan=False)
+
+
+def distance(left, right):
+    squares = (np.sum((a.astype(float) - b) ** 2) for a, b in zip(left, right, strict=True))
+    return float(np.sqrt(sum(squares)))

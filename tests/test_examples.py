@@ -1,0 +1,35 @@
+import re
+import runpy
+
+import pytest
+
+from nmt_keras_ol.settings.loading import read_config
+from nmt_keras_ol.settings.starters import REAL
+from tests.support import ROOT, TINY, read, write_corpus
+
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.mark.parametrize("name", ["thesis.py", "manuals.py"])
+def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
+    keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
+    corpus = write_corpus(tmp_path / "corpus")
+    assert command("-c", EXAMPLES / name, DATA_ROOT_PATH=corpus, **keys)[0] == 0
+    assert len(read(tmp_path / "online-translations.txt")) == 6
+
+
+def test_the_starter_for_real_text_is_the_measured_recipe():
+    assert read_config(EXAMPLES / "manuals.py") | {"STORE_PATH": REAL["STORE_PATH"]} == REAL
+
+
+def test_the_checkpoint_example(checkpoint, capfd):
+    runpy.run_path(str(EXAMPLES / "use_checkpoint.py"))["main"](str(checkpoint))
+    graph, before, after = map(float, re.findall(r"log p .*: +(\S+)", capfd.readouterr().out))
+    assert graph == pytest.approx(before, abs=0.002)
+    assert after > before
+
+
+def test_the_classifier_example(capfd):
+    runpy.run_path(str(EXAMPLES / "pa_classifier.py"))["main"](100)
+    before, after = map(int, re.findall(r"(\d+)%", capfd.readouterr().out))
+    assert after > max(before, 85)

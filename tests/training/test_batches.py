@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.settings.training import TrainingSettings
+from nmt_keras_ol.training.batches import TrainingPairs
+from nmt_keras_ol.training.schedule import learning_rate
+from nmt_keras_ol.training.vocabulary import learn_codec
+from tests.support import sample_text
+
+SOURCES, TARGETS = (side[:500] for side in sample_text())
+CODEC = learn_codec(SOURCES, TARGETS, ("en", "fr"), NetworkSettings())
+PAIRS = TrainingPairs(zip(SOURCES, TARGETS, strict=True), CODEC)
+
+
+@given(st.integers(1, 600), st.integers(0, 99))
+def test_an_epoch_shows_every_pair_once(batch_size, epoch):
+    plan = PAIRS.plan(batch_size, seed=1, epoch=epoch)
+    assert sorted(np.concatenate(plan)) == list(range(500))
+    assert max(map(len, plan)) == min(batch_size, 500)
+
+
+def test_batches_have_little_padding_and_change_with_the_epoch():
+    first, second = (PAIRS.plan(10, seed=1, epoch=epoch) for epoch in (0, 1))
+    assert np.mean([(PAIRS.batch(rows)[1] == 0).mean() for rows in first]) < 0.03
+    assert set(map(frozenset, first)) != set(map(frozenset, second))
+
+
+def test_blank_and_long_pairs_are_left_out_on_both_sides():
+    long = "word " * 200
+    pairs = TrainingPairs([("", "a"), ("b", " "), (long, "c"), ("d", long), ("e", "f")], CODEC)
+    assert (len(pairs), pairs.blank, pairs.too_long) == (1, 2, 2)
+    source, labels = pairs.batch(np.array([0]))
+    assert (list(source[0]), list(labels[0])) == (
+        CODEC.encode_source("e"),
+        CODEC.encode_target("f"),
+    )
+
+
+def test_the_rate_warms_up_holds_and_falls():
+    settings = TrainingSettings(lr=2.0, warmup_epochs=1, anneal_epochs=(4, 8))
+    rates = [learning_rate(settings, epochs) for epochs in (0.25, 1, 4, 6, 8, 20)]
+    assert rates == pytest.approx([0.5, 2, 2, 1, 0.04, 0.04])
