@@ -94,14 +94,15 @@ class PassiveAggressive(keras.optimizers.Optimizer):
                 f"{type(self).__name__} with k > 1 or a margin needs the loss at every step: "
                 "call learn(evaluate, variables) instead of apply() or fit()"
             )
-        super().apply(grads, trainable_variables)
+        variables = list(trainable_variables or self._trainable_variables)
+        pairs = zip(grads, variables, strict=True)
+        super().apply([g if g is None else _dense(g, v) for g, v in pairs], variables)
 
     def _backend_update_step(
         self, grads: Sequence[Tensor], trainable_variables: Sequence[Any], learning_rate: Tensor
     ) -> None:
         # The last place where Keras shows all gradients together, as PPAS's norm needs them.
-        gradients = list(map(_dense, grads, trainable_variables))
-        steps = self.next_drift([0.0] * len(gradients), gradients, learning_rate)
+        steps = self.next_drift([0.0] * len(grads), grads, learning_rate)
         super()._backend_update_step(steps, trainable_variables, learning_rate)
 
     def update_step(self, step: Tensor, variable: keras.Variable, learning_rate: Tensor) -> None:
@@ -117,7 +118,7 @@ def norm(tensors: Sequence[Tensor]) -> Tensor:
 
 
 def _dense(gradient: Tensor, variable: keras.Variable) -> Tensor:
-    """An embedding's gradient lists repeated rows apart; making it a tensor adds them up."""
+    """An embedding's gradient lists repeated rows apart; giving it the full shape adds them up."""
     if gradient is None:
         return ops.zeros(variable.shape, variable.dtype)
-    return ops.convert_to_tensor(gradient, sparse=False)
+    return ops.reshape(gradient, variable.shape)

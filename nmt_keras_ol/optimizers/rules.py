@@ -62,7 +62,7 @@ class PAR(PassiveAggressive):
 
     Args:
         noise: The standard deviation of ν.
-        seed: With the count of samples so far, it fixes ν.
+        seed: Fixes ν.
     """
 
     def __init__(self, *args: Any, noise: float = 0.01, seed: int = 1, **kwargs: Any) -> None:
@@ -71,24 +71,21 @@ class PAR(PassiveAggressive):
         super().__init__(*args, **kwargs)
         self.noise = float(noise)
         self.seed = seed
+        self._generator = keras.random.SeedGenerator(seed)
+        self._track_variable(self._generator.state)  # So that a restored run goes on exactly.
 
     def next_drift(
         self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
     ) -> list[Tensor]:
-        pull = self._draw_noise(gradients) if self.k == 1 and self.noise else drift
+        pull = map(self._draw_noise, gradients) if self.k == 1 and self.noise else drift
         return [d - rate * (g + self.c * p) for d, g, p in zip(drift, gradients, pull, strict=True)]
 
     def is_active(self, loss: Tensor) -> Tensor:
         return ops.ones_like(loss, dtype="bool")
 
-    def _draw_noise(self, like: Sequence[Tensor]) -> list[Tensor]:
-        # Counting draws, instead of keeping a generator, makes a restored optimizer go on exactly.
-        first = ops.cast(self.iterations, "int32") * len(like)
-        seeds = (ops.stack([ops.cast(self.seed, "int32"), first + i]) for i in range(len(like)))
-        return [
-            keras.random.normal(ops.shape(tensor), stddev=self.noise, dtype=tensor.dtype, seed=seed)
-            for tensor, seed in zip(like, seeds, strict=True)
-        ]
+    def _draw_noise(self, like: Tensor) -> Tensor:
+        shape = ops.shape(like)
+        return keras.random.normal(shape, stddev=self.noise, dtype=like.dtype, seed=self._generator)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "noise": self.noise, "seed": self.seed}

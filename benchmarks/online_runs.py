@@ -1,0 +1,80 @@
+"""Simulated post-editing for many settings: one process a core, each result stored as it ends."""
+
+import functools
+import json
+import multiprocessing
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
+from nmt_keras_ol.storage import fingerprint
+from nmt_keras_ol.text.corpus import iterate_lines, write_lines
+
+
+class Cell(NamedTuple):
+    keys: str  # As on the command line.
+    document: Path  # The files' name without the language.
+
+    @property
+    def settings(self) -> Settings:
+        return validate(parse_overrides(self.keys.split()))
+
+    def lines(self, language: str) -> list[str]:
+        return list(iterate_lines(Path(f"{self.document}.{language}")))
+
+    def frozen(self) -> "Cell":
+        """The same search on the same text, without learning."""
+        search = self.settings.search.model_dump(by_alias=True, exclude_defaults=True)
+        keys = ["ONLINE_OPTIMIZER=none", *(f"{key}={value}" for key, value in search.items())]
+        return Cell(" ".join(keys), self.document)
+
+
+def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, list[str]]:
+    """The stored hypotheses of each cell, and of its frozen twin. English to French."""
+    paths = {}
+    for cell in (each for given in cells for each in (given.frozen(), given)):
+        rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
+        keys = [group.model_dump(exclude_defaults=True) for group in (rule, search)]
+        name = fingerprint(model, cell.lines("en"), cell.lines("fr"), keys)
+        paths[cell] = store / f"{name}.json"
+    missing = {path: cell for cell, path in paths.items() if not path.exists()}
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(mp_context=context, initializer=_use_one_thread) as pool:
+        runs = pool.map(functools.partial(_simulate, model), missing.values(), missing)
+        for done, cell in enumerate(runs, 1):
+            print(f"{done}/{len(missing)} {cell.document.name} {cell.keys}", file=sys.stderr)
+    return {cell: json.loads(path.read_bytes())["hypotheses"] for cell, path in paths.items()}
+
+
+def _use_one_thread() -> None:
+    import tensorflow as tf
+
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+
+
+@functools.cache
+def _loaded(model: Path, search: Any) -> tuple[Any, list[Any]]:
+    from nmt_keras_ol import Translator
+
+    translator = Translator.load(model, **search.model_dump())
+    return translator, translator.model.get_weights()
+
+
+def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
+    from nmt_keras_ol.online.rules import make_learner
+
+    translator, weights = _loaded(model, cell.settings.search)
+    translator.model.set_weights(weights)
+    if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):
+        found = []
+        for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):
+            found += translator.translate([source])
+            learner.train_on_sample(source, post_edit, found[-1])
+    else:
+        found = translator.translate(cell.lines("en"))
+    write_lines(path, [json.dumps({"format_version": 1, "keys": cell.keys, "hypotheses": found})])
+    return cell
