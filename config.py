@@ -7,7 +7,7 @@ None leaves a key unset. KEY=VALUE on the command line overrides this file; --ke
 def load_parameters() -> dict[str, object]:
     return dict(
         # ---- The run
-        # One mode, or several to run in order: train, translate, online, evaluate, score.
+        # One mode, or several to run in order. --help lists them.
         MODE=["train", "translate", "online"],
         # Fixes every random choice.
         SEED=1,
@@ -22,19 +22,20 @@ def load_parameters() -> dict[str, object]:
         TEXT_FILES={"train": "train.", "val": "dev.", "test": "test."},
         # The folder for models, results and what a run needs to resume.
         STORE_PATH="trained_models",
-        # The checkpoint to use, or to go on training. None: STORE_PATH/model.keras.
+        # The checkpoint to use or to go on training; a list is an ensemble. None: the best one.
         MODEL_PATH=None,
-        # The text to translate; - is standard input. None: the test split.
+        # The text to translate; - is standard input. None: see EVAL_ON_SETS.
         SOURCE_FILE=None,
-        # Its reference translation. None: POST_EDIT_FILE, or else the test split.
+        # Its reference translation. None: POST_EDIT_FILE, or else that of the split.
         REFERENCE_FILE=None,
-        # Where translations or scores go; - is standard output. None: a file under STORE_PATH.
+        # Where the mode's main output goes; - is standard output. None: a file under STORE_PATH.
         OUTPUT_FILE=None,
-        # ---- Network (new models only)
-        # The most source subwords, of which 260 are bytes and special tokens.
+        # ---- Vocabularies (new models only)
+        # The most source tokens. 0: every word or character, or 4,000 subwords.
         INPUT_VOCABULARY_SIZE=600,
-        # The most target subwords. With TIE_EMBEDDINGS, the size of the joint vocabulary.
+        # The most target tokens. With TIE_EMBEDDINGS, the size of the joint vocabulary.
         OUTPUT_VOCABULARY_SIZE=600,
+        # ---- Network (new models only)
         # Width of the source embeddings.
         SOURCE_TEXT_EMBEDDING_SIZE=64,
         # Width of the target embeddings.
@@ -43,15 +44,17 @@ def load_parameters() -> dict[str, object]:
         ENCODER_HIDDEN_SIZE=64,
         # Width of the decoder.
         DECODER_HIDDEN_SIZE=64,
-        # ---- Offline training
-        # The learning rate. None: 0.001 for Adam, 1.0 for Adadelta, 0.01 for the others.
-        LR=0.005,
-        # The share of each label that is spread over the vocabulary.
-        LABEL_SMOOTHING=0.1,
-        # Sentence pairs in a batch.
+        # ---- Offline training: the loop
+        # Sentence pairs in a batch, over all devices together.
         BATCH_SIZE=32,
         # Stop after this many passes over the corpus.
-        MAX_EPOCH=12,
+        MAX_EPOCH=8,
+        # ---- Offline training: one update
+        # The share of each label that is spread over the vocabulary.
+        LABEL_SMOOTHING=0.1,
+        # ---- Offline training: the learning rate
+        # The learning rate. None: 1.0 for Adadelta, 0.01 for SGD and Adagrad, otherwise 0.001.
+        LR=0.005,
         # ---- Search
         # Hypotheses kept at each step.
         BEAM_SIZE=None,

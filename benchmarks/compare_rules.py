@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from online_runs import Cell, hypotheses
 
+from nmt_keras_ol.evaluation.metrics import Scoring
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
 from nmt_keras_ol.settings.online import TUNED
 
@@ -39,7 +40,8 @@ def draw(documents: dict[str, dict[str, Comparison]], path: Path) -> None:
     for axes, (name, comparisons) in zip(panels, documents.items(), strict=True):
         for rule, comparison in comparisons.items():
             sides = (comparison.system, comparison.baseline)
-            gain = np.subtract(*(side["bleu"].running_scores() for side in sides))
+            adapted, frozen = (np.array(side["bleu"].running_scores()) for side in sides)
+            gain = adapted - frozen
             lines, first = np.arange(1, len(gain) + 1), len(gain) // 10
             style = {"linewidth": 2.5, "color": "black"} if rule == "SoftPPAS" else {"linewidth": 1}
             dashes = "--" if rule in PA_RULES else "-"
@@ -68,7 +70,9 @@ def main() -> None:
         for rule in options.rules
     }
     found = hypotheses(options.model, cells.values(), options.store)
-    scored = {cell: evaluate(lines, cell.lines("fr"), "fr") for cell, lines in found.items()}
+    scored = {
+        cell: evaluate(lines, cell.lines("fr"), Scoring("fr")) for cell, lines in found.items()
+    }
     documents: dict[str, dict[str, Comparison]] = {}
     for (document, rule), cell in cells.items():
         comparison = Comparison.of(scored[cell.frozen()], scored[cell], seed=1)

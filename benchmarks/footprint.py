@@ -3,6 +3,7 @@
 python benchmarks/footprint.py updates
 python benchmarks/footprint.py startup MODEL.keras
 python benchmarks/footprint.py scaling MODEL.keras CORPUS/train
+python benchmarks/footprint.py corpus CORPUS
 """
 
 import argparse
@@ -19,8 +20,9 @@ from statistics import median
 
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
-MAIN = [sys.executable, str(Path(__file__).resolve().parent.parent / "main.py"), "VERBOSE=0"]
-LINES = {"translate": 1000, "online": 150}
+ROOT = Path(__file__).resolve().parent.parent
+MAIN = [sys.executable, str(ROOT / "main.py"), "VERBOSE=0"]
+LINES = {"translate": 1000, "online": 100}
 
 
 def updates(count: int) -> None:
@@ -73,12 +75,28 @@ def scaling(model: Path, corpus: Path) -> None:
                     write_lines(Path(folder, name), lines)
                 files = [f"SOURCE_FILE={folder}/en", f"REFERENCE_FILE={folder}/fr"]
                 keys = [f"MODE={mode}", f"MODEL_PATH={model}", f"STORE_PATH={folder}", *files]
-                started = time.perf_counter()
-                child = subprocess.Popen([*MAIN, *keys], stdout=subprocess.DEVNULL)
-                _, status, usage = os.wait4(child.pid, 0)
-                assert status == 0, f"{keys} failed"
-                seconds, memory = time.perf_counter() - started, usage.ru_maxrss / 2**10
-                print(f"{mode}, {count} lines: {seconds:.1f} s, {memory:.0f} MiB", flush=True)
+                print(f"{mode}, {count} lines: {_cost(keys)}", flush=True)
+
+
+def corpus(folder: Path) -> None:
+    """The first update of examples/manuals.py, on a corpus and on ten copies of it."""
+    for copies in (1, 10):
+        with tempfile.TemporaryDirectory() as scratch:
+            for language in ("en", "fr"):
+                lines = list(iterate_lines(folder / f"train.{language}"))
+                write_lines(Path(scratch, f"train.{language}"), lines * copies)
+                write_lines(Path(scratch, f"dev.{language}"), lines[:1])
+            keys = [f"DATA_ROOT_PATH={scratch}", f"STORE_PATH={scratch}", "MODE=train"]
+            keys += ["MAX_UPDATES=1", "BATCH_SIZE=1", "-c", str(ROOT / "examples" / "manuals.py")]
+            print(f"{copies * len(lines)} pairs: {_cost(keys)}", flush=True)
+
+
+def _cost(arguments: list[str]) -> str:
+    started = time.perf_counter()
+    child = subprocess.Popen([*MAIN, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, f"{arguments} failed"
+    return f"{time.perf_counter() - started:.1f} s, at most {usage.ru_maxrss / 2**10:.0f} MiB"
 
 
 def main() -> None:
@@ -86,6 +104,7 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("updates").add_argument("--count", type=int, default=2000)
     commands.add_parser("startup").add_argument("model", type=Path)
+    commands.add_parser("corpus").add_argument("folder", type=Path)
     arguments = commands.add_parser("scaling")
     arguments.add_argument("model", type=Path)
     arguments.add_argument("corpus", type=Path, help="the files' name without .en and .fr")

@@ -37,8 +37,8 @@ def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, li
     paths = {}
     for cell in (each for given in cells for each in (given.frozen(), given)):
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
-        keys = [group.model_dump(exclude_defaults=True) for group in (rule, search)]
-        name = fingerprint(model, cell.lines("en"), cell.lines("fr"), keys)
+        keys = [group.model_dump(mode="json") for group in (rule, search)]
+        name = fingerprint([model, cell.lines("en"), cell.lines("fr"), keys])
         paths[cell] = store / f"{name}.json"
     missing = {path: cell for cell, path in paths.items() if not path.exists()}
     context = multiprocessing.get_context("spawn")

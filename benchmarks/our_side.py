@@ -12,8 +12,10 @@ from nmt_keras_ol.model.graph import build_model
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.tokenizer import EOS, SubwordTokenizer
+from nmt_keras_ol.text.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizer import EOS
 from nmt_keras_ol.training.step import TrainingStep
 
 _ALWAYS = 1e9  # A margin that decides the gate, whatever the loss.
@@ -64,7 +66,9 @@ def learner(work: str) -> OnlineLearner:
 
 @functools.cache
 def training_step() -> TrainingStep:
-    return TrainingStep(translator().model, gradient_optimizer("Adam", 1e-4, clip=5.0), 0.0)
+    step = TrainingStep(translator().model, UpdateSettings())
+    step.optimizer.learning_rate = 1e-4
+    return step
 
 
 def update(work: str, *texts: str) -> None:

@@ -23,7 +23,9 @@ def model() -> Any:
         **dict(unk_id=UNK, pad_id=PAD, bos_id=BOS, eos_id=EOS, sep_token=None, lang_tags=[]),
     )
     vocabulary = Vocabulary([f"w{n}" for n in range(VOCABULARY - 4)], specials)
-    side = dict(type="recurrent", rnn_type="lstm", hidden_size=WIDTH, embeddings={"embedding_dim": WIDTH})
+    side = dict(
+        type="recurrent", rnn_type="lstm", hidden_size=WIDTH, embeddings={"embedding_dim": WIDTH}
+    )
     sides = {"encoder": side | {"bidirectional": True}, "decoder": side | {"attention": "bahdanau"}}
     built = build_model(sides, vocabulary, vocabulary)
     built.loss_function = ("crossentropy", 0.0)

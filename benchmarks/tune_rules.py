@@ -2,8 +2,9 @@
 
 python benchmarks/tune_rules.py MODEL.keras CORPUS/shift-dev CORPUS/dev --store FOLDER
 
-Every setting runs on the first document, and each rule's two best run on the second too. The
-default of a rule is the setting with the best mean gain on both.
+Each rule's default, in bold, has the best mean gain of its settings that lose on neither
+document; if all lose somewhere, the smallest loss. Outlying settings and variants run on the
+first document only.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from statistics import fmean
 
 from online_runs import Cell, hypotheses
 
-from nmt_keras_ol.evaluation.metrics import Bleu, measure
+from nmt_keras_ol.evaluation.metrics import Bleu, Scoring, measure
 
 
 def rates(*values: float) -> list[str]:
@@ -22,26 +23,48 @@ def rates(*values: float) -> list[str]:
 NORMALIZED = "ONLINE_NORMALIZE_LOSS=True"
 # With K=1, PAS depends only on ONLINE_LR times C, and PPAS only on C.
 GRID = {
-    "SoftPPAS": [
-        *(f"HYPOTHESIS_WEIGHT={w} C={c}" for w in (0, 0.25, 0.5) for c in (0.1, 0.2, 0.4)),
-    ],
-    "SGD": rates(3e-4, 1e-3, 3e-3),
-    "Momentum": rates(3e-5, 1e-4, 3e-4),
-    "Adagrad": rates(1e-3, 3e-3, 1e-2),
-    "Adadelta": rates(0.1, 0.3, 1),
-    "Adam": rates(1e-4, 3e-4, 1e-3),
-    "PAS": [f"ONLINE_LR=0.01 C={c}" for c in (0.001, 0.01, 0.1)],
-    "PPAS": [f"C={c}" for c in (0.003, 0.01, 0.03, 0.1)],
+    "SoftPPAS": [f"HYPOTHESIS_WEIGHT={w} C={c}" for w in (0, 0.25, 0.5) for c in (0.1, 0.2)],
+    "SGD": rates(1e-3, 3e-3),
+    "Momentum": rates(3e-5, 5e-5, 1e-4),
+    "Adagrad": rates(1e-3, 2e-3, 3e-3),
+    "Adadelta": rates(0.3, 1),
+    "Adam": rates(1e-4, 3e-4),
+    "PAS": [f"ONLINE_LR=0.01 C={c}" for c in (0.001, 0.01)],
+    "PPAS": [f"C={c}" for c in (0.01, 0.03, 0.1)],
     "PAR": rates(1e-5, 1e-4, 1e-3),
 }
-# Tried on the first document, and reported, but not candidates for a default: one key alone
-# cannot select them, or they change the search.
-VARIANTS: dict[str, list[str]] = {}
+VARIANTS = {
+    "SoftPPAS": [f"HYPOTHESIS_WEIGHT={w} C=0.4" for w in (0, 0.25, 0.5)],
+    "SGD": rates(3e-4),
+    "Momentum": rates(3e-4),
+    "Adagrad": rates(1e-2),
+    "Adadelta": rates(0.1, 2),
+    "Adam": rates(1e-3),
+    "PAS": [
+        "ONLINE_LR=0.01 C=0.1",
+        "ONLINE_LR=0.01 C=0.03 K=3",
+        "ONLINE_LR=0.01 C=0.03 MARGIN=-3",
+        f"ONLINE_LR=0.01 C=1 {NORMALIZED}",
+    ],
+    "PPAS": [
+        "C=0.003",
+        "C=0.3",
+        "C=0.1 K=3",
+        "C=0.1 MARGIN=3",
+        f"C=0.1 {NORMALIZED}",
+        "C=0.02 PROJECTION=per_tensor",
+        "C=0.1 BEAM_SIZE=1",
+        "C=0.1 NORMALIZE_SAMPLING=False",
+    ],
+    "PAR": ["ONLINE_LR=0.0001 C=100 K=3", f"ONLINE_LR=0.003 {NORMALIZED}"],
+}
 
 
 def gains(model: Path, cells: list[Cell], store: Path) -> dict[Cell, float]:
     found = hypotheses(model, cells, store)
-    bleu = {cell: measure(Bleu("fr"), found[cell], cell.lines("fr")).score for cell in found}
+    bleu = {
+        cell: measure(Bleu(Scoring("fr")), found[cell], cell.lines("fr")).score for cell in found
+    }
     return {cell: bleu[cell] - bleu[cell.frozen()] for cell in cells}
 
 
@@ -55,30 +78,21 @@ def main() -> None:
     def cell(rule: str, keys: str, document: Path = options.first) -> Cell:
         return Cell(f"ONLINE_OPTIMIZER={rule} {keys}", document)
 
-    settings = {rule: GRID[rule] + VARIANTS.get(rule, []) for rule in GRID}
-    everything = [cell(rule, keys) for rule in GRID for keys in settings[rule]]
-    gain = gains(options.model, everything, options.store)
-    finalists = [
-        cell(rule, keys, options.second)
-        for rule in GRID
-        for _, keys in sorted((gain[cell(rule, keys)], keys) for keys in GRID[rule])[-2:]
-    ]
-    gain |= gains(options.model, finalists, options.store)
+    documents = (options.first, options.second)
+    cells = [cell(rule, keys, each) for rule in GRID for keys in GRID[rule] for each in documents]
+    cells += [cell(rule, keys) for rule in VARIANTS for keys in VARIANTS[rule]]
+    gain = gains(options.model, cells, options.store)
 
-    print(
-        f"| Rule | Settings | `{options.first.name}` | `{options.second.name}` |\n|---|---|--:|--:|"
-    )
-    for rule in GRID:
-        rows = {
-            k: (gain[cell(rule, k)], gain.get(cell(rule, k, options.second)))
-            for k in settings[rule]
-        }
-        means = {keys: fmean([a, b]) for keys, (a, b) in rows.items() if b is not None}
+    print("| Rule | Settings", *(f"`{each.name}`" for each in documents), sep=" | ", end=" |\n")
+    print("|---|---|--:|--:|")
+    for rule, grid in GRID.items():
+        rows = {keys: [gain[cell(rule, keys, each)] for each in documents] for keys in grid}
+        merits = {keys: (min(0, *both), fmean(both)) for keys, both in rows.items()}
         for keys, (first, second) in rows.items():
-            name = f"**{rule}**" if keys == max(means, key=means.__getitem__) else rule
-            print(
-                f"| {name} | `{keys}` | {first:+.1f} | {'' if second is None else f'{second:+.1f}'} |"
-            )
+            name = f"**{rule}**" if merits[keys] == max(merits.values()) else rule
+            print(f"| {name} | `{keys}` | {first:+.1f} | {second:+.1f} |")
+        for keys in VARIANTS.get(rule, []):
+            print(f"| {rule} | `{keys}` | {gain[cell(rule, keys)]:+.1f} | |")
 
 
 if __name__ == "__main__":

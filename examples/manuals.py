@@ -9,7 +9,7 @@ It suits some 30,000 pairs on two cores. None leaves a key unset; --keys lists e
 def load_parameters() -> dict[str, object]:
     return dict(
         # ---- The run
-        # One mode, or several to run in order: train, translate, online, evaluate, score.
+        # One mode, or several to run in order. --help lists them.
         MODE=["train", "translate", "online"],
         # Fixes every random choice.
         SEED=1,
@@ -24,46 +24,51 @@ def load_parameters() -> dict[str, object]:
         TEXT_FILES={"train": "train.", "val": "dev.", "test": "test."},
         # The folder for models, results and what a run needs to resume.
         STORE_PATH="trained_models/manuals",
-        # The checkpoint to use, or to go on training. None: STORE_PATH/model.keras.
+        # The checkpoint to use or to go on training; a list is an ensemble. None: the best one.
         MODEL_PATH=None,
-        # The text to translate; - is standard input. None: the test split.
+        # The text to translate; - is standard input. None: see EVAL_ON_SETS.
         SOURCE_FILE=None,
-        # Its reference translation. None: POST_EDIT_FILE, or else the test split.
+        # Its reference translation. None: POST_EDIT_FILE, or else that of the split.
         REFERENCE_FILE=None,
-        # Where translations or scores go; - is standard output. None: a file under STORE_PATH.
+        # Where the mode's main output goes; - is standard output. None: a file under STORE_PATH.
         OUTPUT_FILE=None,
-        # ---- Network (new models only)
-        # The most target subwords. With TIE_EMBEDDINGS, the size of the joint vocabulary.
+        # ---- Vocabularies (new models only)
+        # The most target tokens. With TIE_EMBEDDINGS, the size of the joint vocabulary.
         OUTPUT_VOCABULARY_SIZE=4000,
+        # ---- Network (new models only)
         # Width of the source embeddings.
         SOURCE_TEXT_EMBEDDING_SIZE=256,
         # Width of the target embeddings.
         TARGET_TEXT_EMBEDDING_SIZE=256,
+        # One vocabulary and one embedding matrix for both languages.
+        TIE_EMBEDDINGS=True,
+        # The target embeddings also serve as the output layer.
+        TIE_OUTPUT_LAYER=True,
         # Width of each direction of the encoder.
         ENCODER_HIDDEN_SIZE=256,
+        # LSTM (the thesis's), GRU, ConditionalLSTM or ConditionalGRU.
+        DECODER_RNN_TYPE="ConditionalLSTM",
         # Width of the decoder.
         DECODER_HIDDEN_SIZE=256,
-        # LSTM, as in the thesis, or ConditionalLSTM, which reads the last word before it attends.
-        DECODER_RNN_TYPE="ConditionalLSTM",
-        # One vocabulary and one matrix for both embeddings and the output layer.
-        TIE_EMBEDDINGS=True,
         # Gaussian noise on activations, in offline training.
         USE_NOISE=False,
         # Dropout between layers, in offline training.
         DROPOUT_P=0.1,
-        # ---- Offline training
-        # The learning rate. None: 0.001 for Adam, 1.0 for Adadelta, 0.01 for the others.
+        # ---- Offline training: the loop
+        # Sentence pairs in a batch, over all devices together.
+        BATCH_SIZE=48,
+        # Stop after this many passes over the corpus.
+        MAX_EPOCH=9,
+        # ---- Offline training: one update
+        # The share of each label that is spread over the vocabulary.
+        LABEL_SMOOTHING=0.1,
+        # ---- Offline training: the learning rate
+        # The learning rate. None: 1.0 for Adadelta, 0.01 for SGD and Adagrad, otherwise 0.001.
         LR=0.002,
         # The rate rises from 0 to LR over this many epochs; a fraction is allowed.
         WARMUP_EPOCHS=0.4,
         # (start, end): between these epochs the rate falls linearly to LR / 50. None: it stays.
         ANNEAL_EPOCHS=(4, 9),
-        # The share of each label that is spread over the vocabulary.
-        LABEL_SMOOTHING=0.1,
-        # Sentence pairs in a batch.
-        BATCH_SIZE=48,
-        # Stop after this many passes over the corpus.
-        MAX_EPOCH=9,
         # ---- Search
         # Hypotheses kept at each step.
         BEAM_SIZE=None,

@@ -1,8 +1,6 @@
 """The thesis's network, sizes and training. It is meant for a GPU.
 
-    python main.py -c examples/thesis.py DATA_ROOT_PATH=my-corpus
-
-The thesis's vocabularies hold Moses words; these hold subwords.
+python main.py -c examples/thesis.py DATA_ROOT_PATH=my-corpus
 """
 
 
@@ -12,6 +10,9 @@ def load_parameters() -> dict[str, object]:
         SRC_LAN="en",
         TRG_LAN="fr",
         STORE_PATH="trained_models/thesis",
+        # Words, cut and scored as Moses does. An unknown word is copied from the source.
+        TOKENIZATION_METHOD="moses",
+        POS_UNK=True,
         INPUT_VOCABULARY_SIZE=30000,
         OUTPUT_VOCABULARY_SIZE=30000,
         # One layer each, all 512 wide. The attention and the readout follow these.

@@ -12,17 +12,20 @@ from typing import TYPE_CHECKING, Any
 from nmt_keras_ol.errors import InputError
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.decoding.alignment import Alignment
+    from nmt_keras_ol.decoding.translator import Hypothesis, Translator
     from nmt_keras_ol.online.learner import OnlineLearner, Update
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "OnlineLearner", "Translator", "Update"]
+__all__ = ["Alignment", "Hypothesis", "InputError", "OnlineLearner", "Translator", "Update"]
 
 # TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.
 if platform.machine().lower() in ("x86_64", "amd64"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 _HOMES = {
+    "Alignment": "decoding.alignment",
+    "Hypothesis": "decoding.translator",
     "OnlineLearner": "online.learner",
     "Translator": "decoding.translator",
     "Update": "online.learner",

@@ -17,6 +17,7 @@ from nmt_keras_ol.settings.loading import Settings, parse_overrides, read_config
 from nmt_keras_ol.settings.run import MODE_HELP
 from nmt_keras_ol.settings.starters import SAMPLE, STARTERS, key_listing, starter_config
 from nmt_keras_ol.text.corpus import write_lines
+from nmt_keras_ol.text.word_lists import read_dictionary
 
 _EXAMPLES = """examples:
   %(prog)s
@@ -65,6 +66,10 @@ def _dispatch(options: argparse.Namespace, default_config: Path) -> None:
 
 def _run_modes(settings: Settings) -> None:
     run = Run(settings)
+    if settings.ignored_keys:
+        run.terminal.log(f"Ignored, as they change no result: {', '.join(settings.ignored_keys)}")
+    if settings.search.dictionary:
+        read_dictionary(settings.search.dictionary)  # To find a mistake before any work.
     # Each mode is a class of its name, imported only if asked for. Making it checks its files.
     jobs = [
         getattr(importlib.import_module(f"nmt_keras_ol.modes.{mode}"), mode.capitalize())(run)
@@ -72,7 +77,7 @@ def _run_modes(settings: Settings) -> None:
     ]
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: run.terminal.warn(str(message))
-        while jobs:
+        while jobs and run.is_chief:
             jobs.pop(0)()
 
 

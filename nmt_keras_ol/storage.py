@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def fingerprint(*parts: Any) -> str:
+def fingerprint(parts: Iterable[Any]) -> str:
     """A short name for everything that a resumable run depends on. A `Path` means its content."""
     digest = hashlib.sha256()
     for part in parts:

@@ -1,11 +1,14 @@
 """Small models and files that many tests need."""
 
 import functools
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 
-from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.text.sample import sample_pairs
 from nmt_keras_ol.training.vocabulary import learn_codec
 
@@ -28,8 +31,33 @@ VARIANTS = {
     "conditional-tied": dict(
         decoder_rnn_type="ConditionalLSTM",
         tie_embeddings=True,
+        tie_output_layer=True,
         source_text_embedding_size=7,
         dropout_p=0.2,
+    ),
+    "gru-dot-words": dict(
+        encoder_rnn_type="GRU",
+        decoder_rnn_type="GRU",
+        attention_mode="dot",
+        bidirectional_merge_mode="sum",
+        batch_normalization_mode=0,
+        tokenization_method="moses",
+        attention_dropout_p=0.2,
+        use_noise=False,
+    ),
+    "deep-conditional-gru-characters": dict(
+        decoder_rnn_type="ConditionalGRU",
+        gru_reset_after=False,
+        attention_mode="scaled-dot",
+        n_layers_encoder=2,
+        n_layers_decoder=2,
+        bidirectional_encoder=False,
+        bidirectional_merge_mode="ave",
+        tokenization_method="characters",
+        recurrent_dropout_p=0.2,
+        recurrent_input_dropout_p=0.1,
+        scale_source_word_embeddings=True,
+        use_noise=False,
     ),
 }
 # Keys for the command line: a model that trains in moments.
@@ -46,13 +74,19 @@ def sample_text(split="train"):
 
 def random_model(variant="thesis", seed=0, **changes):
     """All weights are random: zero biases would let a padding fault pass by accident."""
-    from nmt_keras_ol.model.graph import build_model
+    from nmt_keras_ol.model.graph import build_model, seed_noise
 
-    settings = NetworkSettings(**SIZES | VARIANTS[variant] | changes)
-    sources, targets = sample_text()
-    model = build_model(settings, learn_codec(sources[:300], targets[:300], ("en", "fr"), settings))
+    keys = SIZES | VARIANTS[variant] | changes
+    settings = validate({key.upper(): value for key, value in keys.items()})
+    pairs, joint = sample_pairs("train")[:300], settings.network.tie_embeddings
+    model = build_model(
+        settings.network, learn_codec(pairs, ("en", "fr"), settings.vocabulary, joint)
+    )
     random = np.random.default_rng(seed)
-    model.set_weights([random.normal(0, 0.5, weight.shape) for weight in model.weights])
+    for weight in model.weights:
+        values = random.normal(0, 0.5, weight.shape)
+        weight.assign(1 + values**2 if "variance" in weight.name else values)
+    seed_noise(model, seed)
     return model
 
 
@@ -81,6 +115,26 @@ def stored_weights(path):
     from nmt_keras_ol.model.checkpoint import load_model
 
     return load_model(path).get_weights()
+
+
+def run_python(program, *argv, **environment):
+    """Start a program in a new process that can import the package."""
+    return subprocess.Popen(
+        [sys.executable, "-c", program, *map(str, argv)],
+        env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def output_of(process):
+    try:
+        output, log = process.communicate(timeout=240)
+    finally:
+        process.kill()
+    assert process.returncode == 0, log
+    return output
 
 
 def assert_same_weights(found, wanted, tolerance=0.0):

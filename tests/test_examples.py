@@ -5,14 +5,15 @@ import pytest
 
 from nmt_keras_ol.settings.loading import read_config
 from nmt_keras_ol.settings.starters import REAL
-from tests.support import ROOT, TINY, read, write_corpus
+from tests.support import ROOT, SOURCES, TINY, output_of, read, run_python, write_corpus
 
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize("name", ["thesis.py", "manuals.py"])
+@pytest.mark.parametrize("name", ["thesis.py", "manuals.py", "eutrans.py"])
 def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
     keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
+    keys |= dict(MODE="train,online", SRC_LAN="en", TRG_LAN="fr", TEXT_FILES={"train": "train."})
     corpus = write_corpus(tmp_path / "corpus")
     assert command("-c", EXAMPLES / name, DATA_ROOT_PATH=corpus, **keys)[0] == 0
     assert len(read(tmp_path / "online-translations.txt")) == 6
@@ -33,3 +34,21 @@ def test_the_classifier_example(capfd):
     runpy.run_path(str(EXAMPLES / "pa_classifier.py"))["main"](100)
     before, after = map(int, re.findall(r"(\d+)%", capfd.readouterr().out))
     assert after > max(before, 85)
+
+
+def test_the_fine_tuning_example(checkpoint, capfd):
+    runpy.run_path(str(EXAMPLES / "fine_tune.py"))["main"](str(checkpoint))
+    output = capfd.readouterr().out
+    assert "After:  Fermez le dossier." in output
+    assert "Orders: [1, 1, 0, 0]" in output
+
+
+def test_an_export_searches_in_a_process_without_the_package(command, checkpoint, translator):
+    assert command(MODE="export", MODEL_PATH=checkpoint, STORE_PATH=".")[0] == 0
+    program = (
+        "import runpy, sys; sys.modules['nmt_keras_ol'] = None; sys.argv.pop(0)\n"
+        "runpy.run_path(sys.argv[0], run_name='__main__')"
+    )
+    process = run_python(program, EXAMPLES / "use_saved_model.py", "saved_model", *SOURCES)
+    assert output_of(process).splitlines() == translator.translate(SOURCES)
+    assert command(MODE="export", MODEL_PATH=checkpoint, STORE_PATH=".")[0] == 2

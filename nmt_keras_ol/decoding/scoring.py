@@ -1,11 +1,54 @@
-"""The log-probability that a model gives to a translation."""
+"""Running a model over given translations, on any backend."""
 
-import tensorflow as tf
+from collections.abc import Callable, Iterator, Sequence
 
-from nmt_keras_ol.text.tokenizer import PAD
+import keras
+import numpy as np
+from keras import ops
+
+from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.text.tokenizer import PAD, pad, shift_right
+
+_BATCH_TOKENS = 2048  # A batch holds this many rows of logits.
 
 
-def log_probabilities(logits: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+def log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
     """`log p` of each row of `labels` `(rows, target)`, summed over its tokens and its EOS."""
-    losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
-    return -tf.reduce_sum(losses * tf.cast(labels != PAD, losses.dtype), axis=1)
+    losses = ops.sparse_categorical_crossentropy(labels, logits, from_logits=True)
+    return -ops.sum(losses * ops.cast(labels != PAD, losses.dtype), axis=1)
+
+
+class PairReader:
+    """Applies `read(source_text, state_below, labels)` to pairs, in batches of similar length."""
+
+    def __init__(self, read: Callable[[Tensor, Tensor, Tensor], Tensor]) -> None:
+        self._read = read
+        if keras.backend.backend() == "tensorflow":
+            import tensorflow as tf
+
+            signature = [tf.TensorSpec((None, None), tf.int32)] * 3
+            self._read = tf.function(read, input_signature=signature, autograph=False)
+
+    def __call__(
+        self, sources: Sequence[list[int]], targets: Sequence[list[int]]
+    ) -> list[np.ndarray]:
+        """Each pair's row of the result, padded as its batch was."""
+        rows: dict[int, np.ndarray] = {}
+        lengths = [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)]
+        for batch in _batches_of_similar_length(lengths):
+            labels = pad([targets[index] for index in batch])
+            source_text = pad([sources[index] for index in batch])
+            result = self._read(source_text, shift_right(labels), labels)
+            rows.update(zip(batch, np.asarray(result), strict=True))
+        return [rows[index] for index in range(len(lengths))]
+
+
+def _batches_of_similar_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,26 +1,42 @@
 """A trained model with its tokenizers: text in, text out."""
 
+import functools
+import heapq
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import keras
 import numpy as np
-import tensorflow as tf
 from numpy.typing import NDArray
 
-from nmt_keras_ol.decoding.beam_search import BeamSearch
-from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.model.checkpoint import load_model, save_model
-from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.decoding.alignment import Alignment
+from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
+from nmt_keras_ol.decoding.unknown_words import Speller
+from nmt_keras_ol.model.checkpoint import load_combined, save_model
+from nmt_keras_ol.model.ensemble import ensemble
+from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.segmentation import cut_to_fit
-from nmt_keras_ol.text.tokenizer import PAD, pad, shift_right
+from nmt_keras_ol.text.tokenizer import pad, shift_right
 
+if TYPE_CHECKING:
+    from nmt_keras_ol.decoding.beam_search import BeamSearch
+
+Location = str | os.PathLike[str]
 _SEARCH_ROWS = 384  # Hypotheses searched side by side.
-_SCORED_TOKENS = 2048  # Scoring holds this many rows of logits.
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A translation. `score` is its log-probability after the length and coverage terms."""
+
+    text: str
+    log_probability: float
+    score: float
 
 
 class Translator:
@@ -33,26 +49,34 @@ class Translator:
 
     def __init__(self, model: keras.Model, **search: Any) -> None:
         self.model = model
-        network = Network(model)
-        self._codec = network.text.codec
-        settings = SearchSettings(**search)
-        self._search = BeamSearch(network, settings)
-        self._batch_size = max(1, _SEARCH_ROWS // settings.beam_size)
-        self._score = tf.function(
-            lambda source, state_below, labels: log_probabilities(
-                model([source, state_below], training=False), labels
-            ),
-            input_signature=[tf.TensorSpec((None, None), tf.int32)] * 3,
-            autograph=False,
-        )
+        self._network = network = Network(model)
+        self._codec = network.codec
+        self._settings = SearchSettings(**search)
+        self._speller = Speller(self._codec, self._settings)
+        self._score = PairReader(lambda x, below, y: log_probabilities(model([x, below]), y))
+        self._attend = PairReader(lambda x, below, y: network.read(x, below, 1)[1])
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], **search: Any) -> Self:
-        return cls(load_model(Path(path)), **search)
+    def load(
+        cls,
+        path: Location | Sequence[Location],
+        *,
+        weights: Sequence[float] | None = None,
+        **search: Any,
+    ) -> Self:
+        """Load a checkpoint. Several make an ensemble, with equal or the given `weights`."""
+        paths = [path] if isinstance(path, str | os.PathLike) else path
+        return cls(load_combined([Path(each) for each in paths], ensemble, weights), **search)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Location) -> None:
         """Write the checkpoint atomically."""
         save_model(self.model, Path(path))
+
+    def export(self, folder: Location) -> None:
+        """Write a TensorFlow SavedModel, search included, to a new folder."""
+        from nmt_keras_ol.decoding.export import export_saved_model
+
+        export_saved_model(self.model, self._search, Path(folder))
 
     @property
     def source_language(self) -> str:
@@ -67,29 +91,32 @@ class Translator:
 
         A source longer than the model's limit is cut at sentence ends and translated whole.
         """
+        return [hypotheses[0].text for hypotheses in self.n_best(sources, 1)]
+
+    def n_best(self, sources: Sequence[str], n: int) -> list[list[Hypothesis]]:
+        """Up to `n` different translations of each source, best first."""
         _require_list(sources)
+        if not 1 <= n <= self._settings.beam_size:
+            raise ValueError(f"n must be from 1 to the beam size, {self._settings.beam_size}")
         lines = [cut_to_fit(text, self._fits) if text else [] for text in map(clean, sources)]
-        ids = {part: self._codec.encode_source(part) for line in lines for part in line}
-        # This order wastes little on padding, and does not depend on the document's order.
-        parts = sorted(ids, key=lambda part: (len(ids[part]), part))
-        translations = {}
-        for start in range(0, len(parts), self._batch_size):
-            batch = parts[start : start + self._batch_size]
-            found = self._search(pad([ids[part] for part in batch])).ids
-            for part, row in zip(batch, found, strict=True):
-                translations[part] = self._codec.decode_target(row[row != PAD].tolist()) or part
-        return [" ".join(translations[part] for part in line) for line in lines]
+        found = self._search_all({part for line in lines for part in line}, n)
+        return [_best_joinings([found[part] for part in line], n) for line in lines]
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
-        """`log p(target | source)` of each pair, summed over the subwords and the end mark."""
-        source_ids, target_ids = self._ids(sources, targets)
-        scores = np.zeros(len(source_ids))
-        lengths = [max(len(s), len(t)) for s, t in zip(source_ids, target_ids, strict=True)]
-        for batch in _batches_of_similar_length(lengths):
-            labels = pad([target_ids[index] for index in batch])
-            source_text = pad([source_ids[index] for index in batch])
-            scores[batch] = self._score(source_text, shift_right(labels), labels)
-        return [float(score) for score in scores]
+        """`log p(target | source)` of each pair, summed over the tokens and the end mark."""
+        return [float(score) for score in self._score(*self._ids(sources, targets))]
+
+    def align(self, sources: Sequence[str], targets: Sequence[str]) -> list[Alignment]:
+        """The attention between the words of each pair."""
+        matrices, codec = self._attend(*self._ids(sources, targets)), self._codec
+        return [
+            Alignment.of_words(
+                codec.source_tokenizer.words(clean(source)),
+                codec.target_tokenizer.words(clean(target)),
+                matrix,
+            )
+            for source, target, matrix in zip(sources, targets, matrices, strict=True)
+        ]
 
     def encode(
         self, sources: Sequence[str], targets: Sequence[str]
@@ -97,6 +124,32 @@ class Translator:
         """`([source_text, state_below], labels)` for `model(...)` or `model.fit`; 0 is padding."""
         source_text, labels = map(pad, self._ids(sources, targets))
         return [source_text, shift_right(labels)], labels
+
+    @functools.cached_property
+    def _search(self) -> "BeamSearch":
+        if keras.backend.backend() != "tensorflow":
+            raise RuntimeError("Search needs Keras's TensorFlow backend; scoring works on any")
+        from nmt_keras_ol.decoding.beam_search import BeamSearch
+
+        return BeamSearch(self._network, self._settings)
+
+    def _search_all(self, sources: set[str], n: int) -> dict[str, list[Hypothesis]]:
+        ids = {source: self._codec.encode_source(source) for source in sources}
+        # This order wastes little on padding, and does not depend on the document's order.
+        ordered = sorted(ids, key=lambda source: (len(ids[source]), source))
+        size, hypotheses = max(1, _SEARCH_ROWS // self._settings.beam_size), {}
+        for start in range(0, len(ordered), size):
+            batch = ordered[start : start + size]
+            finished = self._search(pad([ids[source] for source in batch]), n)
+            for source, *ranked in zip(batch, *finished, strict=True):
+                by_text: dict[str, Hypothesis] = {}  # Different subwords can spell one text.
+                for row, log_probability, score in zip(*ranked, strict=True):
+                    if len(by_text) < n and (score > -np.inf or not by_text):
+                        text = self._speller.spell(row.tolist(), source) or source
+                        hypothesis = Hypothesis(text, float(log_probability), float(score))
+                        by_text.setdefault(text, hypothesis)
+                hypotheses[source] = list(by_text.values())
+        return hypotheses
 
     def _ids(
         self, sources: Sequence[str], targets: Sequence[str]
@@ -117,12 +170,16 @@ def _require_list(texts: Sequence[str]) -> None:
         raise TypeError("Expected a list of strings, not one string: write [text]")
 
 
-def _batches_of_similar_length(lengths: Sequence[int]) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > _SCORED_TOKENS:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
+def _best_joinings(parts: Sequence[list[Hypothesis]], n: int) -> list[Hypothesis]:
+    """The `n` best ways to put a line together from its parts, whose scores add up."""
+    best = parts[0] if parts else [Hypothesis("", 0.0, 0.0)]
+    for options in parts[1:]:
+        joined = (
+            Hypothesis(
+                f"{a.text} {b.text}", a.log_probability + b.log_probability, a.score + b.score
+            )
+            for a in best
+            for b in options
+        )
+        best = heapq.nlargest(n, joined, key=lambda hypothesis: hypothesis.score)
+    return best

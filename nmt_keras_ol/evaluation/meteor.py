@@ -7,7 +7,8 @@ from nltk.stem.snowball import SnowballStemmer
 from nltk.translate.meteor_score import single_meteor_score
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
-from nmt_keras_ol.evaluation.metrics import Statistics, language_code
+from nmt_keras_ol.evaluation.metrics import Scoring, Statistics
+from nmt_keras_ol.text.languages import language_code
 
 _SNOWBALL = {
     "ar": "arabic", "da": "danish", "de": "german", "en": "english", "es": "spanish",
@@ -32,10 +33,11 @@ class Meteor:
 
     name = "meteor"
 
-    def __init__(self, language: str) -> None:
-        self._stems = _SNOWBALL.get(language_code(language))
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
+        self._stems = _SNOWBALL.get(language_code(scoring.language))
         self._stemmer = SnowballStemmer(self._stems) if self._stems else _NoLexicon()
-        self._tokenize = Tokenizer13a()
+        self._tokenize = str if scoring.on_tokens else Tokenizer13a()
 
     def statistics(self, hypothesis: str, reference: str) -> Sequence[float]:
         found, wanted = (self._tokenize(text).split() for text in (hypothesis, reference))
@@ -48,4 +50,6 @@ class Meteor:
         return float(100 * total / sentences) if sentences else 0.0
 
     def signature(self) -> str:
-        return f"nltk:{nltk.__version__}|case:lc|tok:13a|stem:{self._stems or 'no'}|synonyms:no"
+        tokens, stems = "none" if self.scoring.on_tokens else "13a", self._stems or "no"
+        made_by = f"nltk:{nltk.__version__}|case:lc|tok:{tokens}|stem:{stems}|synonyms:no"
+        return self.scoring.signed(made_by)

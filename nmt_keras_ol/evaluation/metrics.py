@@ -8,11 +8,35 @@ import numpy as np
 import sacrebleu
 from numpy.typing import NDArray
 
+from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.words import splitter
+
 Statistics = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """What the metrics count. A word-level model is scored on its tokens, any other on text."""
+
+    language: str
+    tokenization: str = "sentencepiece"
+
+    @property
+    def on_tokens(self) -> bool:
+        return self.tokenization in ("moses", "none")
+
+    def prepared(self, text: str) -> str:
+        if self.tokenization != "moses":
+            return text
+        return " ".join(splitter("moses", self.language).split(text))
+
+    def signed(self, signature: object) -> str:
+        return f"{signature}|input:moses" if self.tokenization == "moses" else str(signature)
 
 
 class Metric(Protocol):
     name: str
+    scoring: Scoring
 
     def statistics(self, hypothesis: str, reference: str) -> Sequence[float]:
         """Counts for one sentence, which add up over a corpus."""
@@ -25,13 +49,14 @@ class Metric(Protocol):
 
 
 class Bleu:
-    """sacreBLEU's default BLEU: case-sensitive, on plain text."""
+    """sacreBLEU's BLEU, which keeps case."""
 
     name = "bleu"
 
-    def __init__(self, language: str) -> None:
-        tokenize = {"zh": "zh", "ja": "char"}.get(language_code(language), "13a")
-        self._bleu = sacrebleu.BLEU(tokenize=tokenize, force=True)
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
+        of_text = {"zh": "zh", "ja": "char"}.get(language_code(scoring.language), "13a")
+        self._bleu = sacrebleu.BLEU(tokenize="none" if scoring.on_tokens else of_text, force=True)
 
     def statistics(self, hypothesis: str, reference: str) -> Sequence[float]:
         score = self._bleu.corpus_score([hypothesis], [[reference]])
@@ -44,7 +69,7 @@ class Bleu:
 
     def signature(self) -> str:
         self.statistics("", "")  # sacreBLEU signs only what it has used.
-        return str(self._bleu.get_signature())
+        return self.scoring.signed(self._bleu.get_signature())
 
 
 class Ter:
@@ -52,7 +77,8 @@ class Ter:
 
     name = "ter"
 
-    def __init__(self) -> None:
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
         self._ter = sacrebleu.TER(case_sensitive=True)
 
     def statistics(self, hypothesis: str, reference: str) -> Sequence[float]:
@@ -65,7 +91,7 @@ class Ter:
 
     def signature(self) -> str:
         self.statistics("", "")
-        return str(self._ter.get_signature())
+        return self.scoring.signed(self._ter.get_signature())
 
 
 @dataclass(frozen=True)
@@ -91,10 +117,6 @@ def measure(metric: Metric, hypotheses: Sequence[str], references: Sequence[str]
     # sacreBLEU would silently score only the shorter side.
     if len(hypotheses) != len(references) or not references:
         raise ValueError(f"Cannot score {len(hypotheses)} lines against {len(references)}")
-    rows = list(map(metric.statistics, hypotheses, references))
+    sides = (map(metric.scoring.prepared, lines) for lines in (hypotheses, references))
+    rows = list(map(metric.statistics, *sides))
     return Measurement(metric, np.array(rows, np.float64))
-
-
-def language_code(language: str) -> str:
-    """`fr` for `fr`, `FR-ca` and `fr_FR`."""
-    return language.replace("_", "-").partition("-")[0].lower()

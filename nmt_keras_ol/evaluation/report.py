@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from nmt_keras_ol.evaluation.meteor import Meteor
-from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Metric, Ter, measure
+from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Metric, Scoring, Ter, measure
 from nmt_keras_ol.evaluation.significance import RESAMPLES, Difference, compare
 
 
@@ -23,8 +23,8 @@ class Evaluation:
         return {name: each.metric.signature() for name, each in self.measurements.items()}
 
 
-def evaluate(hypotheses: Sequence[str], references: Sequence[str], language: str) -> Evaluation:
-    metrics: list[Metric] = [Bleu(language), Ter(), Meteor(language)]
+def evaluate(hypotheses: Sequence[str], references: Sequence[str], scoring: Scoring) -> Evaluation:
+    metrics: list[Metric] = [Bleu(scoring), Ter(scoring), Meteor(scoring)]
     return Evaluation({metric.name: measure(metric, hypotheses, references) for metric in metrics})
 
 

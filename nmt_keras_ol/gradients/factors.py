@@ -21,6 +21,8 @@ class Whole:
     def squared_norm(self) -> tf.Tensor:
         return 2.0 * tf.nn.l2_loss(self.value)
 
+    squared_norm_bound = squared_norm
+
 
 @dataclass(frozen=True)
 class Outer:
@@ -30,7 +32,8 @@ class Outer:
     right: tf.Tensor
 
     def dense(self) -> tf.Tensor:
-        return tf.matmul(self.left, self.right, transpose_a=True)
+        product = tf.matmul(self.left, self.right, transpose_a=True)
+        return tf.cast(product, tf.float32) if product.dtype == tf.bfloat16 else product
 
     def scaled(self, factor: tf.Tensor) -> "Outer":
         return Outer(self.left * factor, self.right)
@@ -39,6 +42,10 @@ class Outer:
         # ‖LᵀR‖² = Σ (L Lᵀ) ∘ (R Rᵀ), which never forms the matrix.
         left, right = (tf.matmul(f, f, transpose_b=True) for f in (self.left, self.right))
         return tf.abs(tf.reduce_sum(left * right))
+
+    def squared_norm_bound(self) -> tf.Tensor:
+        """Much quicker than the norm, and enough to tell whether the gradient is finite."""
+        return 4.0 * tf.nn.l2_loss(self.left) * tf.nn.l2_loss(self.right)
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,8 @@ class Rows:
 
     def squared_norm(self) -> tf.Tensor:
         return 2.0 * tf.nn.l2_loss(self.values)
+
+    squared_norm_bound = squared_norm
 
 
 Gradient: TypeAlias = Whole | Outer | Rows

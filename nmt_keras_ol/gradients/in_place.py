@@ -5,6 +5,8 @@ give the same weights, and keep their state in the optimizer's own variables.
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 import keras
 import tensorflow as tf
@@ -12,13 +14,13 @@ from tensorflow import raw_ops
 
 from nmt_keras_ol.gradients.factors import Gradient, Rows, Whole
 
-Optimizer = keras.optimizers.Optimizer
+Optimizer: TypeAlias = keras.optimizers.Optimizer
 
 
 def descend(weight: keras.Variable, gradient: Gradient, rate: tf.Tensor) -> None:
     """`weight -= rate * gradient`. Of an embedding table, only the sentence's rows are touched."""
     if isinstance(gradient, Rows):
-        _add_to_rows(weight, gradient.ids, -rate * gradient.values)
+        _scatter(weight, gradient.ids, -rate * gradient.values)
     else:
         raw_ops.ResourceApplyGradientDescent(var=weight.handle, alpha=rate, delta=gradient.dense())
 
@@ -41,7 +43,7 @@ def _adagrad(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -
     # TensorFlow's own Adagrad kernel adds epsilon outside the root, and Keras's rule inside.
     squares = _slot(optimizer, optimizer._accumulators, weight)
     if isinstance(gradient, Rows):
-        _add_to_rows(squares, gradient.ids, tf.square(gradient.values))
+        _scatter(squares, gradient.ids, tf.square(gradient.values))
         gradient = gradient.scaled(tf.math.rsqrt(_rows(squares, gradient.ids) + optimizer.epsilon))
     else:
         gradient = Whole(gradient.dense())
@@ -51,6 +53,9 @@ def _adagrad(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -
 
 
 def _adadelta(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
+    if isinstance(gradient, Rows):
+        _adadelta_on_rows(optimizer, weight, gradient)
+        return
     raw_ops.ResourceApplyAdadelta(
         var=weight.handle,
         accum=_slot(optimizer, optimizer._accumulated_grads, weight).handle,
@@ -60,6 +65,45 @@ def _adadelta(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) 
         epsilon=optimizer.epsilon,
         grad=gradient.dense(),
     )
+
+
+def _adadelta_on_rows(optimizer: Optimizer, table: keras.Variable, gradient: Rows) -> None:
+    """A row without a gradient only decays its averages, so it can catch up when it is next met."""
+    ids, rho, epsilon = gradient.ids, optimizer.rho, optimizer.epsilon
+    slots = [
+        _slot(optimizer, kind, table)
+        for kind in (optimizer._accumulated_grads, optimizer._accumulated_delta_vars)
+    ]
+    clock, now = row_clocks(optimizer)[id(table)], tf.convert_to_tensor(optimizer.iterations.value)
+    decay = rho ** tf.cast(tf.maximum(now - _rows(clock, ids), 0), tf.float32)[:, None]
+    squares, step_squares = (decay * _rows(slot, ids) for slot in slots)
+
+    squares = rho * squares + (1 - rho) * tf.square(gradient.values)
+    step = tf.sqrt(step_squares + epsilon) * gradient.values / tf.sqrt(squares + epsilon)
+    step_squares = rho * step_squares + (1 - rho) * tf.square(step)
+
+    _scatter(table, ids, -_rate(optimizer) * step)
+    updates = (squares, step_squares, tf.fill(tf.shape(ids), now + 1))
+    for variable, values in zip((*slots, clock), updates, strict=True):
+        _scatter(variable, ids, values, raw_ops.ResourceScatterUpdate)
+
+
+_ROW_CLOCKS: WeakKeyDictionary[Optimizer, dict[int, keras.Variable]] = WeakKeyDictionary()
+
+
+def row_clocks(optimizer: Optimizer) -> dict[int, keras.Variable]:
+    """For each embedding table under Adadelta, the step up to which each row has decayed.
+
+    They are part of the optimizer's state, so a snapshot must hold them too.
+    """
+    if type(optimizer) is keras.optimizers.Adadelta and optimizer not in _ROW_CLOCKS:
+        now = keras.initializers.Constant(int(optimizer.iterations.numpy()))
+        _ROW_CLOCKS[optimizer] = {
+            id(weight): keras.Variable(now, weight.shape[:1], "int64", trainable=False)
+            for weight in optimizer._trainable_variables
+            if weight.name == "table"
+        }
+    return _ROW_CLOCKS.get(optimizer, {})
 
 
 def _adam(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
@@ -98,7 +142,12 @@ def _rows(table: keras.Variable, ids: tf.Tensor) -> tf.Tensor:
     return tf.gather(tf.convert_to_tensor(table.value), ids)
 
 
-def _add_to_rows(table: keras.Variable, ids: tf.Tensor, values: tf.Tensor) -> None:
-    raw_ops.ResourceScatterAdd(resource=table.handle, indices=ids, updates=values)
+def _scatter(
+    table: keras.Variable,
+    ids: tf.Tensor,
+    values: tf.Tensor,
+    scatter: Callable[..., object] = raw_ops.ResourceScatterAdd,
+) -> None:
+    scatter(resource=table.handle, indices=ids, updates=values)
     # After a scatter, TensorFlow would copy the whole table at every read.
     raw_ops.DisableCopyOnRead(resource=table.handle)

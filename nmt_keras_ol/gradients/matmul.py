@@ -1,5 +1,7 @@
 """Products with a weight matrix, arranged as TensorFlow's CPU kernels like them."""
 
+from collections.abc import Callable
+
 import keras
 import tensorflow as tf
 
@@ -25,6 +27,48 @@ def product(x: tf.Tensor, matrix: tf.Tensor, transposed: bool) -> tf.Tensor:
     y = tf.reshape(y, tf.concat([tf.shape(x)[:-1], y.shape[1:]], axis=0))
     y.set_shape([*x.shape[:-1], matrix.shape[0 if transposed else 1]])
     return y
+
+
+def blended(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """`products.blend`, without the batched kernel's overhead if there is only one sentence."""
+    if values.shape[0] == 1:
+        return tf.matmul(tf.squeeze(weights, 0), tf.squeeze(values, 0))
+    return as_matrix(tf.matmul(weights, values))
+
+
+class Constants:
+    """Operands that get no gradient from TensorFlow. Each is read once, before any loop."""
+
+    def __init__(self, mixed_precision: bool) -> None:
+        self._mixed_precision = mixed_precision
+        self._tensors: dict[int, tuple[object, tf.Tensor]] = {}
+
+    def narrowed(self, x: tf.Tensor) -> tf.Tensor:
+        return tf.cast(x, tf.bfloat16) if self._mixed_precision else x
+
+    def stopped(self, operand: keras.Variable | tf.Tensor) -> tf.Tensor:
+        if id(operand) not in self._tensors:
+            tensor = operand
+            if isinstance(operand, keras.Variable):
+                tensor = self.narrowed(tf.convert_to_tensor(operand.value))
+            self._tensors[id(operand)] = operand, tf.stop_gradient(tensor)
+        return self._tensors[id(operand)][1]
+
+    def multiply(self, x: tf.Tensor, kernel: keras.Variable, transposed: bool) -> tf.Tensor:
+        matrix = self.stopped(kernel)
+
+        @tf.custom_gradient
+        def apply(x: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+            y = product(x, matrix, transposed)
+
+            def backward(dy: tf.Tensor) -> tf.Tensor:
+                dy = tf.convert_to_tensor(dy)
+                dy.set_shape(y.shape)
+                return product(dy, matrix, not transposed)
+
+            return y, backward
+
+        return tf.cast(apply(self.narrowed(x)), x.dtype)
 
 
 class QuickProducts(Products):

@@ -1,134 +1,199 @@
-"""The decoder, in four parts that training, scoring and search all share."""
+"""The recurrent decoder, whose parts training, scoring and search all share."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import keras
 from keras import ops
 
-from nmt_keras_ol.model.attention import AdditiveAttention, Source
-from nmt_keras_ol.model.cells import LSTMStep
+from nmt_keras_ol.model.attention import Attention
+from nmt_keras_ol.model.cells import CELLS, Recurrence, masked
 from nmt_keras_ol.model.layers import Projection, Regularizer, Shape, built, register
-from nmt_keras_ol.model.products import State, Tensor, multiply, scan
+from nmt_keras_ol.model.products import State, Tensor, blend, scan
+from nmt_keras_ol.model.readout import Readout
+
+
+class Source(NamedTuple):
+    """A batch of encoded sentences, with all that does not change from step to step."""
+
+    annotations: Tensor  # (sentences, source, size)
+    keys: Tensor
+    penalty: Tensor
+    # The context z enters the gates as z · W. Each annotation's share, A[j] · W, is computed
+    # once, so that no step has to read W, the largest matrix of the loop.
+    gate_shares: Tensor  # (sentences, source, gates)
+
+
+class _Keep(NamedTuple):
+    """Dropout masks that stay the same for all steps of a sentence."""
+
+    recurrent: Tensor | None = None
+    query: Tensor | None = None
 
 
 @register
 class Decoder(keras.layers.Layer):
     """Annotations and the embedded previous words to the vectors from which logits are taken.
 
-    `prepare` runs once for a source, `project_inputs` and `readout` on any number of positions
-    at once, and only `step` loops. A state is `(hidden, cell, context)`, each `(rows, size)`.
+    `read` goes through given targets, and `predict` makes one step of a search. Both are made of
+    `prepare`, `project_inputs`, `step` and `readout`. A state has one `State` for each layer.
 
     Args:
+        cell_type: A name in `cells.CELLS`.
         units: The size of the recurrent state.
-        attention_units: The size of the attention's hidden layer.
-        readout_units: The size at which state, context and previous word are summed.
-        deep_output: `(activation, size)` of each layer after that sum.
-        conditional: False is the thesis's LSTM, which attends with the previous state. True
+        depth: Recurrent layers. Each above the first reads the context and the sum of those below.
+        conditional: False is the thesis's decoder, which attends with the previous state. True
             reads the previous word with one cell, attends, and reads the context with another.
+        attention: The `mode` and `units` of the `Attention`.
+        readout: The `units` and `deep_output` of the `Readout`.
         regularizer: The arguments of each `Regularizer`.
+        dropout: The rates on each cell's `input`, on its `recurrent` output, and on the `query`.
     """
 
     def __init__(
         self,
+        cell_type: str,
         units: int,
-        attention_units: int,
-        readout_units: int,
-        deep_output: list[tuple[str, int]],
+        depth: int,
         conditional: bool,
+        attention: dict[str, Any],
+        readout: dict[str, Any],
         regularizer: dict[str, Any],
+        dropout: dict[str, float],
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.units = units
-        self.attention_units = attention_units
-        self.readout_units = readout_units
-        self.deep_output = deep_output
-        self.conditional = conditional
-        self.regularizer = regularizer
+        cell = CELLS[cell_type]
+        self.starts = [Projection(units, "tanh") for _ in range(cell.state_parts)]
+        self.start_regularizers = [Regularizer(**regularizer) for _ in self.starts]
+        self.word_regularizer = Regularizer(**regularizer)
+        self.levels = [Recurrence(cell_type, units, dropout["input"]) for _ in range(depth)]
+        self.level_regularizers = [Regularizer(**regularizer) for _ in self.levels]
+        self.attention = Attention(**attention, query_size=units)
+        self.context_projection = Projection(cell.gates * units, use_bias=False)
+        self.context_cell = cell(units) if conditional else None
+        self.output_layers = Readout(**readout, regularizer=regularizer)
+        self.step_dropouts = {
+            name: keras.layers.Dropout(dropout[name]) for name in _Keep._fields if dropout[name]
+        }
 
     def build(self, annotations_shape: Shape, embedded_shape: Shape) -> None:
-        context_size, word_size = annotations_shape[-1], embedded_shape[-1]
+        context_size, word_size = annotations_shape[-1] or 0, embedded_shape[-1]
+        for layer in (*self.starts, self.attention, self.context_projection):
+            built(layer, context_size)
+        for layer in (*self.start_regularizers, *self.level_regularizers):
+            built(layer, self.units)
+        for layer in (self.word_regularizer, self.levels[0]):
+            built(layer, word_size)
+        for layer in self.levels[1:]:
+            built(layer, self.units + context_size)
+        if self.context_cell is not None:
+            built(self.context_cell, None)
+        self.output_layers.build([(None, size) for size in (self.units, context_size, word_size)])
 
-        def regularizer(size: int | None) -> Regularizer:
-            return built(Regularizer(**self.regularizer), size)
-
-        self.starts = [built(Projection(self.units, "tanh"), context_size) for _ in range(2)]
-        self.start_regularizers = [regularizer(self.units) for _ in range(2)]
-        self.attention = built(AdditiveAttention(self.attention_units, self.units), context_size)
-
-        self.word_regularizer = regularizer(word_size)
-        self.cells = [built(LSTMStep(self.units), None) for _ in range(1 + self.conditional)]
-        gate_size = self.cells[0].gate_size
-        self.word_projection = built(Projection(gate_size, use_bias=False), word_size)
-        self.context_kernel = self.add_weight(shape=(context_size, gate_size), name="context")
-
-        self.state_regularizer = regularizer(self.units)
-        summed = (self.units, context_size, word_size)
-        self.skips = [built(Projection(self.readout_units), size) for size in summed]
-        self.skip_regularizers = [regularizer(self.readout_units) for _ in summed]
-        sizes = [self.readout_units, *(size for _, size in self.deep_output)]
-        self.deep_layers = [
-            built(Projection(size, activation), input_size)
-            for (activation, size), input_size in zip(self.deep_output, sizes, strict=False)
-        ]
-        self.deep_regularizers = [regularizer(size) for size in sizes[1:]]
+    @property
+    def recurrent_weights(self) -> list[keras.Variable]:
+        layers = (*self.levels, self.context_projection, self.context_cell)
+        return [weight for layer in layers if layer is not None for weight in layer.weights]
 
     def prepare(
         self, annotations: Tensor, real: Tensor, width: int = 1, training: bool = False
-    ) -> tuple[Source, State]:
-        """The source as attention needs it, and the first state of `width` rows a sentence."""
+    ) -> tuple[Source, tuple[State, ...]]:
+        """The source as each step needs it, and the first state of `width` rows a sentence."""
         weights = ops.cast(real, annotations.dtype)[:, :, None]
         mean = ops.sum(annotations * weights, axis=1) / ops.maximum(ops.sum(weights, axis=1), 1.0)
-        hidden, cell = (
+        first = tuple(
             regularize(start(mean), training=training)
             for start, regularize in zip(self.starts, self.start_regularizers, strict=True)
         )
-        state = (hidden, cell, ops.zeros_like(mean))
         if width > 1:
-            state = tuple(ops.repeat(part, width, axis=0) for part in state)
-        return self.attention.prepare(annotations, real), state
+            first = tuple(ops.repeat(part, width, axis=0) for part in first)
+        keys, penalty = self.attention.prepare(annotations, real)
+        source = Source(annotations, keys, penalty, self.context_projection(annotations))
+        return source, (first,) * len(self.levels)
 
     def project_inputs(self, embedded: Tensor, training: bool = False) -> tuple[Tensor, Tensor]:
         """The previous words `u`, for `readout`, and their share of the gates, for `step`."""
         words = self.word_regularizer(embedded, training=training)
-        return words, self.cells[0].add_bias(self.word_projection(words))
+        return words, self.levels[0].project(words, training)
 
-    def step(self, state: State, projected: Tensor, source: Source, width: int = 1) -> State:
-        recurrent = state[:2]
-        if self.conditional:
-            recurrent = self.cells[0].advance(recurrent, projected)
-        context = self.attention.attend(recurrent[0], source, width)
-        gates = multiply(context, self.context_kernel)
-        gates = self.cells[1].add_bias(gates) if self.conditional else gates + projected
-        return (*self.cells[-1].advance(recurrent, gates), context)
+    def step(
+        self, state: State, projected: Tensor, source: Source, width: int, keep: _Keep
+    ) -> tuple[State, Tensor]:
+        """The first layer's next state, and its attention `(sentences, width, source)`."""
+        cell = self.levels[0].cell
+        if self.context_cell is not None:
+            state = cell.advance(state, projected, keep.recurrent)
+        query = masked(state[0], keep.query)
+        attention = self.attention.weigh(query, source.keys, source.penalty, width)
+        gates = blend(attention, source.gate_shares)
+        if self.context_cell is None:
+            return cell.advance(state, gates + projected, keep.recurrent), attention
+        gates = self.context_cell.add_bias(gates)
+        return self.context_cell.advance(state, gates, keep.recurrent), attention
 
-    def readout(self, state: State, words: Tensor, training: bool = False) -> Tensor:
-        """`R(Dense(t))`, where `t = tanh(R(W1 R(s)) + R(W2 z) + R(W3 u))`."""
-        hidden, _, context = state
-        inputs = (self.state_regularizer(hidden, training=training), context, words)
-        from_state, from_context, from_word = (
-            regularize(skip(x), training=training)
-            for x, skip, regularize in zip(inputs, self.skips, self.skip_regularizers, strict=True)
-        )
-        vectors = ops.tanh(from_state + from_context + from_word)
-        for layer, regularize in zip(self.deep_layers, self.deep_regularizers, strict=True):
-            vectors = regularize(layer(vectors), training=training)
-        return vectors
-
-    def call(
+    def readout(
         self,
-        annotations: Tensor,
-        embedded: Tensor,
-        real: Tensor,
-        width: int = 1,
+        hidden: Tensor,
+        context: Tensor,
+        words: Tensor,
+        run_level: Callable[[int, Tensor], Tensor],
         training: bool = False,
     ) -> Tensor:
-        """Read `width` given targets for each source: `embedded` is `(rows, target, size)`."""
-        source, first = self.prepare(annotations, real, width, training)
+        """`run_level(n, inputs)` gives the output of the recurrent layer `n`, above the first."""
+        top = self.level_regularizers[0](hidden, training=training)
+        for level in range(1, len(self.levels)):
+            output = run_level(level, ops.concatenate([top, context], axis=-1))
+            top = top + self.level_regularizers[level](output, training=training)
+        return self.output_layers([top, context, words], training=training)
+
+    def predict(
+        self, states: Sequence[State], embedded: Tensor, source: Source, width: int
+    ) -> tuple[tuple[State, ...], Tensor, Tensor]:
+        """One step on `embedded` `(rows, size)`: the next state, the vectors, the attention."""
+        words, projected = self.project_inputs(embedded)
+        first, attention = self.step(states[0], projected, source, width, _Keep())
+        following = [first]
+
+        def run_level(level: int, inputs: Tensor) -> Tensor:
+            layer = self.levels[level]
+            following.append(layer.cell.advance(states[level], layer.project(inputs)))
+            return following[-1][0]
+
+        vectors = self.readout(first[0], blend(attention, source.annotations), words, run_level)
+        return tuple(following), vectors, attention
+
+    def read(
+        self, annotations: Tensor, embedded: Tensor, real: Tensor, width: int, training: bool
+    ) -> tuple[Tensor, Tensor]:
+        """All steps of `embedded` `(rows, target, size)`: the vectors and the attention."""
+        source, states = self.prepare(annotations, real, width, training)
         words, projected = self.project_inputs(embedded, training)
-        states = scan(lambda state, x: self.step(state, x, source, width), first, projected)
-        return self.readout(states, words, training)
+        ones, dropouts = ops.ones_like(states[0][0]), self.step_dropouts if training else {}
+        keep = _Keep(**{name: drop(ones, training=True) for name, drop in dropouts.items()})
+        by_row = (ops.shape(embedded)[0], ops.shape(real)[1])
+
+        def advance(carried: State, x: Tensor) -> State:
+            state, attention = self.step(carried[1:], x, source, width, keep)
+            return ops.reshape(attention, by_row), *state
+
+        attention, hidden, *_ = scan(
+            advance, (ops.zeros(by_row, ones.dtype), *states[0]), projected
+        )
+        by_sentence = ops.reshape(attention, (ops.shape(real)[0], -1, by_row[1]))
+        context_shape = (*ops.shape(embedded)[:2], annotations.shape[-1])
+        context = ops.reshape(ops.matmul(by_sentence, annotations), context_shape)
+
+        def run_level(level: int, inputs: Tensor) -> Tensor:
+            return self.levels[level].run(inputs, states[level], training, keep.recurrent)[0]
+
+        return self.readout(hidden, context, words, run_level, training), attention
+
+    def call(
+        self, annotations: Tensor, embedded: Tensor, real: Tensor, training: bool = False
+    ) -> Tensor:
+        return self.read(annotations, embedded, real, 1, training)[0]
 
     def compute_output_shape(self, annotations_shape: Shape, embedded_shape: Shape) -> Shape:
-        size = self.deep_output[-1][1] if self.deep_output else self.readout_units
-        return (*embedded_shape[:-1], size)
+        return (*embedded_shape[:-1], self.output_layers.sizes[-1])

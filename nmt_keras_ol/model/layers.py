@@ -38,13 +38,26 @@ class Projection(keras.layers.Layer):
 
 @register
 class TokenEmbedding(keras.layers.Layer):
-    """Ids to vectors. If `tied`, calling it with `reverse=True` turns vectors into logits."""
+    """Ids to vectors.
 
-    def __init__(self, vocabulary_size: int, units: int, tied: bool = False, **kwargs: Any) -> None:
+    Args:
+        scaled: Multiply the vectors by the root of `units`.
+        reversible: Calling it with `reverse=True` then turns vectors into logits.
+    """
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        units: int,
+        scaled: bool = False,
+        reversible: bool = False,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self.vocabulary_size = vocabulary_size
         self.units = units
-        self.tied = tied
+        self.scaled = scaled
+        self.reversible = reversible
 
     def build(self, input_shape: Shape) -> None:
         self.table = self.add_weight(
@@ -52,7 +65,7 @@ class TokenEmbedding(keras.layers.Layer):
             initializer=keras.initializers.RandomNormal(stddev=self.units**-0.5),
             name="table",
         )
-        if self.tied:
+        if self.reversible:
             self.bias = self.add_weight(
                 shape=(self.vocabulary_size,), initializer="zeros", name="bias"
             )
@@ -60,7 +73,8 @@ class TokenEmbedding(keras.layers.Layer):
     def call(self, x: Tensor, reverse: bool = False) -> Tensor:
         if reverse:
             return ops.add(multiply(x, self.table, transposed=True), self.bias)
-        return look_up(self.table, x)
+        vectors = look_up(self.table, x)
+        return vectors * self.units**0.5 if self.scaled else vectors
 
     def compute_output_spec(self, x: Tensor, reverse: bool = False) -> keras.KerasTensor:
         shape = (*x.shape[:-1], self.vocabulary_size) if reverse else (*x.shape, self.units)
@@ -69,29 +83,34 @@ class TokenEmbedding(keras.layers.Layer):
 
 @register
 class Regularizer(keras.layers.Layer):
-    """NMT-Keras's `R`: Gaussian noise, layer normalisation, dropout. Each is optional."""
+    """NMT-Keras's `R`: Gaussian noise, "layer" or "batch" normalisation, dropout. All optional."""
 
     def __init__(
-        self, noise: float = 0.0, normalize: bool = True, dropout: float = 0.0, **kwargs: Any
+        self, noise: float, normalization: str | None, dropout: float, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
         self.noise = keras.layers.GaussianNoise(noise) if noise else None
-        self.normalize = normalize
+        self.normalization = normalization
         self.dropout = keras.layers.Dropout(dropout) if dropout else None
 
     def build(self, input_shape: Shape) -> None:
-        # Keras's `LayerNormalization` is tied to one rank; search and training use two.
-        if self.normalize:
+        # Keras's normalisation layers are tied to one rank, and search and training use two.
+        if self.normalization == "layer":
             self.gamma = self.add_weight(shape=input_shape[-1:], initializer="ones", name="gamma")
             self.beta = self.add_weight(shape=input_shape[-1:], initializer="zeros", name="beta")
+        elif self.normalization == "batch":
+            self.over_rows = built(keras.layers.BatchNormalization(momentum=0.9), input_shape[-1])
 
     def call(self, x: Tensor, training: bool = False) -> Tensor:
         if training and self.noise is not None:
             x = self.noise(x, training=True)
-        if self.normalize:
+        if self.normalization == "layer":
             centred = x - ops.mean(x, axis=-1, keepdims=True)
             variance = ops.mean(ops.square(centred), axis=-1, keepdims=True)
             x = centred * ops.rsqrt(variance + 1e-5) * self.gamma + self.beta
+        elif self.normalization == "batch":
+            rows = self.over_rows(ops.reshape(x, (-1, x.shape[-1])), training=training)
+            x = ops.reshape(rows, ops.shape(x))
         if training and self.dropout is not None:
             x = self.dropout(x, training=True)
         return x

@@ -1,6 +1,6 @@
-"""The three ways in which layers use their large weights: product, look-up and loop.
+"""The ways in which layers use their large tensors: products, look-ups and loops.
 
-Layers call these functions instead of `keras.ops`, so that a fast path can take over all three
+Layers call these functions instead of `keras.ops`, so that a fast path can take them over
 (see `nmt_keras_ol.gradients.tape`) while each layer is written only once.
 """
 
@@ -22,6 +22,9 @@ class Products:
 
     def multiply(self, x: Tensor, kernel: keras.Variable, transposed: bool) -> Tensor:
         return ops.matmul(x, ops.transpose(kernel) if transposed else kernel)
+
+    def blend(self, weights: Tensor, values: Tensor) -> Tensor:
+        return ops.reshape(ops.matmul(weights, values), (-1, values.shape[-1]))
 
     def look_up(self, table: keras.Variable, ids: Tensor) -> Tensor:
         return ops.take(table, ids, axis=0)
@@ -49,6 +52,14 @@ _in_use = ContextVar("products", default=_PLAIN)
 def multiply(x: Tensor, kernel: keras.Variable, transposed: bool = False) -> Tensor:
     """`x @ kernel`, or `x @ kernel.T`, over the last axis of `x`."""
     return _in_use.get().multiply(x, kernel, transposed)
+
+
+def blend(weights: Tensor, values: Tensor) -> Tensor:
+    """Weighted sums `(sentences · width, size)` of `values` that no step of a loop changes.
+
+    `weights` is `(sentences, width, source)`, and `values` is `(sentences, source, size)`.
+    """
+    return _in_use.get().blend(weights, values)
 
 
 def look_up(table: keras.Variable, ids: Tensor) -> Tensor:

@@ -6,14 +6,16 @@ from typing import Any, Self
 import keras
 from keras import ops
 
-from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
-from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.tokenizer import PAD, SubwordTokenizer
+from nmt_keras_ol.text.checkpoint_text import CHECKPOINT_FORMAT
+from nmt_keras_ol.text.codec import Codec, restore_tokenizer
+from nmt_keras_ol.text.tokenizer import PAD
 
-CHECKPOINT_FORMAT = 1
-_SIDES = ("source", "target")
+
+def asset_names(tokenization: str) -> list[str]:
+    suffix = "spm" if tokenization == "sentencepiece" else "json"
+    return [f"{side}.{suffix}" for side in ("source", "target")]
 
 
 @register
@@ -29,12 +31,14 @@ class Text(keras.layers.Layer):
         self,
         languages: list[str],
         max_lengths: list[int],
+        tokenization: str,
         format_version: int = CHECKPOINT_FORMAT,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.languages = languages
         self.max_lengths = max_lengths
+        self.tokenization = tokenization
         self.format_version = format_version
 
     @classmethod
@@ -42,6 +46,7 @@ class Text(keras.layers.Layer):
         layer = cls(
             [codec.source_language, codec.target_language],
             [codec.max_source_length, codec.max_target_length],
+            codec.target_tokenizer.method,
             name="text",
         )
         layer.codec = codec
@@ -61,26 +66,19 @@ class Text(keras.layers.Layer):
             **super().get_config(),
             "languages": list(self.languages),
             "max_lengths": list(self.max_lengths),
+            "tokenization": self.tokenization,
             "format_version": self.format_version,
         }
 
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        if config["format_version"] > CHECKPOINT_FORMAT:
-            raise InputError(
-                f"its format is {config['format_version']} and this version reads up to "
-                f"{CHECKPOINT_FORMAT}: upgrade nmt-keras-ol"
-            )
-        return cls(**config)
-
     def save_assets(self, directory: str) -> None:
         tokenizers = (self.codec.source_tokenizer, self.codec.target_tokenizer)
-        for side, tokenizer in zip(_SIDES, tokenizers, strict=True):
-            Path(directory, f"{side}.spm").write_bytes(tokenizer.serialized)
+        for name, tokenizer in zip(asset_names(self.tokenization), tokenizers, strict=True):
+            Path(directory, name).write_bytes(tokenizer.serialized)
 
     def load_assets(self, directory: str) -> None:
         source, target = (
-            SubwordTokenizer(Path(directory, f"{side}.spm").read_bytes()) for side in _SIDES
+            restore_tokenizer(self.tokenization, language, Path(directory, name).read_bytes())
+            for name, language in zip(asset_names(self.tokenization), self.languages, strict=True)
         )
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)

@@ -5,9 +5,8 @@ from typing import Any
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
 from nmt_keras_ol.modes.results import comparison_table, scores_table, write_results
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.run import TRANSLATIONS, Run
 from nmt_keras_ol.modes.terminal import results_console
-from nmt_keras_ol.modes.translate import TRANSLATIONS
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
 
 
@@ -15,30 +14,32 @@ class Evaluate:
     def __init__(self, run: Run) -> None:
         self._run = run
         files = run.files
-        self._ours = run.translations or files.store_path / TRANSLATIONS
-        self._hypothesis = files.hypothesis_file or self._ours
-        self._language = run.languages[1]
+        ours = run.translations or files.output_file or files.store_path / TRANSLATIONS
+        self._hypothesis = files.hypothesis_file or ours
+        self._scoring = run.scoring
         self._paths = [self._hypothesis, run.reference_file()]
         if files.baseline_file:
             self._paths.append(files.baseline_file)
-        if not files.hypothesis_file and self._ours == STANDARD_STREAM:
+        if not files.hypothesis_file and ours == STANDARD_STREAM:
             raise InputError("evaluate cannot read what goes to standard output: set OUTPUT_FILE")
         # What an earlier mode has yet to write will have as many lines as its source.
         at_hand = [run.source_file() if run.is_planned(path) else path for path in self._paths]
-        self._texts = run.read(*at_hand, ours=self._ours) if at_hand == self._paths else None
+        self._texts = run.read(*at_hand) if at_hand == self._paths else None
         if self._texts is None:
             run.read(*(path for path in at_hand if path != STANDARD_STREAM))
         self._results = run.results_file("evaluate", "evaluation.json")
 
     def __call__(self) -> None:
-        hypotheses, references, *others = self._texts or self._run.read(
-            *self._paths, ours=self._ours
+        hypotheses, references, *others = self._texts or self._run.read(*self._paths)
+        hypotheses, *others = (
+            [*map(self._run.from_output, side)] for side in (hypotheses, *others)
         )
-        system = evaluate(hypotheses, references, self._language)
+        self._run.terminal.log(f"Scoring {self._paths[0]} against {self._paths[1]}")
+        system = evaluate(hypotheses, references, self._scoring)
         results: dict[str, Any] = {"mode": "evaluate", **system.scores()}
         table = scores_table(system)
         if others:
-            baseline = evaluate(others[0], references, self._language)
+            baseline = evaluate(others[0], references, self._scoring)
             comparison = Comparison.of(baseline, system, self._run.settings.run.seed)
             results |= {"baseline": baseline.scores(), "significance": comparison.significance()}
             table = comparison_table(comparison, "Baseline", "Hypothesis")

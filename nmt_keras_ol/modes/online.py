@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.modes.online_report import Document, OnlineReport
-from nmt_keras_ol.modes.run import Run
-from nmt_keras_ol.modes.translate import translate_in_chunks
+from nmt_keras_ol.modes.run import ADAPTED_TEXT, BASELINE_TEXT, Run
+from nmt_keras_ol.modes.translate import search_in_chunks
 from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
@@ -24,31 +24,33 @@ _NOT_LEARNED = {
 class Online:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._model = run.needed_model()
+        self._models = run.needed_models()
         reference = run.reference_file()
         paths = run.source_file(), run.files.post_edit_file or reference, reference
         self._document = Document(paths[0], *run.read(*paths))
         self._rule = run.settings.online.with_tuned_defaults()
-        self._output = run.translations = run.output_file("online", "online-translations.txt")
-        self._baseline = run.output(None, "online-baseline.txt")
+        self._output = run.translations = run.output_file("online", ADAPTED_TEXT)
+        self._baseline = run.output(None, BASELINE_TEXT)
         self._adapted = run.output(None, "adapted.keras")
-        self._report = OnlineReport(run, self._document, self._model, self._output, self._adapted)
+        run.models = (self._adapted,)
+        self._report = OnlineReport(run, self._document, self._models, self._output, self._adapted)
 
     def __call__(self) -> None:
         run, document, started = self._run, self._document, time.monotonic()
-        translator = run.translator(self._model, to_change=True)
+        translator = run.translator(self._models, to_change=True)
         with run.terminal.progress("Baseline", len(document.sources)) as advance:
-            baseline = list(translate_in_chunks(translator, document.sources, advance))
+            lists = search_in_chunks(translator, document.sources, advance)
+            baseline = [hypotheses[0].text for hypotheses in lists]
+        settings = [group.model_dump(mode="json") for group in (self._rule, run.settings.search)]
+        text = [document.sources, document.post_edits]
         key = fingerprint(
-            self._model,
-            [document.sources, document.post_edits],
-            [self._rule.model_dump(), run.settings.search.model_dump(), run.settings.run.seed],
+            [*self._models, run.files.model_weights, text, settings, run.settings.run.seed]
         )
         snapshot = run.files.store_path / "resume" / f"online-{key}.zip"
         segments = self._simulate(translator, snapshot)
 
-        write_lines(self._output, (segment.hypothesis for segment in segments))
-        write_lines(self._baseline, baseline)
+        write_lines(self._output, (run.as_output(segment.hypothesis) for segment in segments))
+        write_lines(self._baseline, map(run.as_output, baseline))
         translator.save(self._adapted)
         outcomes = Counter(segment.outcome for segment in segments)
         for outcome, reason in _NOT_LEARNED.items():

@@ -31,12 +31,17 @@ class Document(NamedTuple):
 
 class OnlineReport:
     def __init__(
-        self, run: Run, document: Document, model: Path, translations: Path, adapted: Path
+        self,
+        run: Run,
+        document: Document,
+        models: Sequence[Path],
+        translations: Path,
+        adapted: Path,
     ) -> None:
         self._run = run
         self._document = document
-        self._model = model
-        self._language = run.languages[1]
+        self._models = models
+        self._scoring = run.scoring
         self._rule = run.settings.online.with_tuned_defaults()
         self._files = {
             "translations": translations,
@@ -49,7 +54,7 @@ class OnlineReport:
     def publish(self, baseline: list[str], segments: Sequence["Segment"], seconds: float) -> None:
         adapted = [segment.hypothesis for segment in segments]
         before, after = (
-            evaluate(lines, self._document.references, self._language)
+            evaluate(lines, self._document.references, self._scoring)
             for lines in (baseline, adapted)
         )
         comparison = Comparison.of(before, after, self._run.settings.run.seed)
@@ -81,7 +86,8 @@ class OnlineReport:
             "synthetic": self._is_synthetic,
             "signatures": comparison.system.signatures(),
             "settings": {
-                "MODEL_PATH": self._model,
+                "MODEL_PATH": self._models,
+                "MODEL_WEIGHTS": self._run.files.model_weights,
                 "SOURCE_FILE": self._document.path,
                 "SEED": settings.run.seed,
                 **settings.search.model_dump(by_alias=True),

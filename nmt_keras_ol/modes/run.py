@@ -1,6 +1,7 @@
 """What the modes of one command share: settings, terminal, the model and the default paths."""
 
 import functools
+import itertools
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,11 +11,17 @@ from nmt_keras_ol.modes.devices import start_tensorflow
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.run import Mode, Split
-from nmt_keras_ol.text.corpus import STANDARD_STREAM, align, iterate_lines
+from nmt_keras_ol.text.checkpoint_text import ModelText, read_model_text
+from nmt_keras_ol.text.corpus import STANDARD_STREAM, Census, aligned_length, iterate_lines
 from nmt_keras_ol.text.sample import write_sample
+from nmt_keras_ol.text.words import Splitter, splitter
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.evaluation.metrics import Scoring
+
+TRANSLATIONS = "translations.txt"
+ADAPTED_TEXT, BASELINE_TEXT = "online-translations.txt", "online-baseline.txt"
 
 
 class Run:
@@ -22,51 +29,90 @@ class Run:
 
     Planning resolves paths and checks files, so that a mistake in the last mode shows before the
     first one trains for an hour. A mode that will write a model, or translations, says so by
-    setting `model_path` or `translations`, and the modes after it then use them.
+    setting `models` or `translations`, and the modes after it then use them.
     """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.files = settings.files
         self.terminal = Terminal(bool(settings.run.verbose))
-        self.model_path = self.files.model_path or self.files.store_path / "model.keras"
+        files = self.files
+        reloaded = f"{'epoch' if files.reload_epoch else 'update'}_{files.reload}.keras"
+        self.given_models = files.model_path or [files.store_path / reloaded] * bool(files.reload)
+        self.models = tuple(self.given_models or [files.store_path / "model.keras"])
         self.translations: Path | None = None
         self.is_synthetic = False
-        self._loaded: dict[Path, Translator] = {}
-        self._read: set[Path] = set()
+        self.is_chief = True  # Of the workers of a training, only one writes files and goes on.
+        self._first_model = self.models[0]
+        self._loaded: dict[tuple[Path, ...], Translator] = {}
+        vocabulary = settings.vocabulary
+        inputs = [files.source_file, files.reference_file, files.post_edit_file]
+        inputs += [vocabulary.src_pretrained_vectors, vocabulary.trg_pretrained_vectors]
+        self._read = {path.resolve() for path in (*inputs, settings.search.mapping) if path}
         self._written: set[Path] = set()
 
-    def translator(self, path: Path, *, to_change: bool = False) -> "Translator":
-        """The checkpoint at `path`, loaded once. One taken `to_change` is not handed out again."""
-        if path not in self._loaded:
+    def translator(self, paths: tuple[Path, ...], *, to_change: bool = False) -> "Translator":
+        """These checkpoints, loaded once. One taken `to_change` is not handed out again."""
+        if paths not in self._loaded:
             start_tensorflow(self.terminal)
             from nmt_keras_ol.decoding.translator import Translator
 
-            self._loaded[path] = Translator.load(path, **self.settings.search.model_dump())
-        return self._loaded.pop(path) if to_change else self._loaded[path]
+            search = self.settings.search.model_dump()
+            self._loaded[paths] = Translator.load(paths, weights=self.files.model_weights, **search)
+        return self._loaded.pop(paths) if to_change else self._loaded[paths]
 
-    def needed_model(self) -> Path:
-        """The checkpoint that the mode being planned starts from."""
-        if not (self.is_planned(self.model_path) or self.model_path.is_file()):
-            hint = "check MODEL_PATH" if self.files.model_path else "train one, or set MODEL_PATH"
-            raise InputError(f"There is no model at {self.model_path}: {hint}")
-        self._note_reading(self.model_path)
-        return self.model_path
+    def needed_models(self) -> tuple[Path, ...]:
+        """The checkpoint, or the ensemble, that the mode being planned starts from."""
+        for path in self.models:
+            if not (self.is_planned(path) or path.is_file()):
+                hint = (
+                    "check MODEL_PATH" if self.files.model_path else "train one, or set MODEL_PATH"
+                )
+                hint = "check RELOAD and RELOAD_EPOCH" if self.files.reload else hint
+                raise InputError(f"There is no model at {path}: {hint}")
+            self._note_reading(path)
+        return self.models
 
     @functools.cached_property
-    def languages(self) -> tuple[str, str]:
+    def _model_text(self) -> ModelText:
         """From the checkpoint, if the run starts from one; otherwise from the settings."""
         first = next((mode for mode in self.settings.run.mode if mode != "evaluate"), None)
-        if first is None or (first == "train" and not self.files.model_path):
-            return self.files.src_lan, self.files.trg_lan
-        translator = self.translator(self.files.model_path or self.needed_model())
-        return translator.source_language, translator.target_language
+        scores_our_output = not self.files.hypothesis_file and self._first_model.is_file()
+        if self.given_models or (first != "train" and (first or scores_our_output)):
+            return read_model_text(self._first_model)
+        languages = self.files.src_lan, self.files.trg_lan
+        return ModelText(languages, self.settings.vocabulary.tokenization_method)
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self._model_text.languages
+
+    @property
+    def scoring(self) -> "Scoring":
+        from nmt_keras_ol.evaluation.metrics import Scoring
+
+        return Scoring(self.languages[1], self._model_text.tokenization)
+
+    def as_output(self, translation: str) -> str:
+        """The translation as APPLY_DETOKENIZATION wants it written."""
+        return " ".join(self._tokens.split(translation)) if self._tokens else translation
+
+    def from_output(self, line: str) -> str:
+        return self._tokens.join(line.split()) if self._tokens else line
+
+    @functools.cached_property
+    def _tokens(self) -> Splitter | None:
+        method = self._model_text.tokenization
+        is_plain = self.files.apply_detokenization or method == "sentencepiece"
+        return None if is_plain else splitter(method, self.languages[1])
 
     @functools.cached_property
     def corpus_folder(self) -> Path:
         if folder := self.files.data_root_path:
             if not folder.is_dir():
                 raise InputError(f"DATA_ROOT_PATH={folder}: there is no such folder")
+            for stem, language in itertools.product(self.files.text_files.values(), self.languages):
+                self._note_reading(folder / f"{stem}{language}")
             return folder
         if self.languages != ("en", "fr"):
             raise InputError(
@@ -86,7 +132,7 @@ class Run:
         return source, target
 
     def source_file(self) -> Path:
-        path = self.files.source_file or self.split("test")[0]
+        path = self.files.source_file or self.split(self.files.eval_on_sets[0])[0]
         self._note_reading(path)
         return path
 
@@ -95,24 +141,23 @@ class Run:
             return given
         if self.files.source_file:
             raise InputError(f"Set REFERENCE_FILE to the translation of {self.files.source_file}")
-        return self.split("test")[1]
+        return self.split(self.files.eval_on_sets[0])[1]
 
-    def read(self, *paths: Path, ours: Path | None = None) -> list[list[str]]:
-        """Files that match line by line and hold some text. We wrote `ours`, so it is UTF-8."""
+    def read(self, *paths: Path) -> list[list[str]]:
+        """Files that match line by line, and that hold some text."""
         by_path = {}
         for path in dict.fromkeys(paths):
             self._note_reading(path)
-            lines = list(iterate_lines(path, "utf-8" if path == ours else self.files.encoding))
-            by_path[path] = lines
-        aligned = align(by_path)
-        for path, lines in aligned.items():
-            if not any(line.strip() for line in lines):
-                raise InputError(f"{path} has no text")
-        return [aligned[path] for path in paths]
+            encoding = "utf-8" if self._is_our_translation(path) else self.files.encoding
+            by_path[path] = list(iterate_lines(path, encoding))
+        length = aligned_length({path: Census.of(lines) for path, lines in by_path.items()})
+        return [by_path[path][:length] for path in paths]
 
     def output_file(self, mode: Mode, default_name: str) -> Path:
         """OUTPUT_FILE goes to the last mode that writes one."""
-        mine = self._is_last(mode, among=("translate", "online", "score"))
+        mine = self._is_last(
+            mode, among=("translate", "online", "score", "align", "average", "export")
+        )
         return self.output(self.files.output_file if mine else None, default_name)
 
     def results_file(self, mode: Mode, default_name: str) -> Path:
@@ -139,6 +184,13 @@ class Run:
     def is_planned(self, path: Path) -> bool:
         """Whether an earlier mode of this run will write `path`."""
         return path.resolve() in self._written
+
+    def _is_our_translation(self, path: Path) -> bool:
+        ours = [
+            self.files.store_path / name for name in (TRANSLATIONS, ADAPTED_TEXT, BASELINE_TEXT)
+        ]
+        named = [self.files.output_file] if self.files.output_file else []
+        return path != STANDARD_STREAM and path.resolve() in map(Path.resolve, ours + named)
 
     def _is_last(self, mode: Mode, among: tuple[Mode, ...]) -> bool:
         return [each for each in self.settings.run.mode if each in among][-1] == mode

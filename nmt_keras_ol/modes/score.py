@@ -1,27 +1,32 @@
 """MODE=score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.text.corpus import write_lines
 
 _CHUNK_LINES = 512
-_MOST_CHARACTERS = 10_000  # A pair is scored whole, in time that grows with its length squared.
+_MOST_CHARACTERS = 10_000  # A pair is read whole, in time that grows with its length squared.
+
+
+def refuse_long_lines(paths: Sequence[Path], sides: Sequence[list[str]]) -> None:
+    for path, lines in zip(paths, sides, strict=True):
+        for number, line in enumerate(lines, 1):
+            if len(line) > _MOST_CHARACTERS:
+                raise InputError(
+                    f"{path}, line {number}: this mode takes at most {_MOST_CHARACTERS} characters"
+                )
 
 
 class Score:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._model = run.needed_model()
+        self._models = run.needed_models()
         paths = run.source_file(), run.reference_file()
         self._sources, self._targets = sides = run.read(*paths)
-        for path, lines in zip(paths, sides, strict=True):
-            for number, line in enumerate(lines, 1):
-                if len(line) > _MOST_CHARACTERS:
-                    raise InputError(
-                        f"{path}, line {number}: score takes at most {_MOST_CHARACTERS} characters"
-                    )
+        refuse_long_lines(paths, sides)
         self._output = run.output_file("score", "scores.txt")
 
     def __call__(self) -> None:
@@ -29,7 +34,7 @@ class Score:
         self._run.terminal.log(f"Log-probabilities: {self._output}")
 
     def _scores(self) -> Iterator[float]:
-        translator = self._run.translator(self._model)
+        translator = self._run.translator(self._models)
         with self._run.terminal.progress("Scoring", len(self._sources)) as advance:
             for start in range(0, len(self._sources), _CHUNK_LINES):
                 chunk = slice(start, start + _CHUNK_LINES)

@@ -1,8 +1,8 @@
-"""MODE=train."""
+"""MODE=train: checks the corpus, and puts the model and its trainer together."""
 
-import math
-import statistics
-import time
+import itertools
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,125 +13,161 @@ from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.starters import SAMPLE
 from nmt_keras_ol.storage import fingerprint
+from nmt_keras_ol.text.corpus import ParallelCorpus
+from nmt_keras_ol.text.word_lists import read_vectors
 from nmt_keras_ol.training.batches import TrainingPairs
-from nmt_keras_ol.training.vocabulary import learn_codec
+from nmt_keras_ol.training.vocabulary import learn_codec, load_pretrained_vectors
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    import keras
+
     from nmt_keras_ol.training.trainer import Trainer
 
 
 class Train:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._start = run.needed_model() if run.files.model_path else None
-        self._corpus = run.read(*run.split("train"))
+        settings = run.settings
+        self._start = self._checked_start() if run.given_models else None
+        splits = [run.split("train"), *[run.split("val")] * settings.training.train_on_trainval]
+        self._corpus = ParallelCorpus(splits, run.files.encoding)
         self._development = run.read(*run.split("val"))
-        self._output = run.model_path = run.output(None, "model.keras")
-        sample_sizes = validate(SAMPLE).network
-        if not (self._start or run.is_synthetic) and run.settings.network == sample_sizes:
+        self._scoring = run.scoring
+        self._vector_files = [] if self._start else self._checked_vector_files()
+        self._output = run.output(None, "model.keras")
+        run.models = (self._output,)
+        if not (self._start or run.is_synthetic) and settings.network == validate(SAMPLE).network:
             run.terminal.warn(
                 "this tiny network is meant for the synthetic sample. For a config sized for "
                 "real text, run with: -c my.py --write-config real"
             )
 
     def __call__(self) -> None:
-        trainer = self._prepare()
-        log = self._run.terminal.log
-        if self._run.settings.run.resume:
+        run, settings = self._run, self._run.settings
+        start_tensorflow(run.terminal)
+        from nmt_keras_ol.modes.training_log import follow
+        from nmt_keras_ol.training.distribution import all_agree, choose_strategy, is_chief
+
+        strategy = choose_strategy(settings.training.n_gpus)
+        run.is_chief = is_chief(strategy)
+        if strategy.num_replicas_in_sync > 1:
+            run.terminal.log(f"Each batch is shared by {strategy.num_replicas_in_sync} devices")
+        with strategy.scope():
+            model = self._starting_model()
+        trainer = self._trainer(model)
+        if settings.run.resume:
             trainer.resume()
-        if trainer.finished:
-            log(
-                f"This training ended at update {trainer.updates}. To go on, raise MAX_EPOCH, "
-                "MAX_UPDATES or PATIENCE; to start again, set RESUME=False"
+        if run.files.reload and not trainer.history.updates:
+            self._skip_to_reloaded(trainer)
+        if not all_agree(strategy, trainer.history.updates):
+            raise InputError(
+                "The workers resume from different updates: they must share STORE_PATH"
             )
-        else:
-            if trainer.updates:
-                log(f"Resuming after update {trainer.updates}")
-            elif self._output.exists():
-                self._run.terminal.warn(f"this is a new training; it will replace {self._output}")
-            self._follow(trainer)
-        bleu = trainer.keep_best(self._output)
-        log(f"Best model, with development BLEU {bleu:.2f}: {self._output}")
+        follow(trainer, run, self._output)
 
-    def _prepare(self) -> "Trainer":
-        settings = self._run.settings
-        state_folder = self._state_folder()
-        translator = self._starting_translator()
-        from nmt_keras_ol.model.graph import Network
-        from nmt_keras_ol.training.trainer import Trainer
+    def _skip_to_reloaded(self, trainer: "Trainer") -> None:
+        """Count on from RELOAD, where the best model so far still has to be beaten."""
+        from nmt_keras_ol.model.checkpoint import load_model
 
-        codec = Network(translator.model).text.codec
-        pairs = TrainingPairs(zip(*self._corpus, strict=True), codec)
-        self._corpus.clear()  # The ids are all that training needs.
-        left_out = (
-            f"left out {pairs.blank} blank and {pairs.too_long} too long (over "
-            f"{codec.max_source_length} source or {codec.max_target_length} target subwords)"
-        )
-        if not pairs:
-            raise InputError(f"{self._run.split('train')[0]} has no pair to learn from: {left_out}")
-        weights = translator.model.count_params()
-        self._run.terminal.log(f"Training {weights:,} weights on {len(pairs)} pairs; {left_out}")
-        sources, references = self._development
-        bleu = Bleu(codec.target_language)
-        return Trainer(
-            translator.model,
-            pairs,
-            lambda: measure(bleu, translator.translate(sources), references).score,
-            settings.training,
-            settings.run.seed,
-            state_folder,
-        )
+        files = self._run.files
+        updates = files.reload * (trainer.updates_per_epoch if files.reload_epoch else 1)
+        if updates >= trainer.last_update:
+            raise InputError(f"RELOAD={files.reload} leaves nothing to train: raise MAX_EPOCH")
+        trainer.history.updates = updates
+        if self._output.exists():
+            best = load_model(self._output)
+            trainer.compete_with(best, self._development_bleu(best)())
 
-    def _starting_translator(self) -> "Translator":
-        settings = self._run.settings
-        start_tensorflow(self._run.terminal)
+    def _development_bleu(self, model: "keras.Model") -> Callable[[], float]:
+        from nmt_keras_ol.decoding.translator import Translator
+
+        translator = Translator(model, **self._run.settings.search.model_dump())
+        bleu, (sources, references) = Bleu(self._scoring), self._development
+        return lambda: measure(bleu, translator.translate(sources), references).score
+
+    def _checked_start(self) -> Path:
+        run, loop = self._run, self._run.settings.training
+        start, *others = run.needed_models()
+        if others:
+            raise InputError("train goes on from one checkpoint, but MODEL_PATH lists several")
+        is_numbered = re.fullmatch(r"(epoch|update)_\d+", start.stem) and not run.files.reload
+        in_the_store = start.parent.resolve() == run.files.store_path.resolve()
+        if is_numbered and in_the_store and (loop.epochs_for_save or loop.save_each_evaluation):
+            raise InputError(f"{start} would be replaced: use RELOAD, or set another STORE_PATH")
+        return start
+
+    def _checked_vector_files(self) -> list[Path]:
+        vocabulary, network = self._run.settings.vocabulary, self._run.settings.network
+        sides = [
+            (vocabulary.src_pretrained_vectors, network.source_text_embedding_size),
+            (vocabulary.trg_pretrained_vectors, network.target_text_embedding_size),
+        ]
+        for path, size in sides:
+            if path:
+                next(read_vectors(path, None, size, self._run.files.encoding), None)
+        return [path for path, _ in sides if path]
+
+    def _starting_model(self) -> "keras.Model":
         import keras
 
-        from nmt_keras_ol.decoding.translator import Translator
-        from nmt_keras_ol.model.graph import build_model, seed_noise
+        from nmt_keras_ol.model.checkpoint import load_model
+        from nmt_keras_ol.model.graph import build_model
+        from nmt_keras_ol.model.network import Member
 
+        run, settings = self._run, self._run.settings
         if self._start:
-            self._run.terminal.log(f"Going on from {self._start}, with its vocabulary and sizes")
-            translator = self._run.translator(self._start, to_change=True)
-        else:
-            sources, targets = self._corpus
-            codec = learn_codec(sources, targets, self._run.languages, settings.network)
-            keras.utils.set_random_seed(settings.run.seed)
-            model = build_model(settings.network, codec)
-            translator = Translator(model, **settings.search.model_dump())
-        seed_noise(translator.model, settings.run.seed)
-        return translator
+            run.terminal.log(
+                f"Going on from {self._start}, with its vocabulary and sizes, and a new optimizer"
+            )
+            return load_model(self._start)
+        joint = settings.network.tie_embeddings
+        codec = learn_codec(self._corpus, run.languages, settings.vocabulary, joint)
+        keras.utils.set_random_seed(settings.run.seed)
+        model = build_model(settings.network, codec)
+        for line in load_pretrained_vectors(Member(model), settings.vocabulary, run.files.encoding):
+            run.terminal.log(line)
+        return model
+
+    def _trainer(self, model: "keras.Model") -> "Trainer":
+        from nmt_keras_ol.model.graph import seed_noise
+        from nmt_keras_ol.model.network import Network
+        from nmt_keras_ol.training.model_store import ModelStore
+        from nmt_keras_ol.training.trainer import Recipe, Trainer
+
+        run, settings, network = self._run, self._run.settings, Network(model)
+        if len(network.members) > 1:
+            raise InputError(f"{self._start} is an ensemble: train its members one by one")
+        seed_noise(model, settings.run.seed)
+        codec = network.codec
+        pairs = TrainingPairs(self._corpus, codec)
+        left_out = (
+            f"left out {pairs.blank} blank and {pairs.too_long} too long (over "
+            f"{codec.max_source_length} source or {codec.max_target_length} target tokens)"
+        )
+        if not pairs:
+            raise InputError(f"{run.split('train')[0]} has no pair to learn from: {left_out}")
+        run.terminal.log(
+            f"Training {model.count_params():,} weights on {len(pairs)} pairs; {left_out}"
+        )
+        return Trainer(
+            model,
+            pairs,
+            self._development_bleu(model),
+            Recipe(settings.training, settings.update, settings.schedule, settings.run.seed),
+            ModelStore(self._output, self._state_folder(), run.is_chief),
+        )
 
     def _state_folder(self) -> Path:
-        """Named by what cannot change in mid-run. The rate and the limits can."""
-        settings, training = self._run.settings, self._run.settings.training
-        key = fingerprint(
-            self._start or [settings.network.model_dump(), self._run.languages],
-            self._corpus,
+        """Named by what cannot change in mid-run. The rate, the penalties and the limits can."""
+        settings = self._run.settings
+        new_model = [settings.network, settings.vocabulary]
+        update_shape = {"optimizer", "amsgrad", "trainable_encoder", "trainable_decoder"}
+        parts = [
+            self._start or [self._run.languages, *(g.model_dump(mode="json") for g in new_model)],
+            *self._vector_files,
             self._development,
-            [settings.run.seed, training.batch_size, training.optimizer, training.momentum > 0],
-        )
+            [settings.run.seed, settings.training.batch_size, settings.update.accumulate_gradients],
+            [settings.update.model_dump(include=update_shape), settings.update.momentum > 0],
+        ]
+        key = fingerprint(itertools.chain(parts, self._corpus))
         return self._run.files.store_path / "resume" / f"train-{key}"
-
-    def _follow(self, trainer: "Trainer") -> None:
-        terminal, started = self._run.terminal, time.monotonic()
-        losses: list[float] = []
-        with terminal.progress("Training", trainer.last_update, trainer.updates) as advance:
-            for event in trainer.run(self._output):
-                advance(1)
-                if math.isnan(event.loss):
-                    terminal.warn(f"update {event.update} was skipped: its gradient is not finite")
-                else:
-                    losses.append(event.loss)
-                if event.bleu is not None or trainer.finished:
-                    bleu = "" if event.bleu is None else f", development BLEU {event.bleu:.2f}"
-                    terminal.log(
-                        f"Epoch {event.update / trainer.updates_per_epoch:.3g}, "
-                        f"update {event.update}: rate {event.learning_rate:.3g}, "
-                        f"loss {statistics.fmean(losses or [math.nan]):.3f}{bleu}, "
-                        f"{time.monotonic() - started:.0f} s"
-                    )
-                    losses.clear()
-        if trainer.out_of_patience:
-            terminal.log("Stopped early: development BLEU no longer rises")

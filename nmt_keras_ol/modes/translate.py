@@ -1,54 +1,90 @@
 """MODE=translate."""
 
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from nmt_keras_ol.modes.run import Run
-from nmt_keras_ol.text.corpus import STANDARD_STREAM, iterate_lines, write_lines
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.run import TRANSLATIONS, Run
+from nmt_keras_ol.text.corpus import STANDARD_STREAM, iterate_lines, line_writer
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.decoding.translator import Hypothesis, Translator
 
 _CHUNK_LINES = 512
-TRANSLATIONS = "translations.txt"
+
+
+class _Job(NamedTuple):
+    source: Path
+    lines: int | None
+    output: Path
+    n_best_output: Path | None
 
 
 class Translate:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._model = run.needed_model()
-        self._source = run.source_file()
-        # Counting also finds an unreadable file now. A pipe can be read only once.
-        is_pipe = self._source == STANDARD_STREAM or self._source.is_fifo()
-        self._count = None if is_pipe else sum(1 for _ in self._lines())
-        self._output = run.translations = run.output_file("translate", TRANSLATIONS)
+        self._models = run.needed_models()
+        other_splits = [] if run.files.source_file else run.files.eval_on_sets[1:]
+        if other_splits and run.files.output_file:
+            raise InputError("OUTPUT_FILE holds one text, but EVAL_ON_SETS names several")
+        source = run.source_file()
+        run.translations = run.output_file("translate", TRANSLATIONS)
+        self._jobs = [self._plan(source, run.translations, "")]
+        for split in other_splits:
+            output = run.output(None, f"translations-{split}.txt")
+            self._jobs.append(self._plan(run.split(split)[0], output, f"-{split}"))
 
     def __call__(self) -> None:
-        translator = self._run.translator(self._model)
-        typed = self._source == STANDARD_STREAM and sys.stdin.isatty()
-        on_screen = typed or (self._output == STANDARD_STREAM and sys.stdout.isatty())
-        with self._run.terminal.progress("Translating", self._count, hidden=on_screen) as advance:
-            chunk = 1 if typed else _CHUNK_LINES
-            write_lines(
-                self._output, translate_in_chunks(translator, self._lines(), advance, chunk)
+        for job in self._jobs:
+            self._translate(job)
+            if job.output != STANDARD_STREAM:
+                self._run.terminal.log(f"Translations: {job.output}")
+            if job.n_best_output:
+                self._run.terminal.log(f"N-best lists: {job.n_best_output}")
+
+    def _plan(self, source: Path, output: Path, suffix: str) -> _Job:
+        run = self._run
+        # Counting also finds an unreadable file now. A pipe can be read only once.
+        is_pipe = source == STANDARD_STREAM or source.is_fifo()
+        count = None if is_pipe else sum(1 for _ in iterate_lines(source, run.files.encoding))
+        lists = run.output(None, f"n-best{suffix}.txt") if run.files.n_best > 1 else None
+        return _Job(source, count, output, lists)
+
+    def _translate(self, job: _Job) -> None:
+        run, translator = self._run, self._run.translator(self._models)
+        typed = job.source == STANDARD_STREAM and sys.stdin.isatty()
+        on_screen = typed or (job.output == STANDARD_STREAM and sys.stdout.isatty())
+        with ExitStack() as stack:
+            bar = run.terminal.progress("Translating", job.lines, hidden=on_screen)
+            advance = stack.enter_context(bar)
+            write = stack.enter_context(line_writer(job.output))
+            write_list = stack.enter_context(line_writer(job.n_best_output or Path(os.devnull)))
+            lines, size = (
+                iterate_lines(job.source, run.files.encoding),
+                1 if typed else _CHUNK_LINES,
             )
-        if self._output != STANDARD_STREAM:
-            self._run.terminal.log(f"Translations: {self._output}")
+            lists = search_in_chunks(translator, lines, advance, run.files.n_best, size)
+            for index, hypotheses in enumerate(lists):
+                write(run.as_output(hypotheses[0].text))
+                for each in hypotheses:
+                    scores = f"{each.log_probability:.6f} ||| {each.score:.6f}"
+                    write_list(f"{index} ||| {run.as_output(each.text)} ||| {scores}")
 
-    def _lines(self) -> Iterator[str]:
-        return iterate_lines(self._source, self._run.files.encoding)
 
-
-def translate_in_chunks(
+def search_in_chunks(
     translator: "Translator",
     lines: Iterable[str],
     advance: Callable[[int], None],
+    n: int = 1,
     size: int = _CHUNK_LINES,
-) -> Iterator[str]:
+) -> Iterator[list["Hypothesis"]]:
     """Memory stays flat, however long the document."""
     remaining = iter(lines)
     while chunk := list(itertools.islice(remaining, size)):
-        yield from translator.translate(chunk)
+        yield from translator.n_best(chunk, n)
         advance(len(chunk))

@@ -57,7 +57,9 @@ class InPlaceUpdate:
     def _step(self, loss: tf.Tensor, tape: FactorTape) -> tf.Tensor:
         """Update unless the gradient is not finite; return whether it is."""
         gradients = tape.gradients(loss, self._objective.variables)
-        norms = tf.sqrt(tf.stack([gradient.squared_norm() for gradient in gradients]))
+        is_scaled = isinstance(self._optimizer, PPAS) or self._optimizer.global_clipnorm
+        squares = [g.squared_norm() if is_scaled else g.squared_norm_bound() for g in gradients]
+        norms = tf.sqrt(tf.stack(squares))
         finite = tf.math.is_finite(loss + tf.norm(norms))
         tf.cond(finite, lambda: self._apply(gradients, norms), lambda: None)
         return finite

@@ -8,7 +8,8 @@ import keras
 import tensorflow as tf
 
 from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.gradients.in_place import row_clocks
+from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
@@ -53,12 +54,13 @@ class OnlineLearner:
         self.translator = translator
         self.optimizer = optimizer
         loss = loss or default_loss(optimizer)
-        self._codec = Network(translator.model).text.codec
+        self._codec = Network(translator.model).codec
         self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
         objective = Objective(translator.model, loss)
         self._rows = objective.rows
         if not optimizer.built:
             optimizer.build(objective.variables)
+        self._state = [*optimizer.variables, *row_clocks(optimizer).values()]  # For snapshots.
         path = InPlaceUpdate if InPlaceUpdate.suits(objective, optimizer) else PlainUpdate
         self._update = tf.function(
             path(objective, optimizer).__call__,

@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.gradients.tape import FactorTape
-from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
 from nmt_keras_ol.text.tokenizer import PAD
 
@@ -27,11 +27,9 @@ class Objective:
     def record(
         self, source_text: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor
     ) -> tuple[tf.Tensor, FactorTape]:
-        network, tape = self._network, FactorTape()
+        tape = FactorTape()
         with tape.recording():
-            annotations, real = network.annotate(source_text)
-            embedded = network.embed_target(state_below)
-            logits = network.logits(network.decoder(annotations, embedded, real, width=self.rows))
+            logits, _ = self._network.read(source_text, state_below, self.rows)
             scores = log_probabilities(logits, labels)
             lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
             loss = self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))

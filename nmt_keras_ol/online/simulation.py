@@ -32,7 +32,7 @@ class Simulation:
     ) -> None:
         self._translator = translator
         self._learner = learner
-        optimizer_state = learner.optimizer.variables if learner else []
+        optimizer_state = learner._state if learner else []
         self._snapshots = Snapshots(snapshot_path, [*translator.model.weights, *optimizer_state])
         self.segments: list[Segment] = []
 
@@ -42,7 +42,7 @@ class Simulation:
 
     def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:
         """Work through the lines that are not yet in `segments`."""
-        odometer = _Odometer(self._translator.model.trainable_variables)
+        odometer = _Odometer(self._translator.model.trainable_variables if self._learner else [])
         done = len(self.segments)
         for source, post_edit in zip(sources[done:], post_edits[done:], strict=True):
             started = time.perf_counter()

@@ -65,10 +65,17 @@ class PAR(PassiveAggressive):
         seed: Fixes ν.
     """
 
-    def __init__(self, *args: Any, noise: float = 0.01, seed: int = 1, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        learning_rate: Any = 1e-4,
+        *args: Any,
+        noise: float = 0.01,
+        seed: int = 1,
+        **kwargs: Any,
+    ) -> None:
         if not noise >= 0:
             raise ValueError(f"noise must not be negative, but is {noise}")
-        super().__init__(*args, **kwargs)
+        super().__init__(learning_rate, *args, **kwargs)
         self.noise = float(noise)
         self.seed = seed
         self._generator = keras.random.SeedGenerator(seed)
@@ -104,9 +111,9 @@ class SoftPPAS(PPAS):
     def __init__(
         self,
         learning_rate: Any = 0.01,
-        c: float = 0.1,
+        c: float = 0.2,
         *args: Any,
-        hypothesis_weight: float = 0.25,
+        hypothesis_weight: float = 0.0,
         **kwargs: Any,
     ) -> None:
         if not 0 <= hypothesis_weight <= 1:

@@ -14,31 +14,39 @@ from pydantic import ValidationError
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.group import Group
 from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
 from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.run import FileSettings, RunSettings
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.settings.training import TrainingSettings
+from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
+from nmt_keras_ol.settings.vocabulary import VocabularySettings
 
 
 @dataclass(frozen=True)
 class Settings:
     run: RunSettings
     files: FileSettings
+    vocabulary: VocabularySettings
     network: NetworkSettings
     training: TrainingSettings
+    update: UpdateSettings
+    schedule: ScheduleSettings
     search: SearchSettings
     online: OnlineSettings
+    ignored_keys: list[str]
 
 
 GROUPS: dict[str, type[Group]] = get_type_hints(Settings)
+del GROUPS["ignored_keys"]
 KEYS = [name.upper() for group in GROUPS.values() for name in group.model_fields]
 
 
 def validate(parameters: Mapping[str, Any]) -> Settings:
     """Check every key and value. A value of `None` means that the key is unset."""
+    parameters, ignored_keys = from_nmt_keras(parameters)
     for key in parameters:
         if key not in KEYS:
-            nearest = difflib.get_close_matches(str(key).upper(), KEYS, n=1)
+            nearest = difflib.get_close_matches(str(key).upper(), KEYS + FOREIGN_KEYS, n=1)
             hint = f"Did you mean {nearest[0]}?" if nearest else "--keys lists them all"
             raise InputError(f"There is no setting {key}. {hint}")
     groups: dict[str, Any] = {}
@@ -57,7 +65,15 @@ def validate(parameters: Mapping[str, Any]) -> Settings:
                 key = str(problem["loc"][0])
                 reason = f"{key}={given[key]!r}: {reason[0].lower()}{reason[1:]}"
             raise InputError(reason) from None
-    return Settings(**groups)
+    settings = Settings(**groups, ignored_keys=ignored_keys)
+    if settings.files.n_best > settings.search.beam_size:
+        raise InputError(f"N_BEST cannot be more than BEAM_SIZE, {settings.search.beam_size}")
+    if settings.files.reload and settings.files.model_path:
+        raise InputError("RELOAD and MODEL_PATH both name a model: set one of them")
+    weights, models = settings.files.model_weights, settings.files.model_path or []
+    if weights and len(weights) != len(models):
+        raise InputError(f"MODEL_WEIGHTS has {len(weights)} values, but MODEL_PATH {len(models)}")
+    return settings
 
 
 def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
@@ -72,7 +88,7 @@ def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
         except (SyntaxError, TypeError, ValueError):
             value = text
         # A folder called 1e-3 or 2026_01 keeps its name.
-        is_name = key.endswith(("_PATH", "_FILE")) and not isinstance(value, str | None)
+        is_name = key.endswith(("_PATH", "_FILE")) and not isinstance(value, str | list | None)
         overrides[key] = text if is_name else value
     return overrides
 

@@ -4,50 +4,86 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nmt_keras_ol.settings.group import Count, Fraction, Group, any_case
+from nmt_keras_ol.settings.group import Fraction, Group, any_case
 
-DecoderType = Literal["LSTM", "ConditionalLSTM"]
+EncoderType = Literal["LSTM", "GRU"]
+DecoderType = Literal["LSTM", "GRU", "ConditionalLSTM", "ConditionalGRU"]
+AttentionMode = Literal["add", "dot", "scaled-dot"]
+_ATTENTION_SYNONYMS = {"bahdanau": "add", "luong": "dot", "scaled_dot": "scaled-dot"}
+Activation = Literal["linear", "tanh", "relu", "sigmoid", "elu", "selu"]
+Initializer = Literal[
+    "glorot_uniform", "glorot_normal", "he_uniform", "he_normal", "lecun_uniform", "lecun_normal",
+    "orthogonal", "random_uniform", "random_normal", "truncated_normal",
+]  # fmt: skip
 Size = Annotated[int, Field(gt=0, le=8192, strict=True)]
-VocabularySize = Annotated[int, Field(ge=280, le=1_000_000, strict=True)]
+Depth = Annotated[int, Field(gt=0, le=16, strict=True)]
 
 
 class NetworkSettings(Group):
     """Network (new models only)"""
 
-    input_vocabulary_size: VocabularySize = 4000
-    """The most source subwords, of which 260 are bytes and special tokens."""
-    output_vocabulary_size: VocabularySize = 4000
-    """The most target subwords. With TIE_EMBEDDINGS, the size of the joint vocabulary."""
-    max_input_text_len: Count = 100
-    """The most subwords in a source. Longer ones are not learned from, and are cut to translate."""
-    max_output_text_len: Count = 120
-    """The most subwords in a target that is learned from."""
     source_text_embedding_size: Size = 256
     """Width of the source embeddings."""
     target_text_embedding_size: Size = 256
     """Width of the target embeddings."""
+    scale_source_word_embeddings: bool = False
+    """Multiply the source embeddings by the root of their width."""
+    scale_target_word_embeddings: bool = False
+    """The same for the target, or for tied embeddings."""
+    tie_embeddings: bool = False
+    """One vocabulary and one embedding matrix for both languages."""
+    tie_output_layer: bool = False
+    """The target embeddings also serve as the output layer."""
+    encoder_rnn_type: Annotated[EncoderType, any_case(EncoderType)] = "LSTM"
+    """LSTM or GRU."""
     encoder_hidden_size: Size = 256
     """Width of each direction of the encoder."""
+    n_layers_encoder: Depth = 1
+    """Recurrent layers of the encoder, with residual connections."""
+    bidirectional_encoder: bool = True
+    """The first of them reads in both directions."""
+    bidirectional_deep_encoder: bool = True
+    """So do the others."""
+    bidirectional_merge_mode: Literal["concat", "sum", "mul", "ave"] = "concat"
+    """How two directions are joined: concat, sum, mul or ave."""
+    decoder_rnn_type: Annotated[DecoderType, any_case(DecoderType)] = "LSTM"
+    """LSTM (the thesis's), GRU, ConditionalLSTM or ConditionalGRU."""
     decoder_hidden_size: Size = 256
     """Width of the decoder."""
-    attention_size: Size | None = None
-    """Width of the attention. None: DECODER_HIDDEN_SIZE."""
+    n_layers_decoder: Depth = 1
+    """Recurrent layers of the decoder, with residual connections."""
+    gru_reset_after: bool = True
+    """A GRU applies its reset gate after the recurrent product."""
+    attention_mode: Annotated[AttentionMode, any_case(AttentionMode, _ATTENTION_SYNONYMS)] = "add"
+    """add, dot or scaled-dot."""
+    attention_size: Annotated[int, Field(ge=0, le=8192, strict=True)] = 0
+    """Width of the attention. 0: DECODER_HIDDEN_SIZE."""
     skip_vectors_hidden_size: Size | None = None
     """Width of the readout. None: TARGET_TEXT_EMBEDDING_SIZE."""
-    deep_output_layers: list[tuple[Literal["linear", "tanh", "relu"], Size]] | None = None
+    deep_output_layers: list[tuple[Activation, Size]] | None = None
     """(activation, width) of the layers before the output. None: one linear, as the embeddings."""
-    decoder_rnn_type: Annotated[DecoderType, any_case(DecoderType)] = "LSTM"
-    """LSTM, as in the thesis, or ConditionalLSTM, which reads the last word before it attends."""
-    tie_embeddings: bool = False
-    """One vocabulary and one matrix for both embeddings and the output layer."""
     use_batch_normalization: bool = True
-    """Layer normalisation between layers (the name is NMT-Keras's)."""
+    """Normalise between layers, as BATCH_NORMALIZATION_MODE says."""
+    batch_normalization_mode: Literal[0, 1] = 1
+    """1 is layer normalisation, and 0 is batch normalisation."""
     use_noise: bool = True
     """Gaussian noise on activations, in offline training."""
     noise_amount: Fraction = 0.01
     """Its standard deviation."""
     dropout_p: Fraction = 0.0
     """Dropout between layers, in offline training."""
+    recurrent_input_dropout_p: Fraction = 0.0
+    """Dropout on the input of each recurrent layer."""
+    recurrent_dropout_p: Fraction = 0.0
+    """Dropout on the decoder's state, with one mask for a whole sentence."""
+    attention_dropout_p: Fraction = 0.0
+    """Dropout on the attention's query, likewise."""
+    init_function: Initializer | None = None
+    """A Keras initialiser for matrices. None: glorot_uniform, and normal for embeddings."""
+    inner_init: Initializer | None = None
+    """The same for recurrent matrices. None: orthogonal."""
+    init_att: Initializer | None = None
+    """The same for the attention's matrices. None: glorot_uniform."""
 
     @property
     def readout_size(self) -> int:
@@ -61,11 +97,15 @@ class NetworkSettings(Group):
 
     @model_validator(mode="after")
     def _tied_sizes_agree(self) -> Self:
-        last = self.deep_output[-1][1] if self.deep_output else self.readout_size
-        sizes = (self.source_text_embedding_size, self.target_text_embedding_size, last)
-        if self.tie_embeddings and len(set(sizes)) > 1:
+        size = self.target_text_embedding_size
+        if self.tie_embeddings and self.source_text_embedding_size != size:
             raise ValueError(
-                "TIE_EMBEDDINGS needs SOURCE_TEXT_EMBEDDING_SIZE, TARGET_TEXT_EMBEDDING_SIZE and "
-                f"the last of DEEP_OUTPUT_LAYERS to be equal, but they are {sizes}"
+                f"TIE_EMBEDDINGS needs SOURCE_TEXT_EMBEDDING_SIZE to be {size}, as the target's is"
+            )
+        last = self.deep_output[-1][1] if self.deep_output else self.readout_size
+        if self.tie_output_layer and last != size:
+            raise ValueError(
+                f"TIE_OUTPUT_LAYER needs the last of DEEP_OUTPUT_LAYERS to be {size} wide, as "
+                "the target embeddings are"
             )
         return self

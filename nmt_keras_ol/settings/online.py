@@ -31,15 +31,15 @@ class Tuned(NamedTuple):
 
 # Chosen on development text: see docs/results.md.
 TUNED: dict[str, Tuned] = {
-    "SGD": Tuned(6e-4),
-    "Momentum": Tuned(1e-4),
-    "Adagrad": Tuned(2e-3),
-    "Adadelta": Tuned(0.3),
-    "Adam": Tuned(2e-4),
-    "PAS": Tuned(1e-2, c=1e-2),
-    "PPAS": Tuned(1e-2, c=0.05),
-    "PAR": Tuned(1e-4, c=1e-2),
-    "SoftPPAS": Tuned(1e-2, c=0.1, hypothesis_weight=0.25),
+    "SGD": Tuned(0.001),
+    "Momentum": Tuned(3e-05),
+    "Adagrad": Tuned(0.003),
+    "Adadelta": Tuned(1.0),
+    "Adam": Tuned(0.0001),
+    "PAS": Tuned(0.01, c=0.01),
+    "PPAS": Tuned(0.01, c=0.01),
+    "PAR": Tuned(0.0001, c=0.01),
+    "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
 
 

@@ -4,18 +4,21 @@ import codecs
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
-from nmt_keras_ol.settings.group import Group, any_case
+from nmt_keras_ol.settings.group import (
+    ONE_OR_MORE,
+    Count,
+    Group,
+    Location,
+    Positive,
+    Whole,
+    any_case,
+)
 
-Mode = Literal["train", "translate", "online", "evaluate", "score"]
+Mode = Literal["train", "translate", "online", "evaluate", "score", "align", "average", "export"]
 Split = Literal["train", "val", "test"]
 Language = Annotated[str, Field(pattern=r"^[\w.-]+$")]
-Location = Annotated[
-    Path,
-    BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value),
-    AfterValidator(Path.expanduser),
-]
 
 MODE_HELP: dict[Mode, str] = {
     "train": "train a model, or go on training MODEL_PATH; keeps the best on development BLEU",
@@ -23,18 +26,22 @@ MODE_HELP: dict[Mode, str] = {
     "online": "simulate post-editing: translate each line, then learn from its post-edit",
     "evaluate": "BLEU, TER and METEOR of HYPOTHESIS_FILE against REFERENCE_FILE",
     "score": "the log-probability of each line of REFERENCE_FILE, given SOURCE_FILE",
+    "align": "word alignments of SOURCE_FILE with a translation, and a picture of the attention",
+    "average": "average the weights of the checkpoints that MODEL_PATH lists",
+    "export": "write the translator as a TensorFlow SavedModel, search included",
 }
 MODE_SYNONYMS = {"training": "train", "sampling": "translate", "online-retrain": "online"}
 _AnyMode = Annotated[Mode, any_case(Mode, MODE_SYNONYMS)]
 _MAIN_JOB: list[Mode] = ["train", "translate", "online"]
+_TEST_SPLIT: list[Split] = ["test"]
 _TEXT_FILES: dict[Split, str] = {"train": "train.", "val": "dev.", "test": "test."}
 
 
 class RunSettings(Group):
     """The run"""
 
-    mode: Annotated[list[_AnyMode], Field(min_length=1)] = _MAIN_JOB
-    """One mode, or several to run in order: train, translate, online, evaluate, score."""
+    mode: Annotated[list[_AnyMode], *ONE_OR_MORE] = _MAIN_JOB
+    """One mode, or several to run in order. --help lists them."""
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = 1
     """Fixes every random choice."""
     resume: bool = True
@@ -44,11 +51,8 @@ class RunSettings(Group):
 
     @field_validator("mode", mode="before")
     @classmethod
-    def _as_list(cls, value: Any) -> Any:
-        # A shell strips the quotes of MODE=['a','b'], so [a,b] and a,b are lists too.
-        if isinstance(value, str):
-            return [mode.strip() for mode in value.strip("[]").split(",")]
-        return value
+    def _commas_make_a_list(cls, value: Any) -> Any:
+        return f"[{value.strip('[]')}]" if isinstance(value, str) else value
 
 
 class FileSettings(Group):
@@ -66,22 +70,37 @@ class FileSettings(Group):
     """The encoding of the text that is read. What is written is UTF-8."""
     store_path: Location = Path("trained_models")
     """The folder for models, results and what a run needs to resume."""
-    model_path: Location | None = None
-    """The checkpoint to use, or to go on training. None: STORE_PATH/model.keras."""
+    model_path: Annotated[list[Location], *ONE_OR_MORE] | None = None
+    """The checkpoint to use or to go on training; a list is an ensemble. None: the best one."""
+    model_weights: list[Positive] | None = None
+    """The share of each of those checkpoints in an ensemble or an average. None: equal."""
+    reload: Whole = 0
+    """N means STORE_PATH/epoch_N.keras in place of MODEL_PATH. Training goes on from there."""
+    reload_epoch: bool = True
+    """False means update_N.keras instead."""
+    eval_on_sets: Annotated[list[Split], *ONE_OR_MORE] = _TEST_SPLIT
+    """The splits that translate reads if SOURCE_FILE is unset. Other modes read the first."""
     source_file: Location | None = None
-    """The text to translate; - is standard input. None: the test split."""
+    """The text to translate; - is standard input. None: see EVAL_ON_SETS."""
     reference_file: Location | None = None
-    """Its reference translation. None: POST_EDIT_FILE, or else the test split."""
+    """Its reference translation. None: POST_EDIT_FILE, or else that of the split."""
     post_edit_file: Location | None = None
     """The translations that online learns from. None: REFERENCE_FILE."""
     hypothesis_file: Location | None = None
-    """What evaluate scores. None: the output of the mode before, or else of translate."""
+    """The translation for evaluate or align. None: evaluate takes what translate wrote."""
     baseline_file: Location | None = None
     """Another system's output, against which evaluate tests HYPOTHESIS_FILE for significance."""
     output_file: Location | None = None
-    """Where translations or scores go; - is standard output. None: a file under STORE_PATH."""
+    """Where the mode's main output goes; - is standard output. None: a file under STORE_PATH."""
     results_file: Location | None = None
     """Where the figures go, as JSON. None: a file under STORE_PATH."""
+
+    n_best: Count = 1
+    """Above 1, translate also writes that many hypotheses for each line, with their scores."""
+    apply_detokenization: bool = True
+    """False writes translations as Moses tokens or characters, if the model has those."""
+    picture_line: Count = 1
+    """The line whose attention align draws."""
 
     @field_validator("text_files")
     @classmethod

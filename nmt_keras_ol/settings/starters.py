@@ -34,7 +34,7 @@ SAMPLE: dict[str, Any] = {
     "LR": 0.005,
     "LABEL_SMOOTHING": 0.1,
     "BATCH_SIZE": 32,
-    "MAX_EPOCH": 12,
+    "MAX_EPOCH": 8,
 }
 REAL: dict[str, Any] = {
     **_COMMON,
@@ -44,6 +44,7 @@ REAL: dict[str, Any] = {
     **_widths(256),
     "DECODER_RNN_TYPE": "ConditionalLSTM",
     "TIE_EMBEDDINGS": True,
+    "TIE_OUTPUT_LAYER": True,
     "USE_NOISE": False,
     "DROPOUT_P": 0.1,
     "LR": 0.002,

@@ -1,11 +1,14 @@
 """All that a model knows about text: its languages, tokenizers and length limits."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nmt_keras_ol.text.tokenizer import EOS, SubwordTokenizer
+from nmt_keras_ol.text.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizer import EOS, Tokenizer
+from nmt_keras_ol.text.words import WordTokenizer
 
 _LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
@@ -15,14 +18,20 @@ def clean(text: str) -> str:
     return _LINE_BREAKS.sub(" ", unicodedata.normalize("NFC", text)).strip()
 
 
+def restore_tokenizer(method: str, language: str, serialized: bytes) -> Tokenizer:
+    if method == SubwordTokenizer.method:
+        return SubwordTokenizer(serialized)
+    return WordTokenizer(method, language, json.loads(serialized))
+
+
 @dataclass(frozen=True)
 class Codec:
     """Turns segments into ids that end in EOS, and ids into segments. Limits exclude the EOS."""
 
     source_language: str
     target_language: str
-    source_tokenizer: SubwordTokenizer
-    target_tokenizer: SubwordTokenizer
+    source_tokenizer: Tokenizer
+    target_tokenizer: Tokenizer
     max_source_length: int
     max_target_length: int
 
@@ -32,8 +41,17 @@ class Codec:
     def encode_target(self, text: str) -> list[int]:
         return [*self.target_tokenizer.encode(clean(text)), EOS]
 
-    def decode_target(self, ids: Sequence[int]) -> str:
-        return clean(self.target_tokenizer.decode(ids))
+    def decode_target(self, ids: Sequence[int], unknowns: Sequence[str] = ()) -> str:
+        return clean(self.target_tokenizer.decode(ids, unknowns))
+
+    def has_the_ids_of(self, other: "Codec") -> bool:
+        return all(
+            (mine.method, mine.serialized) == (theirs.method, theirs.serialized)
+            for mine, theirs in (
+                (self.source_tokenizer, other.source_tokenizer),
+                (self.target_tokenizer, other.target_tokenizer),
+            )
+        )
 
     def source_fits(self, ids: Sequence[int]) -> bool:
         return len(ids) - 1 <= self.max_source_length

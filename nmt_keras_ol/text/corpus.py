@@ -2,9 +2,10 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.storage import replacing
@@ -38,37 +39,73 @@ def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         raise InputError(f"Cannot read {name}: {error.strerror}") from error
 
 
-def align(by_path: Mapping[Path, list[str]]) -> dict[Path, list[str]]:
-    """Check that files correspond line by line. Surplus blank lines at the end are dropped."""
-    shortest_path = min(by_path, key=lambda path: len(by_path[path]))
-    shortest = by_path[shortest_path]
-    for path, lines in by_path.items():
-        if len(lines) == len(shortest):
-            continue
-        surplus = lines[len(shortest) :]
-        if _count_text(surplus) or _count_text(lines) > _count_text(shortest):
-            blanks_only = _count_text(lines) == _count_text(shortest)
+class Census(NamedTuple):
+    """What aligning needs to know of a file."""
+
+    lines: int
+    with_text: int
+    last_with_text: int
+
+    @classmethod
+    def of(cls, lines: Iterable[str]) -> "Census":
+        number = with_text = last_with_text = 0
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                with_text, last_with_text = with_text + 1, number
+        return cls(number, with_text, last_with_text)
+
+
+def aligned_length(files: Mapping[Path, Census]) -> int:
+    """How many lines these files share, one for one. Surplus blank lines at the end don't count."""
+    shortest_path = min(files, key=lambda path: files[path].lines)
+    shortest = files[shortest_path]
+    for path, file in files.items():
+        has_more = file.last_with_text > shortest.lines or file.with_text > shortest.with_text
+        if file.lines > shortest.lines and has_more:
+            blanks_only = file.with_text == shortest.with_text
             raise InputError(
-                f"{path} has {len(lines)} lines but {shortest_path} has {len(shortest)}: "
+                f"{path} has {file.lines} lines but {shortest_path} has {shortest.lines}: "
                 + ("they differ in blank lines" if blanks_only else "they must match line by line")
             )
-    return {path: lines[: len(shortest)] for path, lines in by_path.items()}
+    for path, file in files.items():
+        if not file.with_text:
+            raise InputError(f"{path} has no text")
+    return shortest.lines
 
 
-def _count_text(lines: Iterable[str]) -> int:
-    return sum(bool(line.strip()) for line in lines)
+class ParallelCorpus:
+    """Pairs of files, checked once and then read anew for each pass, so that no text is held."""
+
+    def __init__(self, files: Sequence[tuple[Path, Path]], encoding: str = "utf-8") -> None:
+        self._files = files
+        self._encoding = encoding
+        self._length = sum(
+            aligned_length({path: Census.of(iterate_lines(path, encoding)) for path in pair})
+            for pair in files
+        )
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        for pair in self._files:
+            sources, targets = (iterate_lines(path, self._encoding) for path in pair)
+            yield from zip(sources, targets, strict=False)
+
+
+@contextmanager
+def line_writer(path: Path) -> Iterator[Callable[[str], object]]:
+    """Write UTF-8 lines as they come. A file appears whole or not at all."""
+    if path == STANDARD_STREAM:
+        sys.stdout.flush()
+        stream = sys.stdout.buffer
+        yield lambda line: (stream.write(f"{line}\n".encode()), stream.flush())
+    else:
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            yield lambda line: file.write(f"{line}\n".encode())
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Write UTF-8 lines as they come. A file appears whole or not at all."""
-    with ExitStack() as stack:
-        piped = path == STANDARD_STREAM
-        if piped:
-            sys.stdout.flush()
-            output = sys.stdout.buffer
-        else:
-            output = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
+    with line_writer(path) as write:
         for line in lines:
-            output.write(f"{line}\n".encode())
-            if piped:
-                output.flush()
+            write(line)

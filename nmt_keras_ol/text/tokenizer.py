@@ -1,68 +1,36 @@
-"""Text to subword ids and back, without loss."""
+"""What every tokenizer offers, the ids that all of them share, and batches of ids."""
 
-import io
 from collections.abc import Sequence
-from typing import Self
+from typing import Protocol
 
 import numpy as np
-import sentencepiece
 from numpy.typing import NDArray
 
-from nmt_keras_ol.errors import InputError
-
 PAD, UNK, BOS, EOS = range(4)
-_MOST_TRAINING_LINES = 1_000_000
 
 
-class SubwordTokenizer:
-    """A SentencePiece BPE model. Characters that it has never seen are spelt as bytes."""
+class Tokenizer(Protocol):
+    method: str  # Its TOKENIZATION_METHOD
+    serialized: bytes
 
-    def __init__(self, serialized: bytes) -> None:
-        self.serialized = serialized
-        self._processor = sentencepiece.SentencePieceProcessor(model_proto=serialized)
+    def __len__(self) -> int: ...
 
-    @classmethod
-    def train(cls, lines: Sequence[str], vocabulary_size: int) -> Self:
-        """Learn at most `vocabulary_size` subwords; a small corpus may yield fewer."""
-        model = io.BytesIO()
-        try:
-            sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=iter(lines[:: 1 + len(lines) // _MOST_TRAINING_LINES]),
-                model_writer=model,
-                model_type="bpe",
-                vocab_size=vocabulary_size,
-                hard_vocab_limit=False,
-                # Without these three, decoding does not give the text back.
-                normalization_rule_name="identity",
-                byte_fallback=True,
-                remove_extra_whitespaces=False,
-                pad_id=PAD,
-                unk_id=UNK,
-                bos_id=BOS,
-                eos_id=EOS,
-                minloglevel=2,
-            )
-        except RuntimeError as error:
-            reason = str(error).rpartition("] ")[2].split(". Increase")[0].strip()
-            raise InputError(
-                f"Cannot learn {vocabulary_size} subwords from the training text ({reason}). "
-                "Check the text, or raise INPUT_VOCABULARY_SIZE and OUTPUT_VOCABULARY_SIZE"
-            ) from error
-        return cls(model.getvalue())
+    def encode(self, text: str) -> list[int]: ...
 
-    def __len__(self) -> int:
-        return int(self._processor.get_piece_size())
+    def decode(self, ids: Sequence[int], unknowns: Sequence[str] = ()) -> str:
+        """The text of `ids`. Each unknown word is written as the next of `unknowns`."""
 
-    def encode(self, text: str) -> list[int]:
-        return list(self._processor.encode(text))
+    def split(self, text: str) -> list[str]:
+        """The token behind each id of `encode`, even where that id is the unknown word's."""
 
-    def decode(self, ids: Sequence[int]) -> str:
-        return str(self._processor.decode(list(ids)))
+    def words(self, text: str) -> list[tuple[str, int]]:
+        """The units that an alignment links, each with its number of ids."""
+
+    def spellings(self) -> list[str]:
+        """For each id, the word that pretrained vectors would list it under."""
 
     def unspeakable_ids(self) -> list[int]:
-        """What search must not emit: the special ids, and control bytes such as line breaks."""
-        controls = [byte for byte in range(0x20) if byte != ord("\t")]
-        return [PAD, UNK, BOS, *(self._processor.piece_to_id(f"<0x{b:02X}>") for b in controls)]
+        """What search must not emit."""
 
 
 def pad(rows: Sequence[Sequence[int] | NDArray[np.int32]]) -> NDArray[np.int32]:

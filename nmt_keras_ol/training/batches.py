@@ -9,10 +9,6 @@ from numpy.typing import NDArray
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.tokenizer import pad
 
-# Pairs are sorted by length within pools of this many batches: little padding, yet the batches
-# differ from one epoch to the next.
-_POOL_BATCHES = 100
-
 
 class _PackedIds:
     """Rows of ids laid end to end, at four bytes a token."""
@@ -52,12 +48,16 @@ class TrainingPairs:
     def __len__(self) -> int:
         return self._count
 
-    def plan(self, batch_size: int, seed: int, epoch: int) -> list[NDArray[np.int64]]:
-        """The rows of each batch of one epoch. The same arguments always give the same plan."""
+    def plan(self, batch_size: int, pool: int, seed: int, epoch: int) -> list[NDArray[np.int64]]:
+        """The rows of each batch of one epoch. The same arguments always give the same plan.
+
+        Pairs are sorted by length within `pool` batches at a time, so that there is little
+        padding, and yet the batches differ from one epoch to the next.
+        """
         random = np.random.default_rng([seed, epoch])
         order = random.permutation(len(self))
-        pool = np.arange(len(self)) // (batch_size * _POOL_BATCHES)
-        keys = (self._sources.lengths()[order], self._targets.lengths()[order], pool)
+        pools = np.arange(len(self)) // (batch_size * pool)
+        keys = (self._sources.lengths()[order], self._targets.lengths()[order], pools)
         batches = np.split(order[np.lexsort(keys)], range(batch_size, len(self), batch_size))
         return [batches[index] for index in random.permutation(len(batches))]
 

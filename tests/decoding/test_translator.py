@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 import sacrebleu
 from keras import ops
 
+from nmt_keras_ol import Alignment
 from nmt_keras_ol.text.corpus import iterate_lines
 from tests.support import AWKWARD, SOURCES, TARGETS, sample_text
 
@@ -55,3 +57,29 @@ def test_nothing_in_gives_nothing_out(translator):
 def test_a_bare_string_is_not_taken_for_a_list_of_letters(translator):
     with pytest.raises(TypeError, match="list"):
         translator.translate("Close the cover.")
+
+
+def test_n_best_lists_are_ranked_distinct_and_led_by_the_translation(translator):
+    sources = [*sample_text("dev")[0][:3], " ".join(sample_text("dev")[0][:8])]
+    lists = translator.n_best(sources, 4)
+    assert [each[0].text for each in lists] == translator.translate(sources)
+    for hypotheses in lists:
+        assert len({each.text for each in hypotheses}) == 4
+        assert hypotheses == sorted(hypotheses, key=lambda each: -each.score)
+    [score] = translator.score(sources[:1], [lists[0][0].text])
+    assert lists[0][0].log_probability == pytest.approx(score, abs=1e-3)
+
+
+def test_alignments_have_a_distribution_for_each_target_word(translator):
+    first, blank = translator.align([SOURCES[0], ""], [TARGETS[0], ""])
+    assert (first.source_words, first.target_words) == (SOURCES[0].split(), TARGETS[0].split())
+    assert first.attention.sum(axis=1) == pytest.approx([1] * 6)
+    assert [target for _, target in first.links] == list(range(6))
+    assert blank.links == []
+
+
+def test_subwords_pool_their_attention_into_words():
+    by_token = np.array([[0.1, 0.1, 0.3, 0.5], [0.5, 0.2, 0.3, 0.0], [0.0, 0.0, 0.5, 0.5]])
+    pooled = Alignment.of_words([("ab", 2), ("c", 1)], [("xy", 2), ("z", 1)], by_token)
+    assert pooled.attention == pytest.approx(np.array([[0.6, 0.4], [0, 1]]))
+    assert pooled.links == [(0, 0), (1, 1)]

@@ -1,14 +1,15 @@
 import pytest
 
-from nmt_keras_ol.evaluation.metrics import Ter, measure
+from nmt_keras_ol.evaluation.metrics import Scoring, Ter, measure
 from nmt_keras_ol.evaluation.significance import compare
 
+TER = Ter(Scoring("fr"))
 RIGHT, WRONG = "a b", "a x"
 
 
 def difference(baseline, system):
     references = [RIGHT] * len(system)
-    return compare(measure(Ter(), baseline, references), measure(Ter(), system, references), seed=1)
+    return compare(measure(TER, baseline, references), measure(TER, system, references), seed=1)
 
 
 def test_identical_systems_do_not_differ():

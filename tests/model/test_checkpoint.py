@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import keras
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import InputError, Translator
-from tests.support import SOURCES, TARGETS, VARIANTS, random_model
+from tests.support import SOURCES, TARGETS, VARIANTS, output_of, random_model, run_python
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -23,7 +24,7 @@ def test_plain_keras_loads_runs_and_saves_it_again(variant, tmp_path):
 
 
 def test_plain_fit_trains_it():
-    translator = Translator(random_model())
+    translator = Translator(random_model("conditional-tied"))
     before = sum(translator.score(SOURCES, TARGETS))
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=0)
     translator.model.compile(keras.optimizers.Adam(0.03), loss)
@@ -47,3 +48,18 @@ def test_other_files_are_refused_by_name(checkpoint, tmp_path):
     for name in ("cut.keras", "other.keras", "missing.keras"):
         with pytest.raises(InputError, match=name):
             Translator.load(tmp_path / name)
+
+
+def test_the_jax_backend_loads_it_and_scores_the_same(tmp_path):
+    names = ("conditional-tied", "gru-dot-words")
+    translators = {tmp_path / f"{name}.keras": Translator(random_model(name)) for name in names}
+    for path, translator in translators.items():
+        translator.save(path)
+    program = (
+        "import json, sys, keras, nmt_keras_ol; assert keras.backend.backend() == 'jax'\n"
+        "loaded = map(nmt_keras_ol.Translator.load, sys.argv[1:])\n"
+        f"print(json.dumps([each.score({SOURCES!a}, {TARGETS!a}) for each in loaded]))"
+    )
+    process = run_python(program, *translators, KERAS_BACKEND="jax", JAX_PLATFORMS="cpu")
+    wanted = [translator.score(SOURCES, TARGETS) for translator in translators.values()]
+    np.testing.assert_allclose(json.loads(output_of(process)), wanted, rtol=1e-5)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.model.graph import Network
+from nmt_keras_ol.decoding.scoring import log_probabilities
+from nmt_keras_ol.model.network import Member
 from tests.support import SOURCES, TARGETS, VARIANTS, random_model
 
 
@@ -23,50 +24,56 @@ def thesis_logits(network, source_ids, previous_ids):
         return np.tanh(c) / (1 + np.exp(-o)), c
 
     def read(direction, words):
-        h = c = np.zeros(encoder.units)
+        layer = encoder.levels[0][direction]
+        h = c = np.zeros(layer.cell.units)
         for word in words:
-            h, c = lstm(encoder.cells[direction], dense(encoder.projections[direction], word), h, c)
+            h, c = lstm(layer.cell, dense(layer.projection, word), h, c)
             yield h
 
     x = regularize(encoder.input_regularizer, network.embed_source.table.numpy()[source_ids])
     both = np.hstack([list(read(0, x)), list(read(1, x[::-1]))[::-1]])
-    annotations = regularize(encoder.output_regularizer, both)
+    annotations = regularize(encoder.regularizers[0], both)
     s, c = (
         regularize(layer, np.tanh(dense(start, annotations.mean(0))))
         for start, layer in zip(decoder.starts, decoder.start_regularizers, strict=True)
     )
-    attention = decoder.attention
+    attention, readout = decoder.attention, decoder.output_layers
     for previous in previous_ids:
         u = regularize(decoder.word_regularizer, network.embed_target.table.numpy()[previous])
         hidden = s @ attention.query_kernel.numpy() + dense(attention.key_projection, annotations)
         weights = np.exp(np.tanh(hidden) @ attention.energy_vector.numpy())
         z = weights / weights.sum() @ annotations
-        inputs = dense(decoder.word_projection, u) + z @ decoder.context_kernel.numpy()
-        s, c = lstm(decoder.cells[0], inputs, s, c)
-        parts = (regularize(decoder.state_regularizer, s), z, u)
-        skips = map(dense, decoder.skips, parts)
-        t = np.tanh(sum(map(regularize, decoder.skip_regularizers, skips)))
-        yield regularize(decoder.deep_regularizers[0], dense(decoder.deep_layers[0], t))
+        inputs = dense(decoder.levels[0].projection, u) + dense(decoder.context_projection, z)
+        s, c = lstm(decoder.levels[0].cell, inputs, s, c)
+        parts = (regularize(decoder.level_regularizers[0], s), z, u)
+        skips = map(dense, readout.skips, parts)
+        t = np.tanh(sum(map(regularize, readout.skip_regularizers, skips)))
+        yield regularize(readout.deep_regularizers[0], dense(readout.deep_layers[0], t))
 
 
 def test_the_graph_computes_the_equations_of_the_thesis():
     model = random_model("thesis")
     inputs, _ = Translator(model).encode(SOURCES[:1], TARGETS[:1])
     kernel, bias = model.get_layer("logits").get_weights()
-    vectors = np.array(list(thesis_logits(Network(model), inputs[0][0], inputs[1][0])))
+    vectors = np.array(list(thesis_logits(Member(model), inputs[0][0], inputs[1][0])))
     np.testing.assert_allclose(model(inputs)[0], vectors @ kernel + bias, atol=1e-4)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_padding_changes_no_score(variant):
     translator = Translator(random_model(variant))
-    alone = [translator.score([s], [t])[0] for s, t in zip(SOURCES, TARGETS, strict=True)]
-    assert translator.score(SOURCES, TARGETS) == pytest.approx(alone, abs=1e-3)
+
+    def scores(pairs):
+        inputs, labels = translator.encode(SOURCES[pairs], TARGETS[pairs])
+        return log_probabilities(translator.model(inputs), labels).numpy().tolist()
+
+    alone = [score for index in range(3) for score in scores(slice(index, index + 1))]
+    assert scores(slice(3)) == pytest.approx(alone, abs=1e-3)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_noise_and_dropout_act_only_in_training(variant):
     model = random_model(variant)
-    inputs, _ = Translator(model).encode(SOURCES[1:2], TARGETS[2:])
+    inputs, _ = Translator(model).encode(SOURCES, TARGETS)
     assert np.array_equal(model(inputs), model(inputs))
     assert not np.array_equal(model(inputs, training=True), model(inputs, training=True))

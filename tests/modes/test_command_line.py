@@ -28,7 +28,7 @@ def test_keys_lists_every_key_with_its_default(command):
 def test_a_starter_config_is_written_used_and_never_replaced(command, refusal):
     assert command("--write-config", "real")[0] == 0
     assert "DATA_ROOT_PATH=corpus" in refusal()
-    assert "config.py exists" in refusal("--write-config")
+    assert "config.py exists" in refusal("--write-config", "sample")
 
 
 def test_the_main_job_runs_in_an_empty_folder(command):

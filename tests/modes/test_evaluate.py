@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import sacrebleu
@@ -37,3 +38,21 @@ def test_it_scores_what_the_mode_before_it_wrote(command, checkpoint, tmp_path):
 def test_an_empty_file_is_refused(refusal, tmp_path):
     write(tmp_path / "empty", [])
     assert "no text" in refusal(MODE="evaluate", HYPOTHESIS_FILE="empty", REFERENCE_FILE="empty")
+
+
+@pytest.mark.parametrize(
+    ("method", "tokens"), [("moses", "Ouvrez l' écran du bas ."), ("characters", "a <space> b")]
+)
+def test_output_that_was_left_as_tokens_is_scored_as_what_it_spells(command, method, tokens):
+    reference = {"moses": "Ouvrez l'écran du bas.", "characters": "a b"}[method]
+    Path("reference").write_text(reference, encoding="windows-1252")
+    command(
+        MODE="evaluate",
+        OUTPUT_FILE=write(Path("ours"), [tokens]),
+        REFERENCE_FILE="reference",
+        ENCODING="windows-1252",
+        TOKENIZATION_METHOD=method,
+        APPLY_DETOKENIZATION=False,
+        STORE_PATH=".",
+    )
+    assert json.loads(Path("evaluation.json").read_text())["ter"] == 0

@@ -1,4 +1,6 @@
+import importlib.util
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,7 @@ from tests.support import (
     TINY,
     assert_same_weights,
     distance,
+    random_model,
     read,
     sample_text,
     stored_weights,
@@ -82,3 +85,55 @@ def test_unequal_files_of_any_later_mode_stop_the_run_at_once(
     assert f"{split}.en has {count} lines" in line
     assert f"{split}.fr has {count - 1}" in line
     assert not (tmp_path / "trained_models").exists()
+
+
+def test_the_workflow_of_nmt_keras(command, keys, tmp_path, monkeypatch):
+    vectors = write(tmp_path / "vectors.txt", ["the 1 2 3 4 5 6", "unseen 0 0 0 0 0 0"])
+    keys |= dict(MODE="training", STORE_PATH=".", TOKENIZATION_METHOD="tokenize_moses", EVAL_EACH=1)
+    keys |= dict(SAVE_EACH_EVALUATION=True, TENSORBOARD=True, TASK_NAME="mine", LR=0.03)
+    keys |= dict(SRC_PRETRAINED_VECTORS=vectors, SRC_PRETRAINED_VECTORS_TRAINABLE=False)
+    keys |= dict(EVAL_ON_SETS=["val", "test"], APPLY_DETOKENIZATION=False)
+    assert command(**keys, MAX_EPOCH=2)[2].count("TASK_NAME") == 1
+    assert (tmp_path / "training-curve.png").read_bytes().startswith(b"\x89PNG")
+    [events] = (tmp_path / "tensorboard_logs").iterdir()
+    assert b"development_bleu" in events.read_bytes()
+
+    second = (tmp_path / "epoch_2.keras").read_bytes()
+    real_find = importlib.util.find_spec
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            importlib.util, "find_spec", lambda n, *a: n != "tensorboard" and real_find(n, *a)
+        )
+        status, _, log = command(**keys, RELOAD=2, MAX_EPOCH=3)
+    assert (status, log.count("Epoch "), "Warning: TENSORBOARD" in log) == (0, 1, True)
+    assert (tmp_path / "epoch_2.keras").read_bytes() == second
+    third = Translator.load(tmp_path / "epoch_3.keras", beam_size=2)
+    the = third.encode(["the"], [""])[0][0][0, 0]
+    assert third.model.get_layer("source_embedding").table.numpy()[the].tolist() == [
+        1,
+        2,
+        3,
+        4,
+        5,
+        6,
+    ]
+
+    assert command(**keys | dict(MODE="sampling", RELOAD=3))[0] == 0
+    wanted = third.translate(sample_text("dev")[0][:4])
+    found = read(tmp_path / "translations.txt")
+    assert [line.replace(" ", "") for line in found] == [line.replace(" ", "") for line in wanted]
+    assert all(line.endswith(" .") for line in found)
+    assert len(read(tmp_path / "translations-test.txt")) == 6
+
+
+@pytest.mark.parametrize("name", ["train.fr", "test.fr"])
+def test_no_file_of_the_corpus_can_be_an_output(refusal, keys, name):
+    keys |= dict(MODE="train,translate", OUTPUT_FILE=keys["DATA_ROOT_PATH"] / name)
+    assert f"{name} is an input" in refusal(**keys)
+
+
+def test_reloading_a_poor_checkpoint_does_not_cost_the_best_model(command, keys, checkpoint):
+    shutil.copy(checkpoint, "model.keras")
+    Translator(random_model()).save("epoch_1.keras")
+    assert command(**keys, STORE_PATH=".", RELOAD=1, MAX_EPOCH=2)[0] == 0
+    assert_same_weights(stored_weights(Path("model.keras")), stored_weights(checkpoint))

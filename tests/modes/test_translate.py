@@ -56,3 +56,20 @@ def test_score_writes_one_log_probability_a_line(command, checkpoint, translator
     )
     wanted = translator.score([*SOURCES, ""], [*TARGETS, ""])
     assert list(map(float, output.splitlines())) == pytest.approx(wanted, abs=1e-4)
+
+
+def test_n_best_lists_and_alignments_are_written(command, checkpoint, translator, tmp_path):
+    sources = [SOURCES[0], "", "Open the $cover$ \\bad{."]
+    keys = dict(MODEL_PATH=checkpoint, SOURCE_FILE=write(tmp_path / "in.en", sources))
+    assert command(**keys, MODE="translate,align", N_BEST=3, PICTURE_LINE=3, STORE_PATH=".")[0] == 0
+    translations = translator.translate(sources)
+    rows = [line.split(" ||| ") for line in read(tmp_path / "n-best.txt")]
+    assert [row[0] for row in rows] == list("0001222")
+    assert [rows[index][1] for index in (0, 3, 4)] == translations
+    source, target, links = read(tmp_path / "alignments.txt")[0].split(" ||| ")
+    assert (source, target, len(links.split())) == (
+        sources[0],
+        translations[0],
+        len(target.split()),
+    )
+    assert (tmp_path / "attention.png").read_bytes().startswith(b"\x89PNG")

@@ -90,3 +90,10 @@ def test_frozen_layers_stay_and_a_new_rate_takes_effect(translator):
         assert lengths[1] == pytest.approx(3 * lengths[0], rel=1e-3)
     finally:
         encoder.trainable = True
+
+
+@pytest.mark.parametrize("rule", [PAS, PPAS, PAR, SoftPPAS])
+def test_the_classes_default_to_the_tuned_settings(rule):
+    config = rule().get_config()
+    found = config["learning_rate"], config["c"], config.get("hypothesis_weight")
+    assert found == pytest.approx(tuple(TUNED[rule.__name__]))

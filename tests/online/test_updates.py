@@ -9,6 +9,7 @@ from keras.optimizers import SGD, Adadelta, Adagrad, Adam, RMSprop
 
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.decoding.scoring import log_probabilities
+from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.learner import default_loss
 from nmt_keras_ol.online.objective import Objective
@@ -28,8 +29,11 @@ SAMPLES = [
 
 @functools.cache
 def setup(variant):
-    translator = Translator(random_model(variant), max_output_text_len_test=6)
-    model = translator.model
+    if variant == "ensemble":
+        model = ensemble([random_model(), random_model(seed=1, decoder_rnn_type="GRU")], [1, 2])
+    else:
+        model = random_model(variant)
+    translator = Translator(model, max_output_text_len_test=6)
 
     @tf.function(reduce_retracing=True, autograph=False)
     def differentiate(inputs, labels, weights):
@@ -71,7 +75,13 @@ CASES = {
 
 @pytest.mark.parametrize(
     ("variant", "case"),
-    [*(("thesis", case) for case in CASES), ("conditional-tied", "soft-ppas")],
+    [
+        *(("thesis", case) for case in CASES),
+        ("conditional-tied", "soft-ppas"),
+        ("gru-dot-words", "soft-ppas"),
+        ("deep-conditional-gru-characters", "soft-ppas"),
+        ("ensemble", "soft-ppas"),
+    ],
 )
 def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):
     is_fast, make = CASES[case]

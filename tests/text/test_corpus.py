@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.text.corpus import align, iterate_lines, write_lines
+from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines, write_lines
 from tests.support import AWKWARD
 
 TEXT = "Café one\n\ntwo\n"
@@ -13,6 +13,10 @@ def lines_of(tmp_path, content, encoding="utf-8"):
     path = tmp_path / "text.en"
     path.write_bytes(content)
     return list(iterate_lines(path, encoding))
+
+
+def align(files):
+    return aligned_length({path: Census.of(lines) for path, lines in files.items()})
 
 
 def test_only_a_line_feed_ends_a_line():
@@ -60,7 +64,7 @@ def test_unequal_files_give_both_names_and_counts():
 
 def test_blank_lines_at_the_end_of_one_file_do_not_count():
     aligned = align({Path("a"): ["1", "", "2", "", " "], Path("b"): ["1", "", "2"]})
-    assert list(aligned.values()) == [["1", "", "2"]] * 2
+    assert aligned == 3
 
 
 def test_a_blank_line_inside_one_file_is_named_as_the_cause():

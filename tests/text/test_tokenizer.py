@@ -3,7 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK, SubwordTokenizer, pad, shift_right
+from nmt_keras_ol.text.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK, pad, shift_right
 from tests.support import sample_text
 
 TOKENIZER = SubwordTokenizer.train(sample_text()[1][:200], 400)
@@ -32,3 +33,10 @@ def test_a_vocabulary_too_small_for_the_alphabet_names_the_key():
 def test_the_decoder_sees_each_label_one_step_late():
     labels = pad([[7, 8, EOS], [9, EOS]])
     assert shift_right(labels).tolist() == [[BOS, 7, 8], [BOS, 9, PAD]]
+
+
+@given(st.text("le capot\u00e9\u8a2d.", max_size=30).map(str.strip))
+def test_words_account_for_every_id(text):
+    words = TOKENIZER.words(text)
+    assert [word for word, _ in words] == text.split()
+    assert sum(count for _, count in words) == len(TOKENIZER.encode(text))

@@ -1,29 +1,31 @@
+import tracemalloc
+
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nmt_keras_ol.settings.network import NetworkSettings
-from nmt_keras_ol.settings.training import TrainingSettings
+from nmt_keras_ol.settings.vocabulary import VocabularySettings
+from nmt_keras_ol.text.corpus import ParallelCorpus
 from nmt_keras_ol.training.batches import TrainingPairs
-from nmt_keras_ol.training.schedule import learning_rate
 from nmt_keras_ol.training.vocabulary import learn_codec
-from tests.support import sample_text
+from tests.support import sample_text, write
 
 SOURCES, TARGETS = (side[:500] for side in sample_text())
-CODEC = learn_codec(SOURCES, TARGETS, ("en", "fr"), NetworkSettings())
+CODEC = learn_codec(
+    [*zip(SOURCES, TARGETS, strict=True)], ("en", "fr"), VocabularySettings(), False
+)
 PAIRS = TrainingPairs(zip(SOURCES, TARGETS, strict=True), CODEC)
 
 
 @given(st.integers(1, 600), st.integers(0, 99))
 def test_an_epoch_shows_every_pair_once(batch_size, epoch):
-    plan = PAIRS.plan(batch_size, seed=1, epoch=epoch)
+    plan = PAIRS.plan(batch_size, 100, seed=1, epoch=epoch)
     assert sorted(np.concatenate(plan)) == list(range(500))
     assert max(map(len, plan)) == min(batch_size, 500)
 
 
 def test_batches_have_little_padding_and_change_with_the_epoch():
-    first, second = (PAIRS.plan(10, seed=1, epoch=epoch) for epoch in (0, 1))
+    first, second = (PAIRS.plan(10, 100, seed=1, epoch=epoch) for epoch in (0, 1))
     assert np.mean([(PAIRS.batch(rows)[1] == 0).mean() for rows in first]) < 0.03
     assert set(map(frozenset, first)) != set(map(frozenset, second))
 
@@ -39,7 +41,11 @@ def test_blank_and_long_pairs_are_left_out_on_both_sides():
     )
 
 
-def test_the_rate_warms_up_holds_and_falls():
-    settings = TrainingSettings(lr=2.0, warmup_epochs=1, anneal_epochs=(4, 8))
-    rates = [learning_rate(settings, epochs) for epochs in (0.25, 1, 4, 6, 8, 20)]
-    assert rates == pytest.approx([0.5, 2, 2, 1, 0.04, 0.04])
+def test_the_text_of_a_corpus_is_not_kept(tmp_path):
+    files = [write(tmp_path / name, side * 20) for name, side in (("a", SOURCES), ("b", TARGETS))]
+    tracemalloc.start()
+    pairs = TrainingPairs(ParallelCorpus([tuple(files)]), CODEC)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    tokens = sum(np.count_nonzero(ids) for ids in pairs.batch(np.arange(len(pairs))))
+    assert peak < 1.5 * (4 * tokens + 16 * len(pairs))

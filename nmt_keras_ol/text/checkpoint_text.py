@@ -1,0 +1,42 @@
+"""What a checkpoint says about its text, read without starting Keras."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nmt_keras_ol.errors import InputError
+
+CHECKPOINT_FORMAT = 1
+
+
+class ModelText(NamedTuple):
+    languages: tuple[str, str]
+    tokenization: str
+
+
+def read_model_text(path: Path) -> ModelText:
+    """It also refuses a file that is no checkpoint of ours, or is one of a newer format."""
+    configs = []
+
+    def collect(node: dict[str, Any]) -> dict[str, Any]:
+        if node.get("registered_name") == "nmt_keras_ol>Text":
+            configs.append(node["config"])
+        return node
+
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such checkpoint file")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            json.loads(archive.read("config.json"), object_hook=collect)
+    except (KeyError, ValueError, zipfile.BadZipFile):
+        raise InputError(f"{path} is not a .keras checkpoint, or is cut short") from None
+    if not configs:
+        raise InputError(f"{path} is a Keras model, but not a translator of nmt-keras-ol")
+    if (version := configs[0]["format_version"]) > CHECKPOINT_FORMAT:
+        raise InputError(
+            f"{path}: its format is {version} and this version reads up to {CHECKPOINT_FORMAT}: "
+            "upgrade nmt-keras-ol"
+        )
+    source, target = configs[0]["languages"]
+    return ModelText((source, target), configs[0]["tokenization"])
