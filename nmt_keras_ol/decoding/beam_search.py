@@ -10,7 +10,7 @@ from nmt_keras_ol.decoding.ranking import Ranking
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK
+from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
 
 
 class Finished(NamedTuple):
@@ -68,9 +68,9 @@ class BeamSearch:
         def finish_some(
             time: tf.Tensor, sentences: _Sentences, beams: _Beams, state: Any, results: Finished
         ) -> tuple[Any, ...]:
-            """Search until some sentence is done, then drop it so that it costs nothing more."""
+            """Search until the batch can shrink, then drop the sentences that are done."""
             time, beams, state = _while(
-                lambda time, beams, state: ~tf.reduce_any(beams.done),
+                lambda time, beams, state: _slots_needed(beams.done) >= tf.size(beams.done),
                 lambda time, *live: (time + 1, *self._advance(time, wanted, sentences, *live)),
                 (time, beams, state),
             )
@@ -79,7 +79,7 @@ class BeamSearch:
                 results,
                 beams.finished,
             )
-            remaining = tf.cast(tf.where(~beams.done)[:, 0], tf.int32)
+            remaining = tf.argsort(tf.cast(beams.done, tf.int32))[: _slots_needed(beams.done)]
             rows = self._rows(remaining, tf.range(self._width))
             return time, *_gather((sentences, beams), remaining), _gather(state, rows), results
 
@@ -126,7 +126,7 @@ class BeamSearch:
         endings = tf.reshape(words.ending + so_far, (-1, width))
         at_limit = time >= sentences.most
         ends = (endings >= scores[:, -1:]) | at_limit[:, None]
-        ends &= (endings > -np.inf) & (time >= sentences.fewest)[:, None]
+        ends &= (endings > -np.inf) & ((time >= sentences.fewest) & ~beams.done)[:, None]
         endings = tf.where(ends, endings, -np.inf)
         ranked, coverage = ranking.normalized(endings, time + 1), beams.coverage
         if self._tracks_coverage:
@@ -138,7 +138,7 @@ class BeamSearch:
         best_possible = ranking.normalized(scores[:, 0], sentences.most + 1)
         unbeatable = finished.scores[:, wanted - 1] >= best_possible
         leading = finished.scores[:, 0] >= ranking.normalized(scores[:, 0], time + 1)
-        done = at_limit | unbeatable | (leading & (ended >= width))
+        done = beams.done | at_limit | unbeatable | (leading & (ended >= width))
 
         written = last
         if UNK not in self._banned:
@@ -157,6 +157,12 @@ class BeamSearch:
     def _rows(self, sentences: tf.Tensor, slots: tf.Tensor) -> tf.Tensor:
         """Where the decoder's state keeps these slots of these sentences."""
         return tf.reshape(sentences[:, None] * self._width + slots, [-1])
+
+
+def _slots_needed(done: tf.Tensor) -> tf.Tensor:
+    """The live sentences, rounded up to one of a few batch sizes. Done ones idle in the rest."""
+    live = tf.math.count_nonzero(~done, dtype=tf.int32)
+    return tf.where(live <= 2, live, live + -live % SHAPE_STEP)
 
 
 def _gather(nest: Any, indices: tf.Tensor) -> Any:

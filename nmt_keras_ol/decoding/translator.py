@@ -21,7 +21,7 @@ from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.segmentation import cut_to_fit
-from nmt_keras_ol.text.tokenizer import pad, shift_right
+from nmt_keras_ol.text.tokenizer import SHAPE_STEP, pad, shift_right
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.beam_search import BeamSearch
@@ -140,7 +140,7 @@ class Translator:
         size, hypotheses = max(1, _SEARCH_ROWS // self._settings.beam_size), {}
         for start in range(0, len(ordered), size):
             batch = ordered[start : start + size]
-            finished = self._search(pad([ids[source] for source in batch]), n)
+            finished = self._search(pad([ids[source] for source in batch], SHAPE_STEP), n)
             for source, *ranked in zip(batch, *finished, strict=True):
                 by_text: dict[str, Hypothesis] = {}  # Different subwords can spell one text.
                 for row, log_probability, score in zip(*ranked, strict=True):

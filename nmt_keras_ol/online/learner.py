@@ -16,7 +16,7 @@ from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.plain_update import PlainUpdate
 from nmt_keras_ol.optimizers.base import PassiveAggressive
 from nmt_keras_ol.text.codec import clean
-from nmt_keras_ol.text.tokenizer import pad, shift_right
+from nmt_keras_ol.text.tokenizer import SHAPE_STEP, pad, shift_right
 
 Outcome = Literal["updated", "passive", "already_right", "blank", "too_long", "not_finite"]
 
@@ -91,8 +91,8 @@ class OnlineLearner:
             if targets[0] == targets[1]:
                 return Update("already_right")
 
-        labels = pad(targets[: self._rows])
-        lesson = self._update(pad([source_ids]), shift_right(labels), labels)
+        labels = pad(targets[: self._rows], SHAPE_STEP)
+        lesson = self._update(pad([source_ids], SHAPE_STEP), shift_right(labels), labels)
         if not lesson.finite:
             message = "an online update was skipped, because its gradient is not finite"
             warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 PAD, UNK, BOS, EOS = range(4)
+# TensorFlow keeps a CPU kernel, with its buffers, for every shape that it meets. Long runs round
+# their shapes up to a multiple of this, so that their memory stays flat.
+SHAPE_STEP = 8
 
 
 class Tokenizer(Protocol):
@@ -33,9 +36,10 @@ class Tokenizer(Protocol):
         """What search must not emit."""
 
 
-def pad(rows: Sequence[Sequence[int] | NDArray[np.int32]]) -> NDArray[np.int32]:
-    """Stack rows of ids as `(batch, longest)`, padded on the right."""
-    padded = np.full((len(rows), max(map(len, rows), default=0)), PAD, np.int32)
+def pad(rows: Sequence[Sequence[int] | NDArray[np.int32]], multiple: int = 1) -> NDArray[np.int32]:
+    """Stack rows of ids as `(batch, longest)`, padded on the right to a `multiple` of columns."""
+    longest = max(map(len, rows), default=0)
+    padded = np.full((len(rows), longest + -longest % multiple), PAD, np.int32)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row
     return padded
