@@ -8,6 +8,7 @@ from nmt_keras_ol.cli import main
 from tests.support import arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -11,22 +11,20 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.storage import replacing
 
 STANDARD_STREAM = Path("-")
+_SET_ENCODING = "Set ENCODING to what it was saved as, such as utf-16 or windows-1252"
 
 
 def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """Yield NFC lines without their endings. Only a line feed ends a line."""
     piped = path == STANDARD_STREAM
     name = "standard input" if piped else path
-    wrong_encoding = InputError(
-        f"{name} is not {encoding.upper()} text. Set ENCODING to what it was saved as, "
-        "such as ENCODING=utf-16 or ENCODING=windows-1252"
-    )
+    wrong_encoding = f"{name} is not {encoding.upper()} text"
     try:
         file = sys.stdin.fileno() if piped else path
         with open(file, encoding=encoding, newline="\n", closefd=not piped) as lines:
             for number, line in enumerate(lines, 1):
                 if "\0" in line:  # UTF-16 without a byte-order mark decodes as UTF-8.
-                    raise wrong_encoding
+                    raise InputError(f"{wrong_encoding} (line {number} has a NUL). {_SET_ENCODING}")
                 if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
                     raise InputError(
                         f"{name} ends its lines with CR alone: save it with LF or CRLF"
@@ -34,7 +32,7 @@ def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
                 # Files that were joined end to end have byte-order marks in the middle too.
                 yield unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\r\n"))
     except UnicodeError as error:
-        raise wrong_encoding from error
+        raise InputError(f"{wrong_encoding}. {_SET_ENCODING}") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}") from error
 

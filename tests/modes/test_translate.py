@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -14,6 +15,8 @@ def test_a_pipe_gets_the_translations_and_nothing_else(checkpoint, translator, t
         [sys.executable, ROOT / "main.py", "-c", config, *keys, "VERBOSE=0"],
         input=b"\xef\xbb\xbf" + AWKWARD.read_bytes().replace(b"\n", b"\r\n"),
         capture_output=True,
+        # Importing TensorFlow here has set its log level, which the command would respect.
+        env={key: value for key, value in os.environ.items() if key != "TF_CPP_MIN_LOG_LEVEL"},
     )
     assert (result.returncode, result.stderr) == (0, b"")
     wanted = translator.translate(list(iterate_lines(AWKWARD)))
