@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Hypothesis, Translator
     from nmt_keras_ol.online.learner import OnlineLearner, Update
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Alignment", "Hypothesis", "InputError", "OnlineLearner", "Translator", "Update"]
 
 # TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.

@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None, default_config: Path = Path("co
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt:
-        print("Stopped. The same command resumes train or online.", file=sys.stderr)
+        print("Stopped. The same command resumes train, online or reproduce.", file=sys.stderr)
         return 130
     return 0
 

@@ -23,9 +23,12 @@ class Evaluation:
         return {name: each.metric.signature() for name, each in self.measurements.items()}
 
 
+def all_metrics(scoring: Scoring) -> list[Metric]:
+    return [Bleu(scoring), Ter(scoring), Meteor(scoring)]
+
+
 def evaluate(hypotheses: Sequence[str], references: Sequence[str], scoring: Scoring) -> Evaluation:
-    metrics: list[Metric] = [Bleu(scoring), Ter(scoring), Meteor(scoring)]
-    return Evaluation({metric.name: measure(metric, hypotheses, references) for metric in metrics})
+    return Evaluation({m.name: measure(m, hypotheses, references) for m in all_metrics(scoring)})
 
 
 @dataclass(frozen=True)

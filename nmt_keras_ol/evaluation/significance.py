@@ -7,6 +7,7 @@ import numpy as np
 from nmt_keras_ol.evaluation.metrics import Measurement
 
 RESAMPLES = 1000
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,13 @@ def compare(baseline: Measurement, system: Measurement, seed: int) -> Difference
         as_extreme += abs(by_chance) >= abs(change) - 1e-9
     low, high = np.percentile(resampled, [2.5, 97.5])
     return Difference(change, (float(low), float(high)), (as_extreme + 1) / (RESAMPLES + 1))
+
+
+def score_interval(measurement: Measurement, seed: int) -> tuple[float, float]:
+    """The 95% bootstrap interval of one system's score."""
+    rows = measurement.statistics
+    shares = np.full(len(rows), 1 / len(rows))
+    times_drawn = np.random.default_rng(seed).multinomial(len(rows), shares, RESAMPLES)
+    scores = [measurement.metric.score(totals) for totals in times_drawn @ rows]
+    low, high = np.percentile(scores, [2.5, 97.5])
+    return float(low), float(high)

@@ -5,18 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.native_logs import native_logs_hidden
 
 
 @functools.cache
 def start_tensorflow(terminal: Terminal) -> str:
     """Import TensorFlow, log the device, and return its name."""
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    with _native_logs_hidden():
+    with native_logs_hidden():
         import tensorflow as tf
 
         gpus = tf.config.list_physical_devices("GPU")
@@ -46,20 +44,3 @@ def unseen_gpu() -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return listing.stdout.partition("\n")[0].partition(" (UUID")[0].strip() or None
-
-
-@contextmanager
-def _native_logs_hidden() -> Iterator[None]:
-    """TensorFlow's C++ writes its first lines before it reads any log level."""
-    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
-        yield
-        return
-    sys.stderr.flush()
-    standard_error = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            yield
-    finally:
-        os.dup2(standard_error, 2)
-        os.close(standard_error)

@@ -18,9 +18,12 @@ RESULTS_FORMAT = 1
 _LABELS = {"bleu": "BLEU ↑", "ter": "TER ↓", "meteor": "METEOR ↑"}
 
 
+def versions() -> dict[str, str]:
+    return {"nmt-keras-ol": __version__} | {name: version(name) for name in ("keras", "tensorflow")}
+
+
 def write_results(path: Path, results: dict[str, Any]) -> None:
-    versions = {"nmt-keras-ol": __version__} | {n: version(n) for n in ("keras", "tensorflow")}
-    content = {"format_version": RESULTS_FORMAT, **results, "versions": versions}
+    content = {"format_version": RESULTS_FORMAT, **results, "versions": versions()}
     write_lines(path, [json.dumps(content, indent=2, ensure_ascii=False, default=str)])
 
 

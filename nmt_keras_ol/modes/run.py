@@ -32,10 +32,10 @@ class Run:
     setting `models` or `translations`, and the modes after it then use them.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, terminal: Terminal | None = None) -> None:
         self.settings = settings
         self.files = settings.files
-        self.terminal = Terminal(bool(settings.run.verbose))
+        self.terminal = terminal or Terminal(bool(settings.run.verbose))
         files = self.files
         reloaded = f"{'epoch' if files.reload_epoch else 'update'}_{files.reload}.keras"
         self.given_models = files.model_path or [files.store_path / reloaded] * bool(files.reload)
@@ -142,6 +142,10 @@ class Run:
         if self.files.source_file:
             raise InputError(f"Set REFERENCE_FILE to the translation of {self.files.source_file}")
         return self.split(self.files.eval_on_sets[0])[1]
+
+    def original_field(self) -> list[list[str]] | None:
+        """The text of ORIGINAL_FILES."""
+        return self.read(*self.files.original_files) if self.files.original_files else None
 
     def read(self, *paths: Path) -> list[list[str]]:
         """Files that match line by line, and that hold some text."""

@@ -24,6 +24,19 @@ class Segment(NamedTuple):
     update_seconds: float
 
 
+def post_edit_one(
+    translator: Translator, learner: OnlineLearner | None, source: str, post_edit: str
+) -> Segment:
+    started = time.perf_counter()
+    [hypothesis] = translator.translate([source])
+    translated = time.perf_counter()
+    if not learner:
+        return Segment(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
+    update = learner.train_on_sample(source, post_edit, hypothesis)
+    seconds = translated - started, time.perf_counter() - translated
+    return Segment(hypothesis, update.outcome, update.loss, 0.0, *seconds)
+
+
 class Simulation:
     """One pass over a document, which can be resumed from `snapshot_path` after a kill."""
 
@@ -45,18 +58,9 @@ class Simulation:
         odometer = _Odometer(self._translator.model.trainable_variables if self._learner else [])
         done = len(self.segments)
         for source, post_edit in zip(sources[done:], post_edits[done:], strict=True):
-            started = time.perf_counter()
-            [hypothesis] = self._translator.translate([source])
-            translated = time.perf_counter()
-            segment = Segment(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
-            if self._learner:
-                update = self._learner.train_on_sample(source, post_edit, hypothesis)
-                segment = segment._replace(
-                    outcome=update.outcome,
-                    loss=update.loss,
-                    update_seconds=time.perf_counter() - translated,
-                    step_length=float(odometer.read()) if update.active else 0.0,
-                )
+            segment = post_edit_one(self._translator, self._learner, source, post_edit)
+            if segment.outcome == "updated":
+                segment = segment._replace(step_length=float(odometer.read()))
             self.segments.append(segment)
             if self._snapshots.due:
                 self._snapshots.write({"segments": self.segments})

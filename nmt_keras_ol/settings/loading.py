@@ -12,6 +12,7 @@ from typing import Any, get_type_hints
 from pydantic import ValidationError
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.settings.experiment import ExperimentSettings
 from nmt_keras_ol.settings.group import Group
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
@@ -33,11 +34,13 @@ class Settings:
     schedule: ScheduleSettings
     search: SearchSettings
     online: OnlineSettings
+    experiment: ExperimentSettings
     ignored_keys: list[str]
+    parameters: Mapping[str, Any]  # As given, for settings that are derived from these.
 
 
 GROUPS: dict[str, type[Group]] = get_type_hints(Settings)
-del GROUPS["ignored_keys"]
+del GROUPS["ignored_keys"], GROUPS["parameters"]
 KEYS = [name.upper() for group in GROUPS.values() for name in group.model_fields]
 
 
@@ -65,7 +68,7 @@ def validate(parameters: Mapping[str, Any]) -> Settings:
                 key = str(problem["loc"][0])
                 reason = f"{key}={given[key]!r}: {reason[0].lower()}{reason[1:]}"
             raise InputError(reason) from None
-    settings = Settings(**groups, ignored_keys=ignored_keys)
+    settings = Settings(**groups, ignored_keys=ignored_keys, parameters=parameters)
     if settings.files.n_best > settings.search.beam_size:
         raise InputError(f"N_BEST cannot be more than BEAM_SIZE, {settings.search.beam_size}")
     if settings.files.reload and settings.files.model_path:

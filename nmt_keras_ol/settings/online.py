@@ -78,6 +78,23 @@ class OnlineSettings(Group):
         tuned = TUNED[self.online_optimizer]._asdict()
         return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
 
+    @property
+    def is_random(self) -> bool:
+        return self.online_optimizer == "PAR" and self.k == 1 and self.par_noise > 0
+
+    def simplest_equivalent(self) -> "OnlineSettings":
+        """The one setting that stands for all those that the equations make equal to this."""
+        rule, name = self.with_tuned_defaults(), self.online_optimizer
+        same: dict[str, float] = {}
+        if rule.k == 1 and rule.online_lr and rule.c:
+            if name == "PAS":
+                same = {"online_lr": float(f"{rule.online_lr * rule.c:.12g}"), "c": 1.0}
+            elif name in ("PPAS", "SoftPPAS") and rule.projection != "ball":
+                same = {"online_lr": 0.01}
+            elif name == "PAR" and not rule.par_noise:
+                same = {"c": 1.0}
+        return rule.model_copy(update=same)
+
     def describe(self) -> str:
         """The rule and the settings that it reads, as they would be typed."""
         if self.online_optimizer == "none":

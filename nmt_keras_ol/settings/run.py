@@ -12,11 +12,23 @@ from nmt_keras_ol.settings.group import (
     Group,
     Location,
     Positive,
+    Seed,
     Whole,
     any_case,
 )
 
-Mode = Literal["train", "translate", "online", "evaluate", "score", "align", "average", "export"]
+Mode = Literal[
+    "train",
+    "translate",
+    "online",
+    "evaluate",
+    "score",
+    "align",
+    "average",
+    "export",
+    "reproduce",
+    "download",
+]
 Split = Literal["train", "val", "test"]
 Language = Annotated[str, Field(pattern=r"^[\w.-]+$")]
 
@@ -29,6 +41,8 @@ MODE_HELP: dict[Mode, str] = {
     "align": "word alignments of SOURCE_FILE with a translation, and a picture of the attention",
     "average": "average the weights of the checkpoints that MODEL_PATH lists",
     "export": "write the translator as a TensorFlow SavedModel, search included",
+    "reproduce": "the thesis's experiment on TASKS: its grid, tables, figures and a report",
+    "download": "get, check and split the CORPUS emea or ted",
 }
 MODE_SYNONYMS = {"training": "train", "sampling": "translate", "online-retrain": "online"}
 _AnyMode = Annotated[Mode, any_case(Mode, MODE_SYNONYMS)]
@@ -42,7 +56,7 @@ class RunSettings(Group):
 
     mode: Annotated[list[_AnyMode], *ONE_OR_MORE] = _MAIN_JOB
     """One mode, or several to run in order. --help lists them."""
-    seed: Annotated[int, Field(ge=0, lt=2**31, strict=True)] = 1
+    seed: Seed = 1
     """Fixes every random choice."""
     resume: bool = True
     """Go on from where the same run stopped. False starts again."""
@@ -90,6 +104,10 @@ class FileSettings(Group):
     """The translation for evaluate or align. None: evaluate takes what translate wrote."""
     baseline_file: Location | None = None
     """Another system's output, against which evaluate tests HYPOTHESIS_FILE for significance."""
+    original_files: (
+        Annotated[list[Location], *ONE_OR_MORE, Field(min_length=2, max_length=2)] | None
+    ) = None
+    """[source, reference] of the model's own field, scored after adapting. None: the val split."""
     output_file: Location | None = None
     """Where the mode's main output goes; - is standard output. None: a file under STORE_PATH."""
     results_file: Location | None = None

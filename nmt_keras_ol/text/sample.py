@@ -13,7 +13,8 @@ from typing import NamedTuple
 from nmt_keras_ol.storage import replacing
 
 _SEED = 2017
-_SIZES = {"train": 4000, "dev": 100, "test": 300}
+CLIENT_DEV = "client-dev"  # More of that client's text, on which to choose online settings.
+_SIZES = {"train": 4000, "dev": 100, "test": 300, CLIENT_DEV: 100}
 _CLIENT_TERM_SHARE = 0.5
 
 
@@ -77,13 +78,13 @@ _TEMPLATES = _table(
 
 
 def sample_pairs(split: str) -> list[tuple[str, str]]:
-    """The pairs of `train`, `dev` or `test`. No sentence occurs twice, within or across them."""
+    """The pairs of one split. No sentence occurs twice, within or across them."""
     chance = random.Random(_SEED)
     seen: dict[str, tuple[str, str]] = {}
     for name, size in _SIZES.items():
         first = len(seen)
         while len(seen) < first + size:
-            english, french = _sentence(chance, for_client=name == "test")
+            english, french = _sentence(chance, for_client=name in ("test", CLIENT_DEV))
             seen.setdefault(english, (english, french))
         if name == split:
             return list(seen.values())[first:]

@@ -1,0 +1,33 @@
+"""The thesis's experiment, sized for two cores: the run behind docs/reproduction.md.
+
+    python main.py -c examples/reproduce.py
+
+It expects corpora/manuals, corpora/emea and corpora/ted. To skip a training, give that task a
+MODEL_PATH. For the thesis's own network and a full grid, see reproduce_full.py.
+"""
+
+from manuals import load_parameters as recipe
+
+NARROW = dict(
+    SOURCE_TEXT_EMBEDDING_SIZE=192,
+    TARGET_TEXT_EMBEDDING_SIZE=192,
+    ENCODER_HIDDEN_SIZE=192,
+    DECODER_HIDDEN_SIZE=192,
+    DEV_LINES=150,
+)
+EMEA = dict(MAX_EPOCH=12, ANNEAL_EPOCHS=(6, 12), WARMUP_EPOCHS=1, BATCH_SIZE=32)
+TED = dict(MAX_EPOCH=7, ANNEAL_EPOCHS=(3, 7), TEST_LINES=1000)
+
+
+def load_parameters() -> dict[str, object]:
+    return recipe() | dict(
+        MODE="reproduce",
+        STORE_PATH="trained_models/reproduction",
+        TASKS=[
+            dict(DATA_ROOT_PATH="corpora/manuals", DEV_LINES=300),
+            dict(DATA_ROOT_PATH="corpora/emea", **NARROW, **EMEA),
+            dict(DATA_ROOT_PATH="corpora/ted", **NARROW, **TED),
+        ],
+        # None is a small grid, which the report lists in Table 6.4.
+        GRID=None,
+    )

@@ -1,0 +1,133 @@
+"""One run of the experiment, what comes of it, and where that is kept."""
+
+import functools
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from nmt_keras_ol import __version__
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.evaluation.metrics import Measurement, Scoring
+from nmt_keras_ol.evaluation.report import Evaluation, all_metrics
+from nmt_keras_ol.settings.online import OnlineSettings
+from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.storage import fingerprint
+from nmt_keras_ol.text.corpus import write_lines
+
+CELL_FORMAT = 1
+FROZEN = OnlineSettings(online_optimizer="none")
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    sources: list[str]
+    references: list[str]
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def first(self, lines: int | None) -> "Text":
+        return Text(self.sources[:lines], self.references[:lines])
+
+    def starting_at(self, line: int) -> "Text":
+        """The same lines in the same order, going round from the end to the start."""
+        return Text(*(side[line:] + side[:line] for side in (self.sources, self.references)))
+
+    @functools.cached_property
+    def key(self) -> str:
+        return fingerprint([self.sources, self.references])
+
+
+class Baseline(NamedTuple):
+    """A trained model, and how it searches and is scored."""
+
+    path: Path
+    key: str
+    search: SearchSettings
+    scoring: Scoring
+
+    @classmethod
+    def at(cls, path: Path, search: SearchSettings, scoring: Scoring) -> "Baseline":
+        keys = search.model_dump(mode="json", exclude_defaults=True)
+        return cls(path, fingerprint([path, search.dictionary, keys]), search, scoring)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """Simulated post-editing of one text, from the baseline, with a fresh optimizer.
+
+    The purpose `tune` scores BLEU alone, `report` every metric, and `time` only the updates.
+    """
+
+    baseline: Baseline
+    text: Text
+    rule: OnlineSettings = FROZEN
+    purpose: Literal["tune", "report", "time"] = "tune"
+    seed: int = 1
+    original_field: Text | None = None  # Translated at the end, to show what was forgotten.
+    label: str = ""
+
+    @functools.cached_property
+    def key(self) -> str:
+        """Cells that are the same by the equations share it."""
+        rule = self.rule.simplest_equivalent()
+        texts = [self.text.key, self.original_field and self.original_field.key]
+        seed = self.seed if rule.is_random else None
+        parts = [__version__, self.baseline.key, texts, rule.describe(), self.purpose, seed]
+        return fingerprint(parts)
+
+    @property
+    def work(self) -> int:
+        """Roughly proportional to its time."""
+        steps = 0 if self.rule.online_optimizer == "none" else 1 + self.rule.k
+        return sum(map(len, self.text.references)) * (1 + steps)
+
+
+@dataclass(frozen=True)
+class Result:
+    hypotheses: list[str]
+    statistics: dict[str, list[list[float]]] = field(default_factory=dict)
+    diverged: bool = False  # Then the run was stopped, and has no score.
+    original_bleu: float | None = None
+    update_seconds: float | None = None
+
+    def evaluation(self, scoring: Scoring) -> Evaluation:
+        metrics = [metric for metric in all_metrics(scoring) if metric.name in self.statistics]
+        rows = self.statistics
+        return Evaluation({m.name: Measurement(m, np.array(rows[m.name])) for m in metrics})
+
+
+class Store:
+    """A folder with one JSON file for each finished run."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._records: dict[str, dict[str, Any]] = {}
+
+    def __contains__(self, cell: Cell) -> bool:
+        return self.read(cell.key) is not None
+
+    def __getitem__(self, cell: Cell) -> Result:
+        return Result(**(self.read(cell.key) or {})["result"])
+
+    def __setitem__(self, cell: Cell, result: Result) -> None:
+        self.write(cell.key, {"label": cell.label, "result": asdict(result)})
+
+    def read(self, key: str) -> dict[str, Any] | None:
+        path = self._folder / f"{key}.json"
+        if key not in self._records and path.exists():
+            try:
+                record = json.loads(path.read_bytes())
+            except ValueError:
+                raise InputError(f"{path} is damaged: delete it, and it is made anew") from None
+            if record["format_version"] > CELL_FORMAT:
+                raise InputError(f"{path} was written by a newer version of nmt-keras-ol")
+            self._records[key] = record
+        return self._records.get(key)
+
+    def write(self, key: str, content: dict[str, Any]) -> None:
+        self._records[key] = record = {"format_version": CELL_FORMAT, **content}
+        write_lines(self._folder / f"{key}.json", [json.dumps(record, ensure_ascii=False)])

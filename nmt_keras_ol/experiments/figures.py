@@ -1,0 +1,160 @@
+"""Figures 6.1 to 6.4. Marks and dashes tell the lines apart in grey print too."""
+
+import io
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from nmt_keras_ol.experiments.findings import Findings
+from nmt_keras_ol.experiments.thesis_tables import METRICS, shown, symbol
+from nmt_keras_ol.storage import replacing
+
+_WIDTH = 7.0  # Inches: the text of a printed page.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 8,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+}
+
+
+class Picture(NamedTuple):
+    name: str
+    caption: str
+    png: bytes
+
+
+def draw_figures(tasks: Sequence[Findings], folder: Path) -> Iterator[Picture]:
+    """Write each as PNG and PDF."""
+    with rc_context(_STYLE):
+        intervals = "Bars are 95% paired bootstrap intervals. A run that diverged is left out."
+        figures = [
+            (_settings(tasks), "How each setting moves development BLEU. A cross diverged."),
+            (_changes(tasks, "bleu"), f"The change in BLEU on test text. {intervals}"),
+            (_changes(tasks, "ter"), f"The change in TER on test text. {intervals}"),
+            (_evolution(tasks), "Along the test text: the score so far, minus the baseline's."),
+        ]
+        for number, (figure, caption) in enumerate(figures, 1):
+            name, png = f"figure-6.{number}", io.BytesIO()
+            figure.savefig(png, format="png", dpi=220)
+            with replacing(folder / f"{name}.png") as temporary:
+                temporary.write_bytes(png.getvalue())
+            with replacing(folder / f"{name}.pdf") as temporary:
+                figure.savefig(temporary, metadata={"CreationDate": None})
+            yield Picture(name, f"Figure 6.{number}: {caption}", png.getvalue())
+
+
+def _task_style(index: int) -> dict[str, Any]:
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": "os^Dv"[index % 5], "ms": 4}
+
+
+def _zero_line(axes: Axes) -> None:
+    axes.axhline(0, color="#777777", linewidth=0.7, zorder=0)
+    axes.grid(axis="y", alpha=0.2)
+
+
+def _legend(figure: Figure) -> None:
+    entries = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
+    if handles := {label: handle for handle, label in itertools.chain(*entries)}:
+        figure.legend(handles.values(), handles, loc="outside lower center", ncols=5)
+
+
+def _settings(tasks: Sequence[Findings]) -> Figure:
+    panels = {
+        (name, key): None
+        for task in tasks
+        for name, search in task.searches.items()
+        for key in search.best.keys
+        if search.along(key)
+    }
+    chosen = [panel for panel in panels if "PA" in panel[0]] or list(panels)
+    rules, keys = (list(dict.fromkeys(panel[side] for panel in chosen)) for side in (0, 1))
+    figure = Figure(figsize=(_WIDTH, 0.6 + 1.5 * max(len(rules), 1)), layout="constrained")
+    if not chosen:
+        figure.text(0.5, 0.5, "The grid varies no setting", ha="center")
+        return figure
+    grid = figure.subplots(len(rules), len(keys), sharey="row", squeeze=False)
+    for rule, row in zip(rules, grid, strict=True):
+        for key, axes in zip(keys, row, strict=True):
+            axes.set_visible((rule, key) in chosen)
+            _setting_panel(axes, tasks, rule, key)
+        first = next(axes for axes in row if axes.get_visible())
+        first.set_ylabel(f"{rule}, Δ BLEU")
+        first.tick_params(labelleft=True)
+    _legend(figure)
+    return figure
+
+
+def _setting_panel(axes: Axes, tasks: Sequence[Findings], rule: str, key: str) -> None:
+    lines = [task.searches[rule].along(key) if rule in task.searches else [] for task in tasks]
+    values = list(dict.fromkeys(trial.keys[key] for line in lines for trial in line))
+    if all(isinstance(value, int | float) for value in values):
+        values.sort()
+    for index, (task, line) in enumerate(zip(tasks, lines, strict=True)):
+        places = [values.index(trial.keys[key]) for trial in line]
+        gains = [t.merit - task.development_baseline if t.bleu else np.nan for t in line]
+        style = _task_style(index)
+        axes.plot(places, gains, label=task.name, linewidth=1, **style)
+        for place in itertools.compress(places, np.isnan(gains)):
+            at_the_foot = axes.get_xaxis_transform()
+            axes.plot(place, 0.05 + 0.09 * index, "x", c=style["color"], transform=at_the_foot)
+    axes.set_xticks(range(len(values)), map(shown, values), rotation=35 * (len(values) > 3))
+    axes.set(xlabel=symbol(key), xlim=(-0.3, max(len(values), 1) - 0.7))
+    _zero_line(axes)
+
+
+def _systems(tasks: Sequence[Findings]) -> list[str]:
+    return list(dict.fromkeys(name for task in tasks for name in task.searches))
+
+
+def _changes(tasks: Sequence[Findings], metric: str) -> Figure:
+    figure, systems = Figure(figsize=(_WIDTH, 3), layout="constrained"), _systems(tasks)
+    axes = figure.subplots()
+    for index, task in enumerate(tasks):
+        shift = 0.6 * (index - (len(tasks) - 1) / 2) / len(tasks)
+        places = [systems.index(name) + shift for name in task.comparisons]
+        changes = [comparison.differences[metric] for comparison in task.comparisons.values()]
+        lows, highs = ([change.interval[end] for change in changes] for end in (0, 1))
+        style = _task_style(index)
+        axes.vlines(places, lows, highs, color=style["color"], linewidth=1)
+        axes.plot(places, [c.change for c in changes], linestyle="", label=task.name, **style)
+    axes.set_xticks(range(len(systems)), systems)
+    axes.set(ylabel=f"Δ {METRICS[metric]}", xlim=(-0.5, len(systems) - 0.5))
+    _zero_line(axes)
+    _legend(figure)
+    return figure
+
+
+def _evolution(tasks: Sequence[Findings]) -> Figure:
+    figure, systems = Figure(figsize=(_WIDTH, 4.8), layout="constrained"), _systems(tasks)
+    grid = figure.subplots(2, len(tasks), sharex="col", squeeze=False)
+    for row, metric in zip(grid, ("bleu", "ter"), strict=True):
+        for axes, task in zip(row, tasks, strict=True):
+            for name, comparison in task.comparisons.items():
+                after, before = comparison.system[metric], comparison.baseline[metric]
+                gain = np.subtract(after.running_scores(), before.running_scores())
+                first = len(gain) // 10  # Earlier scores swing widely, and would flatten the rest.
+                axes.plot(
+                    np.arange(first, len(gain)) + 1,
+                    gain[first:],
+                    "--" if "PA" in name else "-",
+                    color=_COLOURS[systems.index(name) % len(_COLOURS)],
+                    linewidth=1,
+                    label=name,
+                )
+            _zero_line(axes)
+        row[0].set_ylabel(f"Δ {METRICS[metric]}")
+    for top, bottom, task in zip(*grid, tasks, strict=True):
+        top.set_title(task.name)
+        bottom.set_xlabel("Sentences post-edited")
+    _legend(figure)
+    return figure
