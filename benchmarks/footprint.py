@@ -40,7 +40,9 @@ def updates(count: int) -> None:
             print(
                 f"{done:5} updates: {now / 2**20:.0f} MiB, at most {peak / 2**10:.0f}", flush=True
             )
-    compiled = {"update": learner("sgd")._update, "search": translator()._search.compiled}
+    weights = learner("sgd")._weights
+    assert weights
+    compiled = {"update": weights._update, "search": translator()._searcher.beam_search().compiled}
     print("Traces:", {name: f.experimental_get_tracing_count() for name, f in compiled.items()})
 
 

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
 from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
@@ -28,7 +29,10 @@ class Cell(NamedTuple):
     def frozen(self) -> "Cell":
         """The same search on the same text, without learning."""
         search = self.settings.search.model_dump(by_alias=True, exclude_defaults=True)
-        keys = ["ONLINE_OPTIMIZER=none", *(f"{key}={value}" for key, value in search.items())]
+        keys = [
+            "ONLINE_OPTIMIZER=none",
+            *(f"{k}={v}" for k, v in search.items() if "MEMORY" not in k),
+        ]
         return Cell(" ".join(keys), self.document)
 
 
@@ -69,6 +73,7 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
 
     translator, weights = _loaded(model, cell.settings.search)
     translator.model.set_weights(weights)
+    translator.model.get_layer("text").memory = Memory()
     if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):
         found = []
         for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):

@@ -13,11 +13,22 @@ from nmt_keras_ol.errors import InputError
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.alignment import Alignment
-    from nmt_keras_ol.decoding.translator import Hypothesis, Translator
-    from nmt_keras_ol.online.learner import OnlineLearner, Update
+    from nmt_keras_ol.decoding.hypothesis import Hypothesis
+    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.online.learner import OnlineLearner
+    from nmt_keras_ol.online.weight_learner import Update
+    from nmt_keras_ol.text.pair_files import read_pairs
 
 __version__ = "0.2.0"
-__all__ = ["Alignment", "Hypothesis", "InputError", "OnlineLearner", "Translator", "Update"]
+__all__ = [
+    "Alignment",
+    "Hypothesis",
+    "InputError",
+    "OnlineLearner",
+    "Translator",
+    "Update",
+    "read_pairs",
+]
 
 # TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.
 if platform.machine().lower() in ("x86_64", "amd64"):
@@ -25,10 +36,11 @@ if platform.machine().lower() in ("x86_64", "amd64"):
 
 _HOMES = {
     "Alignment": "decoding.alignment",
-    "Hypothesis": "decoding.translator",
+    "Hypothesis": "decoding.hypothesis",
     "OnlineLearner": "online.learner",
     "Translator": "decoding.translator",
-    "Update": "online.learner",
+    "Update": "online.weight_learner",
+    "read_pairs": "text.pair_files",
 }
 
 

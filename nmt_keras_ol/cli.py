@@ -82,7 +82,7 @@ def _run_modes(settings: Settings) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    modes = "\n".join(f"  {mode:<11}{text}" for mode, text in MODE_HELP.items())
+    modes = "\n".join(f"  {mode:<13}{text}" for mode, text in MODE_HELP.items())
     parser = _Parser(
         description="A neural translator that learns from each post-edit.",
         epilog=f"modes (one, or several in order: MODE=train,online):\n{modes}\n\n{_EXAMPLES}",

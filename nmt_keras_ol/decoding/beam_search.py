@@ -1,5 +1,6 @@
 """Batched beam search, compiled once as a TensorFlow graph for every batch size and length."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ import tensorflow as tf
 from nmt_keras_ol.decoding.best_words import best_words
 from nmt_keras_ol.decoding.ranking import Ranking
 from nmt_keras_ol.gradients.matmul import QuickProducts
-from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
 
@@ -47,24 +47,35 @@ class _Beams(NamedTuple):
 
 
 class BeamSearch:
-    """No sentence's result depends on the others in its batch."""
+    """No sentence's result depends on the others in its batch.
 
-    def __init__(self, network: Network, settings: SearchSettings) -> None:
+    `network` is a `Network`, or something round one that changes its logits. `extras` are the
+    signatures of what its `start` takes beside the source.
+    """
+
+    def __init__(self, network: Any, settings: SearchSettings, extras: Sequence[Any] = ()) -> None:
         self._network = network
         self._ranking = Ranking(settings)
         self._width = settings.beam_size
         self._tracks_coverage = settings.coverage_penalty
         self._banned = network.codec.target_tokenizer.unspeakable_ids()
-        signature = [tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((), tf.int32)]
+        scalar = tf.TensorSpec((), tf.int32)
+        signature = [tf.TensorSpec((None, None), tf.int32), scalar, scalar, tuple(extras)]
         self.compiled = tf.function(self._search, input_signature=signature, autograph=False)
 
-    def __call__(self, source_text: np.ndarray, wanted: int = 1) -> Finished:
-        """Search padded source ids until the best `wanted` hypotheses of each are settled."""
-        return Finished(
-            *(tensor.numpy() for tensor in self.compiled(source_text, np.int32(wanted)))
-        )
+    def __call__(
+        self, source_text: np.ndarray, wanted: int = 1, *extras: Any, room: int = 0
+    ) -> Finished:
+        """Search padded source ids until the best `wanted` hypotheses of each are settled.
 
-    def _search(self, source_text: tf.Tensor, wanted: tf.Tensor) -> Finished:
+        The limit on a translation's length is at least `room`.
+        """
+        found = self.compiled(source_text, np.int32(wanted), np.int32(room), extras)
+        return Finished(*(tensor.numpy() for tensor in found))
+
+    def _search(
+        self, source_text: tf.Tensor, wanted: tf.Tensor, room: tf.Tensor, extras: Any
+    ) -> Finished:
         def finish_some(
             time: tf.Tensor, sentences: _Sentences, beams: _Beams, state: Any, results: Finished
         ) -> tuple[Any, ...]:
@@ -84,16 +95,18 @@ class BeamSearch:
             return time, *_gather((sentences, beams), remaining), _gather(state, rows), results
 
         with QuickProducts().in_use():
-            sentences, beams, state = self._start(source_text)
+            sentences, beams, state = self._start(source_text, room, extras)
             loop = (tf.constant(0), sentences, beams, state, beams.finished)
             return _while(lambda _, left, *__: tf.size(left.index) > 0, finish_some, loop)[-1]
 
-    def _start(self, source_text: tf.Tensor) -> tuple[_Sentences, _Beams, Any]:
-        source, state = self._network.start(source_text, self._width)
+    def _start(
+        self, source_text: tf.Tensor, room: tf.Tensor, extras: Any
+    ) -> tuple[_Sentences, _Beams, Any]:
+        source, state = self._network.start(source_text, self._width, *extras)
         real = tf.cast(source_text != PAD, tf.float32)
         is_word = real * tf.cast(source_text != EOS, tf.float32)
         fewest, most = self._ranking.length_limits(tf.reduce_sum(real, axis=1))
-        count = tf.shape(source_text)[0]
+        most, count = tf.maximum(most, room), tf.shape(source_text)[0]
         no_ids = tf.fill((count, self._width, tf.reduce_max(most) + 1), PAD)
         nothing = tf.fill((count, self._width), -np.inf)
         beams = _Beams(

@@ -24,7 +24,8 @@ def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> 
     def translate(source_ids: tf.Tensor) -> dict[str, tf.Tensor]:
         length = tf.math.count_nonzero(source_ids, axis=1, dtype=tf.int32)
         ending = tf.one_hot(length, tf.shape(source_ids)[1] + 1, EOS, PAD)
-        found = search.compiled(tf.pad(source_ids, [[0, 0], [0, 1]]) + ending, tf.constant(1))
+        source_text = tf.pad(source_ids, [[0, 0], [0, 1]]) + ending
+        found = search.compiled(source_text, tf.constant(1), tf.constant(0), ())
         ids = found.ids[:, 0]
         return {
             "ids": tf.where(ids < 0, UNK, ids),
@@ -42,7 +43,7 @@ def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> 
         extras = written / "assets.extra"
         extras.mkdir()
         text = Network(model).members[0].text
-        text.save_assets(extras)
+        text.save_tokenizers(extras)
         about = {
             key: text.get_config()[key] for key in ("languages", "max_lengths", "tokenization")
         }

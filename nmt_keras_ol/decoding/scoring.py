@@ -21,8 +21,9 @@ def log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
 class PairReader:
     """Applies `read(source_text, state_below, labels)` to pairs, in batches of similar length."""
 
-    def __init__(self, read: Callable[[Tensor, Tensor, Tensor], Tensor]) -> None:
+    def __init__(self, read: Callable[[Tensor, Tensor, Tensor], Tensor], multiple: int = 1) -> None:
         self._read = read
+        self._multiple = multiple
         if keras.backend.backend() == "tensorflow":
             import tensorflow as tf
 
@@ -36,8 +37,8 @@ class PairReader:
         rows: dict[int, np.ndarray] = {}
         lengths = [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)]
         for batch in _batches_of_similar_length(lengths):
-            labels = pad([targets[index] for index in batch])
-            source_text = pad([sources[index] for index in batch])
+            labels = pad([targets[index] for index in batch], self._multiple)
+            source_text = pad([sources[index] for index in batch], self._multiple)
             result = self._read(source_text, shift_right(labels), labels)
             rows.update(zip(batch, np.asarray(result), strict=True))
         return [rows[index] for index in range(len(lengths))]

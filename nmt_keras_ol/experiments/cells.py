@@ -83,7 +83,7 @@ class Cell:
     def work(self) -> int:
         """Roughly proportional to its time."""
         steps = 0 if self.rule.online_optimizer == "none" else 1 + self.rule.k
-        return sum(map(len, self.text.references)) * (1 + steps)
+        return sum(map(len, self.text.references)) * (1 + steps + bool(self.rule.memory))
 
 
 @dataclass(frozen=True)

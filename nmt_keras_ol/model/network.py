@@ -42,6 +42,7 @@ class Member:
         self.embed_source = layers.get("embedding") or layers["source_embedding"]
         self.embed_target = layers.get("embedding") or layers["target_embedding"]
         self.output = layers.get("logits")
+        self.vector_size: int = layers["decoder"].output.shape[-1]
 
     def annotate(self, source_text: Tensor) -> tuple[Tensor, Tensor]:
         """The annotations, and which of them belong to real tokens."""
@@ -62,7 +63,13 @@ class Network:
         nested.sort(key=lambda member: int(member.name.rpartition("_")[2]))
         self.members = [Member(each) for each in nested or [model]]
         self._mixture = model.get_layer("mixture") if nested else None
-        self.codec: Codec = self.members[0].text.codec
+        self.text = self.members[0].text
+        self.codec: Codec = self.text.codec
+
+    @property
+    def vector_size(self) -> int:
+        """Of the members' decoder vectors, side by side."""
+        return sum(member.vector_size for member in self.members)
 
     def start(self, source_text: Tensor, width: int) -> tuple[Any, Any]:
         """`(source, state)` for a search that keeps `width` hypotheses of each sentence."""
@@ -74,23 +81,31 @@ class Network:
         self, states: Any, last_words: Tensor, sources: Any, width: int
     ) -> tuple[Any, Tensor, Tensor]:
         """The next state, logits `(rows, vocabulary)`, attention `(sentences, width, source)`."""
+        states, vectors, attention = self.step(states, last_words, sources, width)
+        return states, *self.combine(vectors, attention)
+
+    def step(self, states: Any, last_words: Tensor, sources: Any, width: int) -> tuple[Any, ...]:
+        """Each member's next state, vectors and attention."""
         steps = [
             member.decoder.predict(state, member.embed_target(last_words), source, width)
             for member, state, source in zip(self.members, states, sources, strict=True)
         ]
-        states, vectors, attention = zip(*steps, strict=True)
-        return states, *self._combine(vectors, attention)
+        return tuple(zip(*steps, strict=True))
 
     def read(self, source_text: Tensor, state_below: Tensor, width: int) -> tuple[Tensor, Tensor]:
         """The logits and attention of `width` given targets for each source."""
+        return self.combine(*self.read_vectors(source_text, state_below, width))
+
+    def read_vectors(self, source_text: Tensor, state_below: Tensor, width: int) -> tuple[Any, ...]:
+        """Each member's vectors and attention, for those targets."""
         readings = []
         for member in self.members:
             annotations, real = member.annotate(source_text)
             embedded = member.embed_target(state_below)
             readings.append(member.decoder.read(annotations, embedded, real, width, False))
-        return self._combine(*zip(*readings, strict=True))
+        return tuple(zip(*readings, strict=True))
 
-    def _combine(self, vectors: Any, attention: Any) -> tuple[Tensor, Tensor]:
+    def combine(self, vectors: Any, attention: Any) -> tuple[Tensor, Tensor]:
         logits = [member.logits(v) for member, v in zip(self.members, vectors, strict=True)]
         if self._mixture is None:
             return logits[0], attention[0]

@@ -1,4 +1,4 @@
-"""The layer that carries tokenizers, languages and the format version inside a checkpoint."""
+"""The layer that carries tokenizers, languages, memory and format version inside a checkpoint."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -6,11 +6,14 @@ from typing import Any, Self
 import keras
 from keras import ops
 
+from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.checkpoint_text import CHECKPOINT_FORMAT
 from nmt_keras_ol.text.codec import Codec, restore_tokenizer
 from nmt_keras_ol.text.tokenizer import PAD
+
+_MEMORY_ASSET = "memory.json"
 
 
 def asset_names(tokenization: str) -> list[str]:
@@ -20,9 +23,9 @@ def asset_names(tokenization: str) -> list[str]:
 
 @register
 class Text(keras.layers.Layer):
-    """Marks the real tokens of the source, and holds the model's `Codec`.
+    """Marks the real tokens of the source, and holds the model's `Codec` and `Memory`.
 
-    Keras saves a layer's assets with the model, so plain `model.save` keeps the tokenizers.
+    Keras saves a layer's assets with the model, so plain `model.save` keeps both.
     """
 
     codec: Codec
@@ -40,6 +43,7 @@ class Text(keras.layers.Layer):
         self.max_lengths = max_lengths
         self.tokenization = tokenization
         self.format_version = format_version
+        self.memory = Memory()
 
     @classmethod
     def holding(cls, codec: Codec) -> Self:
@@ -71,9 +75,14 @@ class Text(keras.layers.Layer):
         }
 
     def save_assets(self, directory: str) -> None:
+        self.save_tokenizers(Path(directory))
+        if self.memory:
+            self.memory.write(Path(directory, _MEMORY_ASSET))
+
+    def save_tokenizers(self, folder: Path) -> None:
         tokenizers = (self.codec.source_tokenizer, self.codec.target_tokenizer)
         for name, tokenizer in zip(asset_names(self.tokenization), tokenizers, strict=True):
-            Path(directory, name).write_bytes(tokenizer.serialized)
+            (folder / name).write_bytes(tokenizer.serialized)
 
     def load_assets(self, directory: str) -> None:
         source, target = (
@@ -82,3 +91,5 @@ class Text(keras.layers.Layer):
         )
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)
+        if (stored := Path(directory, _MEMORY_ASSET)).exists():
+            self.memory = Memory.read(stored)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.attention_picture import draw_attention
 from nmt_keras_ol.modes.run import Run
@@ -12,8 +13,6 @@ from nmt_keras_ol.text.corpus import write_lines
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.alignment import Alignment
 
-_CHUNK_LINES = 512
-
 
 class Align:
     """Aligns with HYPOTHESIS_FILE, or REFERENCE_FILE, or else the model's own translation."""
@@ -22,6 +21,8 @@ class Align:
         self._run = run
         self._models = run.needed_models()
         given = run.files.hypothesis_file or run.files.reference_file
+        if not given and run.reader.holds_pairs(run.source_file()):
+            given = run.source_file()
         self._paths = paths = [run.source_file(), *([given] if given else [])]
         self._sides = run.read(*(path for path in paths if not run.is_planned(path)))
         refuse_long_lines(paths[: len(self._sides)], self._sides)
@@ -48,8 +49,7 @@ class Align:
     def _alignments(self) -> Iterator["Alignment"]:
         translator, count = self._run.translator(self._models), len(self._sides[0])
         with self._run.terminal.progress("Aligning", count) as advance:
-            for start in range(0, count, _CHUNK_LINES):
-                sources, *given = (side[start : start + _CHUNK_LINES] for side in self._sides)
+            for sources, *given in zip(*map(chunks, self._sides), strict=True):
                 targets = given[0] if given else translator.translate(sources)
                 yield from translator.align(sources, targets)
                 advance(len(sources))

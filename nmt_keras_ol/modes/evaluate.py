@@ -24,13 +24,14 @@ class Evaluate:
             raise InputError("evaluate cannot read what goes to standard output: set OUTPUT_FILE")
         # What an earlier mode has yet to write will have as many lines as its source.
         at_hand = [run.source_file() if run.is_planned(path) else path for path in self._paths]
-        self._texts = run.read(*at_hand) if at_hand == self._paths else None
+        self._texts = run.read(*at_hand, first_is_source=False) if at_hand == self._paths else None
         if self._texts is None:
-            run.read(*(path for path in at_hand if path != STANDARD_STREAM))
+            run.read(*(path for path in at_hand if path != STANDARD_STREAM), first_is_source=False)
         self._results = run.results_file("evaluate", "evaluation.json")
 
     def __call__(self) -> None:
-        hypotheses, references, *others = self._texts or self._run.read(*self._paths)
+        texts = self._texts or self._run.read(*self._paths, first_is_source=False)
+        hypotheses, references, *others = texts
         hypotheses, *others = (
             [*map(self._run.from_output, side)] for side in (hypotheses, *others)
         )

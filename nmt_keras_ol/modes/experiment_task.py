@@ -15,8 +15,8 @@ from nmt_keras_ol.settings.group import Group
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.run import Split
 from nmt_keras_ol.storage import fingerprint
-from nmt_keras_ol.text.corpus import ParallelCorpus
 from nmt_keras_ol.text.counts import Counts, count_corpus
+from nmt_keras_ol.text.parallel import ParallelCorpus
 from nmt_keras_ol.text.sample import CLIENT_DEV
 
 _SPLITS: tuple[Split, ...] = ("train", "val", "test")
@@ -31,6 +31,8 @@ class TaskPlan:
         if not self._parameters.get("DATA_ROOT_PATH"):  # Like the sample's test text, a client's.
             self._parameters["TEXT_FILES"] = {"val": f"{CLIENT_DEV}."}
         self.run = run = Run(validate(self._parameters), whole.terminal)
+        if run.files.memory_files:
+            raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
         folder = run.corpus_folder
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
         self._systems = systems_of(run.settings.experiment.grid or SMALL_GRID, self._parameters)
@@ -44,7 +46,7 @@ class TaskPlan:
             self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
         # A task that names its model need not have the training text.
         self._splits = [s for s in _SPLITS if s != "train" or run.split(s)[0].exists()]
-        ParallelCorpus([run.split(split) for split in self._splits], run.files.encoding)
+        ParallelCorpus([run.split(split) for split in self._splits], run.reader)
 
     def trained(self) -> Task:
         run, limits = self.run, self.run.settings.experiment
@@ -68,7 +70,7 @@ class TaskPlan:
         for split in self._splits:
             key = fingerprint(["counts", *run.split(split), run.languages, run.files.encoding])
             if not (record := self._store.read(key)):
-                corpus = ParallelCorpus([run.split(split)], run.files.encoding)
+                corpus = ParallelCorpus([run.split(split)], run.reader)
                 record = {"counts": count_corpus(corpus, run.languages)}
                 self._store.write(key, record)
             counts[split] = [Counts(*side) for side in record["counts"]]

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.modes.online_report import Document, OnlineReport
 from nmt_keras_ol.modes.run import ADAPTED_TEXT, BASELINE_TEXT, Run
 from nmt_keras_ol.modes.translate import search_in_chunks
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.online.simulation import Segment
 
+# Left out of a snapshot's name while unset, so that every release finds the same snapshot.
+_OPTIONAL_KEYS = ("memory", "online_pull", "protect_markup", "memory_neighbours", "memory_strength")
 _NOT_LEARNED = {
     "too_long": "longer than the model's limits",
     "not_finite": "the gradient was not finite",
@@ -28,6 +31,8 @@ class Online:
         reference = run.reference_file()
         paths = run.source_file(), run.files.post_edit_file or reference, reference
         self._document = Document(paths[0], *run.read(*paths))
+        run.memory_files.warn_if_they_hold(self._document.sources, self._document.references)
+        self._own_field = self._find_own_field()
         self._rule = run.settings.online.with_tuned_defaults()
         self._output = run.translations = run.output_file("online", ADAPTED_TEXT)
         self._baseline = run.output(None, BASELINE_TEXT)
@@ -37,17 +42,13 @@ class Online:
 
     def __call__(self) -> None:
         run, document, started = self._run, self._document, time.monotonic()
-        translator = run.translator(self._models, to_change=True)
-        with run.terminal.progress("Baseline", len(document.sources)) as advance:
-            lists = search_in_chunks(translator, document.sources, advance)
-            baseline = [hypotheses[0].text for hypotheses in lists]
-        settings = [group.model_dump(mode="json") for group in (self._rule, run.settings.search)]
-        text = [document.sources, document.post_edits]
-        key = fingerprint(
-            [*self._models, run.files.model_weights, text, settings, run.settings.run.seed]
-        )
-        snapshot = run.files.store_path / "resume" / f"online-{key}.zip"
+        translator = run.load(self._models)
+        baseline = self._translate(translator, "Baseline", document.sources)
+        field_before = self._own_field_bleu(translator)
+        run.memory_files.put_into(translator)
+        snapshot = run.files.store_path / "resume" / f"online-{self._key()}.zip"
         segments = self._simulate(translator, snapshot)
+        own_field = {"baseline": field_before, "adapted": self._own_field_bleu(translator)}
 
         write_lines(self._output, (run.as_output(segment.hypothesis) for segment in segments))
         write_lines(self._baseline, map(run.as_output, baseline))
@@ -57,10 +58,40 @@ class Online:
             if outcomes[outcome]:
                 run.terminal.warn(
                     f"{outcomes[outcome]} of {len(segments)} pairs were translated but not "
-                    f"learned from: {reason}"
+                    f"learned from{', except by the memory' * bool(self._rule.memory)}: {reason}"
                 )
-        self._report.publish(baseline, segments, time.monotonic() - started)
+        self._report.publish(baseline, segments, own_field, time.monotonic() - started)
         snapshot.unlink(missing_ok=True)
+
+    def _translate(self, translator: "Translator", label: str, sources: list[str]) -> list[str]:
+        with self._run.terminal.progress(label, len(sources)) as advance:
+            return [found[0].text for found in search_in_chunks(translator, sources, advance)]
+
+    def _find_own_field(self) -> list[list[str]] | None:
+        """ORIGINAL_FILES, or else the corpus's development text, unless that is what is taught."""
+        run = self._run
+        if given := run.original_field():
+            return given
+        if not (run.files.data_root_path or run.is_synthetic):
+            return None
+        text = run.read(*run.split("val")) if all(map(Path.is_file, run.split("val"))) else None
+        return text if text and text[0] != self._document.sources else None
+
+    def _own_field_bleu(self, translator: "Translator") -> float | None:
+        if not self._own_field:
+            return None
+        sources, references = self._own_field
+        found = self._translate(translator, "Own field", sources)
+        return measure(Bleu(self._run.scoring), found, references).score
+
+    def _key(self) -> str:
+        run, settings = self._run, []
+        for group in (self._rule, run.settings.search):
+            unset = {k for k in _OPTIONAL_KEYS if k not in group.model_dump(exclude_defaults=True)}
+            settings.append(group.model_dump(mode="json", exclude=unset))
+        text = [self._document.sources, self._document.post_edits]
+        parts = [*self._models, run.files.model_weights, text, settings, run.settings.run.seed]
+        return fingerprint([*parts, *(run.files.memory_files or [])])
 
     def _simulate(self, translator: "Translator", snapshot: Path) -> list["Segment"]:
         from nmt_keras_ol.online.rules import make_learner
@@ -70,7 +101,7 @@ class Online:
         learner = make_learner(translator, self._rule, run.settings.run.seed)
         simulation = Simulation(translator, learner, snapshot)
         if run.settings.run.resume:
-            simulation.resume()
+            simulation.resume(document.sources, document.post_edits)
         run.terminal.log(f"Online rule: {self._rule.describe()}")
         if done := len(simulation.segments):
             run.terminal.log(f"Resuming after line {done}")

@@ -4,13 +4,15 @@ import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.learning_curve import draw_learning_curve
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
 from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.results import comparison_table, write_results
+from nmt_keras_ol.modes.results import comparison_table, figures_table, write_results
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.modes.terminal import results_console
 from nmt_keras_ol.text.corpus import write_lines
@@ -20,6 +22,12 @@ if TYPE_CHECKING:
 
 TRACE_FORMAT = 1
 _EXAMPLES = 3
+_EFFORT = {
+    "r0": "New words right, % (R0) ↑",
+    "r1": "Right the second time, % (R1) ↑",
+    "repeated_share": "Corrections made again, % ↓",
+    "original_field_bleu": "BLEU on the original field ↑",
+}
 
 
 class Document(NamedTuple):
@@ -51,7 +59,13 @@ class OnlineReport:
             "learning_curve": run.output(None, "learning-curve.png"),
         }
 
-    def publish(self, baseline: list[str], segments: Sequence["Segment"], seconds: float) -> None:
+    def publish(
+        self,
+        baseline: list[str],
+        segments: Sequence["Segment"],
+        own_field_bleu: dict[str, float | None],
+        seconds: float,
+    ) -> None:
         adapted = [segment.hypothesis for segment in segments]
         before, after = (
             evaluate(lines, self._document.references, self._scoring)
@@ -62,10 +76,15 @@ class OnlineReport:
         if self._is_synthetic:
             title += " (synthetic sample)"
         write_lines(self._files["trace"], _trace(segments, comparison))
-        rule = self._rule.online_optimizer
-        draw_learning_curve(comparison, rule, title, self._files["learning_curve"])
-        write_results(self._files["results"], self._results(comparison, segments, seconds))
-        self._print(title, comparison, baseline, adapted)
+        draw_learning_curve(comparison, self._rule.name, title, self._files["learning_curve"])
+        results, language = self._results(comparison, segments, seconds), self._run.languages[1]
+        effort = {
+            system: asdict(measure_effort(lines, self._document.post_edits, language))
+            | {"original_field_bleu": own_field_bleu[system]}
+            for system, lines in (("baseline", baseline), ("adapted", adapted))
+        }
+        write_results(self._files["results"], results | {"effort": effort})
+        self._print(title, comparison, effort, baseline, adapted)
 
     @property
     def _is_synthetic(self) -> bool:
@@ -89,6 +108,7 @@ class OnlineReport:
                 "MODEL_PATH": self._models,
                 "MODEL_WEIGHTS": self._run.files.model_weights,
                 "SOURCE_FILE": self._document.path,
+                "MEMORY_FILES": self._run.files.memory_files,
                 "SEED": settings.run.seed,
                 **settings.search.model_dump(by_alias=True),
                 **self._rule.model_dump(by_alias=True),
@@ -106,11 +126,17 @@ class OnlineReport:
         }
 
     def _print(
-        self, title: str, comparison: Comparison, baseline: list[str], adapted: list[str]
+        self,
+        title: str,
+        comparison: Comparison,
+        effort: dict[str, dict[str, Any]],
+        baseline: list[str],
+        adapted: list[str],
     ) -> None:
         console = results_console(*self._files.values())
-        console.print(f"\n{title}: {len(adapted)} lines, {self._rule.online_optimizer}")
+        console.print(f"\n{title}: {len(adapted)} lines, {self._rule.name}")
         console.print(comparison_table(comparison, "Before", "After"))
+        console.print(figures_table(_EFFORT, effort["baseline"], effort["adapted"]))
         for line in sorted(comparison.most_improved(_EXAMPLES)):
             console.print(f"Line {line + 1} improved", style="bold")
             for label, texts in (

@@ -48,6 +48,14 @@ def comparison_table(comparison: "Comparison", before: str, after: str) -> Table
     return table
 
 
+def figures_table(labels: dict[str, str], before: dict[str, Any], after: dict[str, Any]) -> Table:
+    table = _table("Before", "After")
+    for name, label in labels.items():
+        if None not in (figures := (before[name], after[name])):
+            table.add_row(label, *(f"{figure:.1f}" for figure in figures))
+    return table
+
+
 def _table(*columns: str) -> Table:
     table = Table("", box=box.SIMPLE_HEAD)
     for column in columns:

@@ -1,18 +1,19 @@
 """What the modes of one command share: settings, terminal, the model and the default paths."""
 
 import functools
-import itertools
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.devices import start_tensorflow
+from nmt_keras_ol.modes.file_plan import FilePlan
+from nmt_keras_ol.modes.memory_files import MemoryFiles
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.run import Mode, Split
 from nmt_keras_ol.text.checkpoint_text import ModelText, read_model_text
-from nmt_keras_ol.text.corpus import STANDARD_STREAM, Census, aligned_length, iterate_lines
+from nmt_keras_ol.text.corpus import STANDARD_STREAM, Census, aligned_length
+from nmt_keras_ol.text.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.text.sample import write_sample
 from nmt_keras_ol.text.words import Splitter, splitter
 
@@ -48,18 +49,34 @@ class Run:
         vocabulary = settings.vocabulary
         inputs = [files.source_file, files.reference_file, files.post_edit_file]
         inputs += [vocabulary.src_pretrained_vectors, vocabulary.trg_pretrained_vectors]
-        self._read = {path.resolve() for path in (*inputs, settings.search.mapping) if path}
-        self._written: set[Path] = set()
+        inputs += [settings.search.mapping, *(files.memory_files or [])]
+        self._plan = FilePlan(path for path in inputs if path)
+        self.is_planned = self._plan.will_write
 
-    def translator(self, paths: tuple[Path, ...], *, to_change: bool = False) -> "Translator":
-        """These checkpoints, loaded once. One taken `to_change` is not handed out again."""
+    def translator(self, paths: tuple[Path, ...]) -> "Translator":
+        """These checkpoints with MEMORY_FILES, loaded once."""
         if paths not in self._loaded:
-            start_tensorflow(self.terminal)
-            from nmt_keras_ol.decoding.translator import Translator
+            self._loaded[paths] = self.load(paths)
+            self.memory_files.put_into(self._loaded[paths])
+        return self._loaded[paths]
 
-            search = self.settings.search.model_dump()
-            self._loaded[paths] = Translator.load(paths, weights=self.files.model_weights, **search)
-        return self._loaded.pop(paths) if to_change else self._loaded[paths]
+    def load(self, paths: tuple[Path, ...]) -> "Translator":
+        """These checkpoints as they were saved, for a mode that will change them."""
+        if not self.files.memory_files and paths in self._loaded:
+            return self._loaded.pop(paths)
+        start_tensorflow(self.terminal)
+        from nmt_keras_ol.decoding.translator import Translator
+
+        return Translator.load(
+            paths,
+            weights=self.files.model_weights,
+            use_memory=self.settings.online.memory is not False,
+            **self.settings.search.model_dump(),
+        )
+
+    @functools.cached_property
+    def memory_files(self) -> MemoryFiles:
+        return MemoryFiles(self.files.memory_files or [], self.reader, self.terminal)
 
     def needed_models(self) -> tuple[Path, ...]:
         """The checkpoint, or the ensemble, that the mode being planned starts from."""
@@ -70,7 +87,8 @@ class Run:
                 )
                 hint = "check RELOAD and RELOAD_EPOCH" if self.files.reload else hint
                 raise InputError(f"There is no model at {path}: {hint}")
-            self._note_reading(path)
+            self._plan.note_reading(path)
+        _ = self.memory_files  # Read now, to find a mistake before any work.
         return self.models
 
     @functools.cached_property
@@ -86,6 +104,10 @@ class Run:
     @property
     def languages(self) -> tuple[str, str]:
         return self._model_text.languages
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.languages, self.files.encoding)
 
     @property
     def scoring(self) -> "Scoring":
@@ -111,8 +133,8 @@ class Run:
         if folder := self.files.data_root_path:
             if not folder.is_dir():
                 raise InputError(f"DATA_ROOT_PATH={folder}: there is no such folder")
-            for stem, language in itertools.product(self.files.text_files.values(), self.languages):
-                self._note_reading(folder / f"{stem}{language}")
+            for stem in self.files.text_files.values():
+                self._plan.note_reading(*self.reader.files_named(folder, stem))
             return folder
         if self.languages != ("en", "fr"):
             raise InputError(
@@ -127,35 +149,42 @@ class Run:
 
     def split(self, split: Split) -> tuple[Path, Path]:
         """The source and the target file of one split."""
-        stem = self.files.text_files[split]
-        source, target = (self.corpus_folder / f"{stem}{code}" for code in self.languages)
-        return source, target
+        return self.reader.files_named(self.corpus_folder, self.files.text_files[split])
 
     def source_file(self) -> Path:
         path = self.files.source_file or self.split(self.files.eval_on_sets[0])[0]
-        self._note_reading(path)
+        self._plan.note_reading(path)
         return path
 
     def reference_file(self) -> Path:
         if given := self.files.reference_file or self.files.post_edit_file:
             return given
+        if self.files.source_file and self.reader.holds_pairs(self.files.source_file):
+            return self.files.source_file
         if self.files.source_file:
             raise InputError(f"Set REFERENCE_FILE to the translation of {self.files.source_file}")
         return self.split(self.files.eval_on_sets[0])[1]
 
     def original_field(self) -> list[list[str]] | None:
         """The text of ORIGINAL_FILES."""
-        return self.read(*self.files.original_files) if self.files.original_files else None
+        if not (paths := self.files.original_files):
+            return None
+        if not (paths[1:] or self.reader.holds_pairs(paths[0])):
+            raise InputError("ORIGINAL_FILES is [source, reference], or one file of pairs")
+        return self.read(paths[0], paths[-1])
 
-    def read(self, *paths: Path) -> list[list[str]]:
-        """Files that match line by line, and that hold some text."""
-        by_path = {}
-        for path in dict.fromkeys(paths):
-            self._note_reading(path)
+    def read(self, *paths: Path, first_is_source: bool = True) -> list[list[str]]:
+        """Files that match line by line, and that hold some text. All but a source are targets."""
+        self._plan.note_reading(*paths)
+        wanted = [(p, SOURCE if first_is_source and not n else TARGET) for n, p in enumerate(paths)]
+        # Plain text is the same on either side, and a pipe can be read only once.
+        wanted = [(p, side if self.reader.holds_pairs(p) else TARGET) for p, side in wanted]
+        texts = {}
+        for path, side in dict.fromkeys(wanted):
             encoding = "utf-8" if self._is_our_translation(path) else self.files.encoding
-            by_path[path] = list(iterate_lines(path, encoding))
-        length = aligned_length({path: Census.of(lines) for path, lines in by_path.items()})
-        return [by_path[path][:length] for path in paths]
+            texts[path, side] = list(Reader(self.languages, encoding).lines(path, side))
+        length = aligned_length({path: Census.of(lines) for (path, _), lines in texts.items()})
+        return [texts[each][:length] for each in wanted]
 
     def output_file(self, mode: Mode, default_name: str) -> Path:
         """OUTPUT_FILE goes to the last mode that writes one."""
@@ -166,28 +195,12 @@ class Run:
 
     def results_file(self, mode: Mode, default_name: str) -> Path:
         """RESULTS_FILE goes to the last mode that writes one."""
-        mine = self._is_last(mode, among=("online", "evaluate"))
+        mine = self._is_last(mode, among=("online", "evaluate", "interactive"))
         return self.output(self.files.results_file if mine else None, default_name)
 
     def output(self, given: Path | None, default_name: str) -> Path:
-        """Where to write. It must be writable, and neither an input nor another output."""
-        path = given or self.files.store_path / default_name
-        if path == STANDARD_STREAM or (path.exists() and not (path.is_file() or path.is_dir())):
-            return path
         remedy = "another file" if given else "another STORE_PATH"
-        if path.resolve() in self._read:
-            raise InputError(f"{path} is an input of this run, so it is not replaced: set {remedy}")
-        if self.is_planned(path):
-            raise InputError(f"{path} would be written twice: run the modes one at a time")
-        folder = next(parent for parent in path.resolve().parents if parent.exists())
-        if path.is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"Cannot write the file {path}: set {remedy}")
-        self._written.add(path.resolve())
-        return path
-
-    def is_planned(self, path: Path) -> bool:
-        """Whether an earlier mode of this run will write `path`."""
-        return path.resolve() in self._written
+        return self._plan.claim(given or self.files.store_path / default_name, remedy)
 
     def _is_our_translation(self, path: Path) -> bool:
         ours = [
@@ -198,6 +211,3 @@ class Run:
 
     def _is_last(self, mode: Mode, among: tuple[Mode, ...]) -> bool:
         return [each for each in self.settings.run.mode if each in among][-1] == mode
-
-    def _note_reading(self, path: Path) -> None:
-        self._read.add(path.resolve())

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.text.corpus import write_lines
 
-_CHUNK_LINES = 512
 _MOST_CHARACTERS = 10_000  # A pair is read whole, in time that grows with its length squared.
 
 
@@ -36,8 +36,7 @@ class Score:
     def _scores(self) -> Iterator[float]:
         translator = self._run.translator(self._models)
         with self._run.terminal.progress("Scoring", len(self._sources)) as advance:
-            for start in range(0, len(self._sources), _CHUNK_LINES):
-                chunk = slice(start, start + _CHUNK_LINES)
-                scores = translator.score(self._sources[chunk], self._targets[chunk])
+            for sources, targets in zip(chunks(self._sources), chunks(self._targets), strict=True):
+                scores = translator.score(sources, targets)
                 yield from scores
                 advance(len(scores))

@@ -1,10 +1,11 @@
 """Logs and progress go to standard error, results to standard output. No text is markup."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import Protocol
 
 from rich.console import Console
 from rich.progress import (
@@ -18,7 +19,12 @@ from rich.progress import (
 
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
 
-_LOG_PROGRESS_SECONDS = 30.0
+_FIRST_LINE_SECONDS, _LOG_PROGRESS_SECONDS = 2.0, 30.0
+
+
+class Advance(Protocol):
+    def __call__(self, steps: int, /, *, of: int | None = None) -> None:
+        """`of` is a new estimate of the total."""
 
 
 def _plain_console(stderr: bool) -> Console:
@@ -45,7 +51,7 @@ class Terminal:
     @contextmanager
     def progress(
         self, label: str, total: int | None, done: int = 0, hidden: bool = False
-    ) -> Iterator[Callable[[int], None]]:
+    ) -> Iterator[Advance]:
         """Show a bar, and yield the function that advances it. A log file gets a line at times."""
         bar = Progress(
             TextColumn(f"{label:<12}", markup=False),
@@ -60,16 +66,18 @@ class Terminal:
         )
         bar.add_task(label, total=total, completed=done)
         [task] = bar.tasks
-        last_line = time.monotonic()
+        next_line = time.monotonic() + _FIRST_LINE_SECONDS
 
-        def advance(steps: int) -> None:
-            nonlocal last_line
-            bar.advance(task.id, steps)
-            if self._console.is_terminal or time.monotonic() - last_line < _LOG_PROGRESS_SECONDS:
+        def advance(steps: int, /, *, of: int | None = None) -> None:
+            nonlocal next_line
+            bar.update(task.id, advance=steps, total=of)
+            left = task.time_remaining
+            if self._console.is_terminal or time.monotonic() < next_line or task.finished:
                 return
-            last_line = time.monotonic()
-            left = f", {timedelta(seconds=task.time_remaining)} left" if task.time_remaining else ""
-            self.log(f"{label}: {task.completed:.0f}/{total or '?'}{left}")
+            if left or not task.total:
+                next_line = time.monotonic() + _LOG_PROGRESS_SECONDS
+                estimate = f", {timedelta(seconds=left)} left" if left else ""
+                self.log(f"{label}: {task.completed:.0f}/{task.total or '?'}{estimate}")
 
         with bar:
             yield advance

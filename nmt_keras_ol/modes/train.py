@@ -13,7 +13,7 @@ from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.starters import SAMPLE
 from nmt_keras_ol.storage import fingerprint
-from nmt_keras_ol.text.corpus import ParallelCorpus
+from nmt_keras_ol.text.parallel import ParallelCorpus
 from nmt_keras_ol.text.word_lists import read_vectors
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.vocabulary import learn_codec, load_pretrained_vectors
@@ -30,7 +30,7 @@ class Train:
         settings = run.settings
         self._start = self._checked_start() if run.given_models else None
         splits = [run.split("train"), *[run.split("val")] * settings.training.train_on_trainval]
-        self._corpus = ParallelCorpus(splits, run.files.encoding)
+        self._corpus = ParallelCorpus(splits, run.reader)
         self._development = run.read(*run.split("val"))
         self._scoring = run.scoring
         self._vector_files = [] if self._start else self._checked_vector_files()

@@ -1,21 +1,21 @@
 """MODE=translate."""
 
-import itertools
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from nmt_keras_ol.chunking import CHUNK_LINES, chunks
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.filling import FillTargets
 from nmt_keras_ol.modes.run import TRANSLATIONS, Run
-from nmt_keras_ol.text.corpus import STANDARD_STREAM, iterate_lines, line_writer
+from nmt_keras_ol.text.corpus import STANDARD_STREAM, line_writer
+from nmt_keras_ol.text.parallel import SOURCE
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Hypothesis, Translator
-
-_CHUNK_LINES = 512
+    from nmt_keras_ol.decoding.hypothesis import Hypothesis
+    from nmt_keras_ol.decoding.translator import Translator
 
 
 class _Job(NamedTuple):
@@ -33,13 +33,19 @@ class Translate:
         if other_splits and run.files.output_file:
             raise InputError("OUTPUT_FILE holds one text, but EVAL_ON_SETS names several")
         source = run.source_file()
+        self._jobs: list[_Job] = []
+        self._filling = FillTargets(run, source) if FillTargets.suits(run) else None
+        if self._filling:
+            return
         run.translations = run.output_file("translate", TRANSLATIONS)
-        self._jobs = [self._plan(source, run.translations, "")]
+        self._jobs.append(self._plan(source, run.translations, ""))
         for split in other_splits:
             output = run.output(None, f"translations-{split}.txt")
             self._jobs.append(self._plan(run.split(split)[0], output, f"-{split}"))
 
     def __call__(self) -> None:
+        if self._filling:
+            self._filling(self._run.translator(self._models))
         for job in self._jobs:
             self._translate(job)
             if job.output != STANDARD_STREAM:
@@ -51,7 +57,7 @@ class Translate:
         run = self._run
         # Counting also finds an unreadable file now. A pipe can be read only once.
         is_pipe = source == STANDARD_STREAM or source.is_fifo()
-        count = None if is_pipe else sum(1 for _ in iterate_lines(source, run.files.encoding))
+        count = None if is_pipe else sum(1 for _ in run.reader.lines(source, SOURCE))
         lists = run.output(None, f"n-best{suffix}.txt") if run.files.n_best > 1 else None
         return _Job(source, count, output, lists)
 
@@ -63,14 +69,13 @@ class Translate:
             bar = run.terminal.progress("Translating", job.lines, hidden=on_screen)
             advance = stack.enter_context(bar)
             write = stack.enter_context(line_writer(job.output))
-            write_list = stack.enter_context(line_writer(job.n_best_output or Path(os.devnull)))
-            lines, size = (
-                iterate_lines(job.source, run.files.encoding),
-                1 if typed else _CHUNK_LINES,
-            )
+            write_list = job.n_best_output and stack.enter_context(line_writer(job.n_best_output))
+            lines, size = run.reader.lines(job.source, SOURCE), 1 if typed else CHUNK_LINES
             lists = search_in_chunks(translator, lines, advance, run.files.n_best, size)
             for index, hypotheses in enumerate(lists):
                 write(run.as_output(hypotheses[0].text))
+                if not write_list:
+                    continue
                 for each in hypotheses:
                     scores = f"{each.log_probability:.6f} ||| {each.score:.6f}"
                     write_list(f"{index} ||| {run.as_output(each.text)} ||| {scores}")
@@ -81,10 +86,9 @@ def search_in_chunks(
     lines: Iterable[str],
     advance: Callable[[int], None],
     n: int = 1,
-    size: int = _CHUNK_LINES,
+    size: int = CHUNK_LINES,
 ) -> Iterator[list["Hypothesis"]]:
     """Memory stays flat, however long the document."""
-    remaining = iter(lines)
-    while chunk := list(itertools.islice(remaining, size)):
+    for chunk in chunks(lines, size):
         yield from translator.n_best(chunk, n)
         advance(len(chunk))

@@ -6,18 +6,31 @@ import keras
 
 from nmt_keras_ol import optimizers
 from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.online.learner import OnlineLearner, default_loss
+from nmt_keras_ol.online.learner import OnlineLearner
+from nmt_keras_ol.online.weight_learner import WeightLearner, default_loss
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.online import OnlineSettings
 
 
 def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> OnlineLearner | None:
-    """A learner with a fresh optimizer, or `None` for the rule `none`."""
+    """A learner with a fresh optimizer, or `None` if nothing is to learn."""
+    rule = rule.with_tuned_defaults()
+    memory = bool(rule.memory)
     if rule.online_optimizer == "none":
-        return None
-    optimizer = _optimizer(rule.with_tuned_defaults(), seed)
+        return OnlineLearner(translator, None, memory=True) if memory else None
+    optimizer = _optimizer(rule, seed)
     loss = default_loss(optimizer, rule.online_normalize_loss)
-    return OnlineLearner(translator, optimizer, loss=loss)
+    return OnlineLearner(
+        translator, optimizer, loss=loss, memory=memory, pull=rule.online_pull or 0
+    )
+
+
+def make_weight_learner(
+    translator: Translator, rule: OnlineSettings, seed: int
+) -> WeightLearner | None:
+    """For a caller that keeps the memory itself."""
+    learner = make_learner(translator, rule, seed)
+    return learner._weights if learner else None
 
 
 def _optimizer(rule: OnlineSettings, seed: int) -> keras.optimizers.Optimizer:

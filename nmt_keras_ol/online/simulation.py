@@ -49,9 +49,13 @@ class Simulation:
         self._snapshots = Snapshots(snapshot_path, [*translator.model.weights, *optimizer_state])
         self.segments: list[Segment] = []
 
-    def resume(self) -> None:
+    def resume(self, sources: Sequence[str], post_edits: Sequence[str]) -> None:
         if progress := self._snapshots.restore():
             self.segments = [Segment(*fields) for fields in progress["segments"]]
+        # The memory is not in the snapshot, as it follows from the text.
+        for source, post_edit, segment in zip(sources, post_edits, self.segments, strict=False):
+            if self._learner:
+                self._learner._remember(source, post_edit, segment.hypothesis)
 
     def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:
         """Work through the lines that are not yet in `segments`."""

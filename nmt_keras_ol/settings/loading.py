@@ -19,6 +19,7 @@ from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
 from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.run import FileSettings, RunSettings
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.settings.server import SECRET_KEYS, ServerSettings
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
 from nmt_keras_ol.settings.vocabulary import VocabularySettings
 
@@ -35,6 +36,7 @@ class Settings:
     search: SearchSettings
     online: OnlineSettings
     experiment: ExperimentSettings
+    server: ServerSettings
     ignored_keys: list[str]
     parameters: Mapping[str, Any]  # As given, for settings that are derived from these.
 
@@ -66,8 +68,13 @@ def validate(parameters: Mapping[str, Any]) -> Settings:
             reason = problem["msg"].removeprefix("Value error, ")
             if problem["loc"]:
                 key = str(problem["loc"][0])
-                reason = f"{key}={given[key]!r}: {reason[0].lower()}{reason[1:]}"
+                setting = key if key in SECRET_KEYS else f"{key}={given[key]!r}"
+                reason = f"{setting}: {reason[0].lower()}{reason[1:]}"
             raise InputError(reason) from None
+    if groups["files"].memory_files:
+        if groups["online"].memory is False:
+            raise InputError("MEMORY_FILES needs the memory, but MEMORY=False")
+        groups["online"] = groups["online"].model_copy(update={"memory": True})
     settings = Settings(**groups, ignored_keys=ignored_keys, parameters=parameters)
     if settings.files.n_best > settings.search.beam_size:
         raise InputError(f"N_BEST cannot be more than BEAM_SIZE, {settings.search.beam_size}")
@@ -91,8 +98,8 @@ def parse_overrides(arguments: Iterable[str]) -> dict[str, Any]:
         except (SyntaxError, TypeError, ValueError):
             value = text
         # A folder called 1e-3 or 2026_01 keeps its name.
-        is_name = key.endswith(("_PATH", "_FILE")) and not isinstance(value, str | list | None)
-        overrides[key] = text if is_name else value
+        is_name = key.endswith(("_PATH", "_FILE")) or key in SECRET_KEYS
+        overrides[key] = text if is_name and not isinstance(value, str | list | None) else value
     return overrides
 
 

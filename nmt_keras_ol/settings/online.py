@@ -41,6 +41,7 @@ TUNED: dict[str, Tuned] = {
     "PAR": Tuned(0.0001, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
+WITH_MEMORY = {"online_optimizer": "Adadelta", "online_pull": 0.0}
 
 
 class OnlineSettings(Group):
@@ -70,13 +71,24 @@ class OnlineSettings(Group):
     """Decay of the rule Adadelta's averages."""
     online_clip_c: NonNegative = 0.0
     """The largest norm of the whole gradient in an online update. 0: no clipping."""
+    memory: bool | None = None
+    """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
+    online_pull: Fraction | None = None
+    """How far back to the start the weights go at each update. None: 0, or tuned with MEMORY."""
 
     def with_tuned_defaults(self) -> "OnlineSettings":
         """These settings, with what is unset taken from the chosen rule's tuned values."""
-        if self.online_optimizer not in TUNED:
-            return self
-        tuned = TUNED[self.online_optimizer]._asdict()
-        return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
+        with_memory = WITH_MEMORY if self.memory else {}
+        unset = {k: v for k, v in with_memory.items() if k not in self.model_fields_set}
+        rule = self.model_copy(update=unset)
+        tuned = TUNED[rule.online_optimizer]._asdict() if rule.online_optimizer in TUNED else {}
+        return rule.model_copy(update={k: v for k, v in tuned.items() if getattr(rule, k) is None})
+
+    @property
+    def name(self) -> str:
+        if self.memory and self.online_optimizer == "none":
+            return "memory"
+        return self.online_optimizer + " with memory" * bool(self.memory)
 
     @property
     def is_random(self) -> bool:
@@ -97,8 +109,8 @@ class OnlineSettings(Group):
 
     def describe(self) -> str:
         """The rule and the settings that it reads, as they would be typed."""
-        if self.online_optimizer == "none":
-            return "none"
-        options = [key for key in ("online_normalize_loss", "online_clip_c") if getattr(self, key)]
-        keys = ["online_lr", *_OWN_KEYS.get(self.online_optimizer, []), *options]
+        options = ["online_normalize_loss", "online_clip_c", "online_pull"]
+        keys = ["online_lr", *_OWN_KEYS.get(self.online_optimizer, [])]
+        keys += [key for key in options if getattr(self, key)]
+        keys = keys * (self.online_optimizer != "none") + ["memory"] * bool(self.memory)
         return " ".join([self.online_optimizer, *(f"{k.upper()}={getattr(self, k)}" for k in keys)])

@@ -28,6 +28,8 @@ Mode = Literal[
     "export",
     "reproduce",
     "download",
+    "interactive",
+    "serve",
 ]
 Split = Literal["train", "val", "test"]
 Language = Annotated[str, Field(pattern=r"^[\w.-]+$")]
@@ -43,6 +45,8 @@ MODE_HELP: dict[Mode, str] = {
     "export": "write the translator as a TensorFlow SavedModel, search included",
     "reproduce": "the thesis's experiment on TASKS: its grid, tables, figures and a report",
     "download": "get, check and split the CORPUS emea or ted",
+    "interactive": "simulate typing with completion; count keystrokes with and without learning",
+    "serve": "the post-editing page, and routes for translators' tools, at HOST and PORT",
 }
 MODE_SYNONYMS = {"training": "train", "sampling": "translate", "online-retrain": "online"}
 _AnyMode = Annotated[Mode, any_case(Mode, MODE_SYNONYMS)]
@@ -104,10 +108,10 @@ class FileSettings(Group):
     """The translation for evaluate or align. None: evaluate takes what translate wrote."""
     baseline_file: Location | None = None
     """Another system's output, against which evaluate tests HYPOTHESIS_FILE for significance."""
-    original_files: (
-        Annotated[list[Location], *ONE_OR_MORE, Field(min_length=2, max_length=2)] | None
-    ) = None
+    original_files: Annotated[list[Location], *ONE_OR_MORE, Field(max_length=2)] | None = None
     """[source, reference] of the model's own field, scored after adapting. None: the val split."""
+    memory_files: Annotated[list[Location], *ONE_OR_MORE] | None = None
+    """What the memory starts with: TMX, XLIFF, PO or TSV files, or a source and its target file."""
     output_file: Location | None = None
     """Where the mode's main output goes; - is standard output. None: a file under STORE_PATH."""
     results_file: Location | None = None
@@ -124,6 +128,14 @@ class FileSettings(Group):
     @classmethod
     def _other_splits_keep_their_names(cls, names: dict[Split, str]) -> dict[Split, str]:
         return _TEXT_FILES | names
+
+    @field_validator("memory_files", mode="before")
+    @classmethod
+    def _pairs_may_be_nested(cls, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        groups = (each if isinstance(each, list | tuple) else [each] for each in value)
+        return [path for group in groups for path in group] or None
 
     @field_validator("encoding")
     @classmethod

@@ -41,6 +41,12 @@ class SearchSettings(Group):
     """0 copies that word; 1 looks it up in MAPPING; 2 does so only if it starts in lower case."""
     mapping: Location | None = None
     """The dictionary: UTF-8 lines of word, tab, translation; or NMT-Keras's .pkl."""
+    protect_markup: bool = True
+    """Inline tags and placeholders come through once each. False treats them as any other text."""
+    memory_neighbours: Annotated[Whole, Field(le=64)] = 8
+    """Similar post-edits whose words vote in search. 0: the memory gives only exact matches."""
+    memory_strength: Annotated[float, Field(gt=0, le=1e6)] = 1.0
+    """Multiplies their votes. Higher repeats corrections more surely, also where they are wrong."""
 
     @property
     def dictionary(self) -> Path | None:

@@ -2,10 +2,10 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.storage import replacing
@@ -18,23 +18,26 @@ def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """Yield NFC lines without their endings. Only a line feed ends a line."""
     piped = path == STANDARD_STREAM
     name = "standard input" if piped else path
-    wrong_encoding = f"{name} is not {encoding.upper()} text"
     try:
         file = sys.stdin.fileno() if piped else path
         with open(file, encoding=encoding, newline="\n", closefd=not piped) as lines:
-            for number, line in enumerate(lines, 1):
-                if "\0" in line:  # UTF-16 without a byte-order mark decodes as UTF-8.
-                    raise InputError(f"{wrong_encoding} (line {number} has a NUL). {_SET_ENCODING}")
-                if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
-                    raise InputError(
-                        f"{name} ends its lines with CR alone: save it with LF or CRLF"
-                    )
-                # Files that were joined end to end have byte-order marks in the middle too.
-                yield unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\r\n"))
-    except UnicodeError as error:
-        raise InputError(f"{wrong_encoding}. {_SET_ENCODING}") from error
+            yield from decode_lines(lines, str(name))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}") from error
+
+
+def decode_lines(lines: TextIO, name: str) -> Iterator[str]:
+    wrong_encoding = f"{name} is not {lines.encoding.upper()} text"
+    try:
+        for number, line in enumerate(lines, 1):
+            if "\0" in line:  # UTF-16 without a byte-order mark decodes as UTF-8.
+                raise InputError(f"{wrong_encoding} (line {number} has a NUL). {_SET_ENCODING}")
+            if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
+                raise InputError(f"{name} ends its lines with CR alone: save it with LF or CRLF")
+            # Files that were joined end to end have byte-order marks in the middle too.
+            yield unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\r\n"))
+    except UnicodeError as error:
+        raise InputError(f"{wrong_encoding}. {_SET_ENCODING}") from error
 
 
 class Census(NamedTuple):
@@ -69,26 +72,6 @@ def aligned_length(files: Mapping[Path, Census]) -> int:
         if not file.with_text:
             raise InputError(f"{path} has no text")
     return shortest.lines
-
-
-class ParallelCorpus:
-    """Pairs of files, checked once and then read anew for each pass, so that no text is held."""
-
-    def __init__(self, files: Sequence[tuple[Path, Path]], encoding: str = "utf-8") -> None:
-        self._files = files
-        self._encoding = encoding
-        self._length = sum(
-            aligned_length({path: Census.of(iterate_lines(path, encoding)) for path in pair})
-            for pair in files
-        )
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        for pair in self._files:
-            sources, targets = (iterate_lines(path, self._encoding) for path in pair)
-            yield from zip(sources, targets, strict=False)
 
 
 @contextmanager

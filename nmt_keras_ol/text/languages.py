@@ -3,4 +3,9 @@
 
 def language_code(language: str) -> str:
     """`fr` for `fr`, `FR-ca` and `fr_FR`."""
-    return language.replace("_", "-").partition("-")[0].lower()
+    return language_tag(language).partition("-")[0].strip().lower()
+
+
+def language_tag(language: str) -> str:
+    """As XML writes it: `fr-FR` for `fr_FR`."""
+    return language.replace("_", "-")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from rapidfuzz.distance import Levenshtein
+
 # From the most natural place to cut to the least: sentence ends, clause ends, spaces.
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’»)\]]*\s+|[。！？]")
 _WEAKER_BREAKS = (re.compile(r"[,;:]\s+|[，；、]"), re.compile(r"\s+"))
@@ -28,3 +30,12 @@ def _halve(text: str, fits: Callable[[str], bool]) -> list[str]:
             cut = min(places, key=lambda place: abs(place - middle))
             break
     return _halve(text[:cut].strip(), fits) + _halve(text[cut:].strip(), fits)
+
+
+def rest_after(typed: str, translation: str) -> str:
+    """The part of `translation` that `typed` has not reached, when no search can tell."""
+    if translation.startswith(typed):
+        return translation[len(typed) :]
+    words = translation.split(" ")
+    cut = min(range(len(words) + 1), key=lambda n: Levenshtein.distance(typed, " ".join(words[:n])))
+    return "".join(f" {word}" for word in words[cut:])[typed.endswith(" ") :]

@@ -75,6 +75,16 @@ class SubwordTokenizer:
         pieces = self._processor.id_to_piece(list(range(len(self))))
         return [piece[1:] if piece.startswith(_WORD_START) else f"@@{piece}" for piece in pieces]
 
+    def surfaces(self) -> list[bytes]:
+        def surface(token: int, piece: str) -> bytes:
+            if self._processor.is_byte(token):
+                return bytes([int(piece[1:-1], 16)])
+            return piece.replace(_WORD_START, " ").encode() if token > EOS else b""
+
+        return list(
+            map(surface, range(len(self)), self._processor.id_to_piece([*range(len(self))]))
+        )
+
     def unspeakable_ids(self) -> list[int]:
         """The special ids, and control bytes such as line breaks."""
         controls = [byte for byte in range(0x20) if byte != ord("\t")]

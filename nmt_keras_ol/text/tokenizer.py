@@ -32,6 +32,9 @@ class Tokenizer(Protocol):
     def spellings(self) -> list[str]:
         """For each id, the word that pretrained vectors would list it under."""
 
+    def surfaces(self) -> list[bytes]:
+        """For each id, the UTF-8 that it adds to a text, with the space before a word."""
+
     def unspeakable_ids(self) -> list[int]:
         """What search must not emit."""
 

@@ -69,5 +69,9 @@ class WordTokenizer:
     def spellings(self) -> list[str]:
         return list(self._tokens)
 
+    def surfaces(self) -> list[bytes]:
+        words = self._tokens[len(_SPECIAL) :]
+        return [b""] * len(_SPECIAL) + [f" {word}".encode() for word in words]
+
     def unspeakable_ids(self) -> list[int]:
         return [PAD, BOS]

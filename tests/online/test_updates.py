@@ -11,8 +11,8 @@ from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.online.in_place_update import InPlaceUpdate
-from nmt_keras_ol.online.learner import default_loss
 from nmt_keras_ol.online.objective import Objective
+from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.optimizers.base import PassiveAggressive
 from tests.support import SOURCES, TARGETS, assert_same_weights, distance, random_model

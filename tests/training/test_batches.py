@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol.settings.vocabulary import VocabularySettings
-from nmt_keras_ol.text.corpus import ParallelCorpus
+from nmt_keras_ol.text.parallel import ParallelCorpus, Reader
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.vocabulary import learn_codec
 from tests.support import sample_text, write
@@ -44,7 +44,7 @@ def test_blank_and_long_pairs_are_left_out_on_both_sides():
 def test_the_text_of_a_corpus_is_not_kept(tmp_path):
     files = [write(tmp_path / name, side * 20) for name, side in (("a", SOURCES), ("b", TARGETS))]
     tracemalloc.start()
-    pairs = TrainingPairs(ParallelCorpus([tuple(files)]), CODEC)
+    pairs = TrainingPairs(ParallelCorpus([tuple(files)], Reader(("en", "fr"))), CODEC)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     tokens = sum(np.count_nonzero(ids) for ids in pairs.batch(np.arange(len(pairs))))

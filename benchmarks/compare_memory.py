@@ -1,0 +1,66 @@
+"""Compares settings on whole documents, each against the first; prints the manual's tables.
+
+python benchmarks/compare_memory.py MODEL.keras CORPUS/shift-test --store FOLDER \\
+    --settings ONLINE_OPTIMIZER=Adadelta MEMORY=True "MEMORY=True ONLINE_OPTIMIZER=none"
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from online_runs import Cell, hypotheses
+
+from nmt_keras_ol.evaluation.effort import measure_effort
+from nmt_keras_ol.evaluation.metrics import Bleu, Scoring, measure
+from nmt_keras_ol.evaluation.significance import compare
+
+BLEU = Bleu(Scoring("fr"))
+
+
+def bleu_columns(found: list[str], rival: list[str], cell: Cell, lines: Sequence[int]) -> list[str]:
+    references = cell.lines("fr")
+    mine, theirs = (
+        measure(BLEU, [side[n] for n in lines], [references[n] for n in lines])
+        for side in (found, rival)
+    )
+    gain = compare(theirs, mine, seed=1)
+    interval = "{:+.1f} to {:+.1f}".format(*gain.interval)
+    summary = "" if found is rival else f"{gain.change:+.1f} ({interval}), p {gain.p_value:.3f}"
+    return [f"{mine.score:.1f}", summary]
+
+
+def print_table(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
+    first = cells[0]
+    sources = first.lines("en")
+    unseen = [n for n, source in enumerate(sources) if sources.index(source) == n]
+    name = f"{first.document.parent.name}/{first.document.name}"
+    print(f"\n| `{name}` | BLEU | Gain | On the {len(unseen)} new lines | Gain | R0 | R1 | Again |")
+    print("|---|" + "--:|" * 7)
+    for cell in [first.frozen(), *cells]:
+        effort = measure_effort(found[cell], cell.lines("fr"), "fr")
+        print(
+            f"| `{cell.keys}`",
+            *bleu_columns(found[cell], found[first], cell, range(len(sources))),
+            *bleu_columns(found[cell], found[first], cell, unseen),
+            f"{effort.r0:.1f}",
+            f"{effort.r1:.1f}",
+            f"{effort.repeated_corrections} ({effort.repeated_share:.1f}%) |",
+            sep=" | ",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
+    parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
+    parser.add_argument("--settings", nargs="+", required=True, help="KEY=VALUE lists")
+    options = parser.parse_args()
+    tables = [[Cell(keys, each) for keys in options.settings] for each in options.documents]
+    found = hypotheses(options.model, [cell for row in tables for cell in row], options.store)
+    for cells in tables:
+        print_table(cells, found)
+
+
+if __name__ == "__main__":
+    main()

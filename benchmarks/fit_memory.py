@@ -1,0 +1,131 @@
+"""Fits the weights of the memory's votes to development text, and prints them for voters.py.
+
+python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
+
+Each document is post-edited with MEMORY=True. The weights are those that make the post-edits
+likeliest before they are learned, with each document counting the same.
+"""
+
+import argparse
+import pprint
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from online_runs import Cell
+
+from nmt_keras_ol import Translator
+from nmt_keras_ol.memory.voters import FITS, WEIGHTS
+from nmt_keras_ol.text.tokenizer import SHAPE_STEP, UNK, pad, shift_right
+
+NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
+
+
+class Ballot(NamedTuple):
+    """One post-edit. Its words are the first axis, and the voters the second."""
+
+    features: np.ndarray  # (words, voters, NAMES)
+    is_right: np.ndarray  # (words, voters)
+    own: np.ndarray  # (words,), the network's probability
+
+
+class Observer:
+    def __init__(self, translator: Translator) -> None:
+        import tensorflow as tf
+
+        from nmt_keras_ol.decoding.recall import as_keys
+
+        def read(source_text: tf.Tensor, state_below: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            vectors, attention = translator._network.read_vectors(source_text, state_below, 1)
+            logits, _ = translator._network.combine(vectors, attention)
+            return as_keys(vectors), tf.nn.softmax(logits)
+
+        self._translator = translator
+        signature = [tf.TensorSpec((1, None), tf.int32)] * 2
+        self._read = tf.function(read, input_signature=signature, autograph=False)
+
+    def ballot(self, source: str, post_edit: str) -> Ballot | None:
+        from nmt_keras_ol.decoding.recall import fits
+
+        translator = self._translator
+        memory, searcher, codec = translator._memory, translator._searcher, translator._codec
+        if not memory or memory.exact(source) or not translator._fits(source):
+            return None
+        voters = searcher.voters(source, memory)
+        store, ids = searcher.recall.datastore([voters]), codec.encode_target(post_edit)
+        labels = pad([ids], SHAPE_STEP)
+        last = shift_right(labels)
+        before = shift_right(last)
+        token, follows = store.context[0, :, 0], store.context[0, :, 1]
+        used = np.logical_or.accumulate((token == last.T) & (follows == before.T))
+        queries, probabilities = self._read(pad([codec.encode_source(source)], SHAPE_STEP), last)
+        found = fits(store, queries, probabilities, last[..., None], before[..., None], used[None])
+        found, end = found.numpy()[0, : len(ids)], 0
+        features = np.zeros((len(ids), sum(len(each.ids) for each in voters), len(NAMES)), "f2")
+        for each in voters:
+            place, end = slice(end, end + len(each.ids)), end + len(each.ids)
+            values = each.traits | {name: found[:, place, n] for n, name in enumerate(FITS)}
+            for name in WEIGHTS[each.kind]:
+                features[:, place, NAMES.index((each.kind, name))] = values[name]
+        speaks = token[:end] != UNK
+        own = probabilities.numpy()[0, range(len(ids)), ids]
+        return Ballot(features[:, speaks], np.equal.outer(ids, token[:end][speaks]), own)
+
+
+def ballots(model: Path, cell: Cell) -> Iterator[Ballot]:
+    from nmt_keras_ol.online.rules import make_learner
+
+    translator = Translator.load(model, **cell.settings.search.model_dump())
+    learner, observer = make_learner(translator, cell.settings.online, 1), Observer(translator)
+    assert learner
+    for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):
+        if ballot := observer.ballot(source, post_edit):
+            yield ballot
+        learner.train_on_sample(source, post_edit)
+
+
+def measure(
+    weights: np.ndarray, document: Sequence[Ballot]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The mean of -log p over its words, with the gradient and the Fisher information."""
+    loss, gradient, information = 0.0, np.zeros(len(NAMES)), np.zeros((len(NAMES),) * 2)
+    for half_floats, is_right, own in document:
+        features = half_floats.astype("f4")
+        votes = np.exp(features @ weights.astype("f4"))
+        right, everyone = own + (votes * is_right).sum(1), 1 + votes.sum(1)
+        shares = votes / everyone[:, None] - votes * is_right / right[:, None]
+        slopes = (shares[:, None] @ features)[:, 0]
+        loss += np.log(everyone / right).sum()
+        gradient, information = gradient + slopes.sum(0), information + slopes.T @ slopes
+    words = sum(len(ballot.own) for ballot in document)
+    return loss / words, gradient / words, information / words
+
+
+def fit(documents: Sequence[Sequence[Ballot]], steps: int = 12) -> np.ndarray:
+    weights = np.array([WEIGHTS[kind][name] for kind, name in NAMES])
+    for _ in range(steps):
+        losses, gradients, informations = zip(
+            *(measure(weights, d) for d in documents), strict=True
+        )
+        print("-log p for each word:", *(f"{loss:.3f}" for loss in losses), flush=True)
+        curvature = np.sum(informations, axis=0) + 1e-4 * np.eye(len(NAMES))
+        weights -= 0.6 * np.linalg.solve(curvature, np.sum(gradients, axis=0))
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
+    options = parser.parse_args()
+    cells = [Cell("MEMORY=True", document) for document in options.documents]
+    weights = fit([list(ballots(options.model, cell)) for cell in cells])
+    fitted: dict[str, dict[str, float]] = {kind: {} for kind in WEIGHTS}
+    for (kind, name), weight in zip(NAMES, weights, strict=True):
+        fitted[kind][name] = round(float(weight), 2)
+    pprint.pp(fitted)
+
+
+if __name__ == "__main__":
+    main()

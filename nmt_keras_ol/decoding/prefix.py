@@ -1,0 +1,99 @@
+"""Making a search begin with what the translator has typed, which may end in mid-word."""
+
+import bisect
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from nmt_keras_ol.text.codec import Codec
+from nmt_keras_ol.text.tokenizer import PAD
+
+_LONGEST_OPEN_WORD = 48  # Bytes. Text without spaces is forced up to its last few characters.
+
+
+class Prefix(NamedTuple):
+    """For one sentence. The whole words are `forced`; any tokens may spell the rest."""
+
+    forced: Any  # (tokens,)
+    # (bytes of the rest + 1, vocabulary): how many of those bytes are spelt after each token, or
+    # -1 if the token contradicts them.
+    spelt_after: Any
+
+
+class PrefixBuilder:
+    """Builds the `Prefix` of a text."""
+
+    def __init__(self, codec: Codec) -> None:
+        self._tokenizer = codec.target_tokenizer
+        ranked = sorted((text, token) for token, text in enumerate(self._tokenizer.surfaces()))
+        self._texts = [text for text, _ in ranked]
+        self._tokens = np.array([token for _, token in ranked])
+
+    def prefix(self, typed: str) -> tuple[Prefix, int]:
+        """Also the most tokens that it can take."""
+        whole, _, word = f" {typed}".rpartition(" ")
+        rest = (f" {word}" if self._tokenizer.method != "characters" else "").encode()
+        if len(rest) > _LONGEST_OPEN_WORD or not typed:
+            rest = b""
+        table = self._table(rest)
+        if not (rest and (table[0] > 0).any()):  # Perhaps no word of a closed vocabulary starts so.
+            whole, rest, table = f" {typed}", b"", self._table(b"")
+        forced = self._tokenizer.encode(re.sub("^ ", "", whole))
+        return Prefix(np.array(forced, np.int32), table), len(forced) + len(rest)
+
+    def _table(self, rest: bytes) -> np.ndarray:
+        table = np.full((len(rest) + 1, len(self._texts)), -1, np.int32)
+        table[-1] = len(rest)
+        for done in reversed(range(len(rest))):
+            for end in range(done + 1, len(rest)):
+                if (table[end] >= 0).any():
+                    table[done, self._between(rest[done:end], rest[done:end] + b"\0")] = end
+            table[done, self._between(rest[done:], rest[done:] + b"\xff\xff")] = len(rest)
+        return table
+
+    def _between(self, low: bytes, high: bytes) -> np.ndarray:
+        first, last = (bisect.bisect_left(self._texts, bound) for bound in (low, high))
+        return self._tokens[first:last]
+
+
+class Prefixed:
+    """A network for the search of one sentence, in which only the prefix can come first."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        self.codec = network.codec
+        size = len(self.codec.target_tokenizer)
+        self.signature = Prefix(
+            tf.TensorSpec((1, None), tf.int32), tf.TensorSpec((1, None, size), tf.int32)
+        )
+
+    def start(
+        self, source_text: tf.Tensor, width: int, prefix: Prefix, *others: Any
+    ) -> tuple[Any, Any]:
+        source, state = self._network.start(source_text, width, *others)
+        zeros = tf.zeros((tf.shape(source_text)[0] * width,), tf.int32)
+        # Padded, so that there is a forced token to look at when none is left.
+        prefix = prefix._replace(forced=tf.pad(prefix.forced, [[0, 0], [0, 1]]))
+        shapeless = tf.nest.map_structure(lambda part: tf.gather(part, zeros[::width]), prefix)
+        return (source, shapeless), (state, zeros, zeros)
+
+    def predict(
+        self, states: Any, last_words: tf.Tensor, sources: Any, width: int
+    ) -> tuple[Any, tf.Tensor, tf.Tensor]:
+        (state, time, spelt), (source, prefix) = states, sources
+        state, logits, attention = self._network.predict(state, last_words, source, width)
+        forced, table, size = prefix.forced[0], prefix.spelt_after[0], logits.shape[-1]
+        count = tf.size(forced) - 1
+        after_last = tf.gather_nd(table, tf.stack([spelt, last_words], axis=1))
+        spelt = tf.where(time > count, tf.maximum(after_last, 0), spelt)
+        token = tf.gather(forced, tf.minimum(time, count))[:, None]
+        allowed = tf.where(token == PAD, tf.gather(table, spelt) >= 0, token == tf.range(size))
+        # What is ruled out keeps its probability, at an id that search never writes. So the
+        # hypotheses that obey still compare as the network sees them.
+        probabilities = tf.nn.softmax(logits) + 1e-30
+        kept = tf.where(allowed, probabilities, 0.0)
+        rest = tf.reduce_sum(probabilities - kept, axis=1, keepdims=True)
+        logits = tf.math.log(tf.where(tf.range(size) == PAD, kept + rest, kept))
+        return (state, time + 1, spelt), logits, attention

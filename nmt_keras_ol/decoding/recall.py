@@ -1,0 +1,130 @@
+"""Mixing the memory's votes into search: kNN-MT (Khandelwal et al. 2021) without a stored state.
+
+Each sentence gets a small datastore of its own, as in Dai et al. 2023. Its states are computed from
+the stored text just before the search, so they always belong to the present weights.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from nmt_keras_ol.decoding.scoring import PairReader
+from nmt_keras_ol.gradients.matmul import QuickProducts
+from nmt_keras_ol.memory.voters import FITS, Voters
+from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
+
+_VOTER_STEP = 64
+
+
+class Datastore(NamedTuple):
+    """The first two axes are the sentence and the voter."""
+
+    keys: Any  # Decoder vectors of length 1; zero for a token of the source.
+    context: Any  # `Voters.context`
+    weights: Any  # `Voters.weights`
+
+
+class Recall:
+    """A `Network` for search, whose logits include the votes."""
+
+    def __init__(self, network: Network, strength: float) -> None:
+        self._network = network
+        self._strength = strength
+        self._read = PairReader(self._read_keys, SHAPE_STEP)
+        self.codec = network.codec
+        self.signature = Datastore(
+            tf.TensorSpec((None, None, network.vector_size), tf.float32),
+            tf.TensorSpec((None, None, 3), tf.int32),
+            tf.TensorSpec((None, None, 1 + len(FITS)), tf.float32),
+        )
+
+    def datastore(self, sentences: Sequence[Sequence[Voters]]) -> Datastore:
+        pairs = list(
+            {_pair(each): None for voters in sentences for each in voters if each.source_ids}
+        )
+        read = self._read([list(x) for x, _ in pairs], [list(y) for _, y in pairs])
+        states = dict(zip(pairs, read, strict=True))
+        most = max(sum(len(each.ids) for each in voters) for voters in sentences)
+        shape = len(sentences), most + -most % _VOTER_STEP
+        store = Datastore(
+            *(np.zeros((*shape, spec.shape[2]), spec.dtype.name) for spec in self.signature)
+        )
+        store.weights[:, :, 0] = -np.inf
+        for row, voters in enumerate(sentences):
+            end = 0
+            for each in voters:
+                place, end = slice(end, end + len(each.ids)), end + len(each.ids)
+                store.context[row, place] = each.context()
+                store.weights[row, place] = each.weights(self._strength)
+                if each.source_ids:
+                    store.keys[row, place] = states[_pair(each)][: len(each.ids)]
+        return store
+
+    def start(self, source_text: tf.Tensor, width: int, store: Datastore) -> tuple[Any, Any]:
+        source, state = self._network.start(source_text, width)
+        rows = tf.shape(source_text)[0] * width
+        used = tf.zeros((rows, tf.shape(store.keys)[1]), tf.bool)
+        return (source, store), (state, tf.fill((rows,), BOS), used)
+
+    def predict(
+        self, states: Any, last_words: tf.Tensor, sources: Any, width: int
+    ) -> tuple[Any, tf.Tensor, tf.Tensor]:
+        (state, words_before, used), (source, store) = states, sources
+        state, vectors, attention = self._network.step(state, last_words, source, width)
+        logits, attention = self._network.combine(vectors, attention)
+        probabilities, size = tf.nn.softmax(logits), logits.shape[-1]
+        voters = tf.shape(store.keys)[1]
+        last, before = (tf.reshape(words, (-1, width, 1)) for words in (last_words, words_before))
+        token, follows = (store.context[:, None, :, column] for column in (0, 1))
+        # Against loops: this hypothesis has had the voter's token after that same word.
+        used = tf.reshape(used, (-1, width, voters)) | ((token == last) & (follows == before))
+        queries = tf.reshape(as_keys(vectors), (-1, width, self._network.vector_size))
+        by_sentence = tf.reshape(probabilities, (-1, width, size))
+        found = fits(store, queries, by_sentence, last, before, used)
+        weights = store.weights[:, None]
+        votes = tf.exp(weights[..., 0] + tf.reduce_sum(found * weights[..., 1:], axis=3))
+
+        rows = tf.size(last_words)
+        cells = tf.reshape(tf.range(rows) * size, (-1, width, 1)) + token
+        counted = tf.math.unsorted_segment_sum(votes, cells, rows * size)
+        logits = tf.math.log(probabilities + tf.reshape(counted, (-1, size)) + 1e-30)
+        return (state, last_words, tf.reshape(used, (-1, voters))), logits, attention
+
+    def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, _: Any) -> tf.Tensor:
+        with QuickProducts().in_use():
+            return as_keys(self._network.read_vectors(source_text, state_below, 1)[0])
+
+
+def as_keys(vectors: Sequence[tf.Tensor]) -> tf.Tensor:
+    """The product of two keys is the mean cosine of the members' vectors."""
+    parts = [tf.math.l2_normalize(member, axis=-1) for member in vectors]
+    return parts[0] if len(parts) == 1 else tf.concat(parts, axis=-1) / len(parts) ** 0.5
+
+
+def fits(
+    store: Datastore,
+    queries: tf.Tensor,
+    probabilities: tf.Tensor,
+    last: tf.Tensor,
+    before: tf.Tensor,
+    used: tf.Tensor,
+) -> tf.Tensor:
+    """`(sentences, hypotheses, voters, FITS)`: how each voter suits each hypothesis."""
+    cosines = tf.transpose(tf.matmul(store.keys, queries, transpose_b=True), (0, 2, 1))
+    follows_one = store.context[:, None, :, 1] == last
+    own = tf.gather(probabilities, store.context[:, :, 0], axis=2, batch_dims=1)
+    found = {
+        "similarity": tf.square(tf.nn.relu(cosines)),
+        "follows_one": follows_one,
+        "follows_two": follows_one & (store.context[:, None, :, 2] == before),
+        "log_probability": tf.math.log(own + 1e-9),
+        "already_used": used,
+    }
+    return tf.stack([tf.cast(found[name], tf.float32) for name in FITS], axis=3)
+
+
+def _pair(voters: Voters) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    return tuple(voters.source_ids or ()), tuple(voters.ids)

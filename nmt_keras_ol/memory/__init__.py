@@ -1,0 +1,1 @@
+"""Stored post-edits, and look-up among them."""

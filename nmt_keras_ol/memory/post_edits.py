@@ -1,0 +1,120 @@
+"""The memory: plain text, so that nothing in it goes stale when the weights move."""
+
+import bisect
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.memory.index import SentenceIndex
+from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.text.markup import with_marks_of, without_marks
+
+MEMORY_FORMAT = 1
+_SPACES = re.compile(r"[ \t]{2,}|\t")
+
+
+class PostEdit(NamedTuple):
+    source: str
+    target: str
+    shown: str | None = None  # The hypothesis that it corrected, if that is known.
+
+
+class Neighbour(NamedTuple):
+    post_edit: PostEdit
+    age: int  # 1 for the newest.
+
+
+class Memory:
+    """Holds the newest post-edit of each source. Higher numbers are newer."""
+
+    def __init__(self, post_edits: Iterable[PostEdit] = ()) -> None:
+        self._by_number: dict[int, PostEdit] = {}
+        self._numbers: dict[str, int] = {}
+        self._twins: dict[str, tuple[int, ...]] = {}  # Sources that differ only in their marks
+        self._order: list[int] = []
+        self._index = SentenceIndex()
+        for post_edit in post_edits:
+            self.add(*post_edit)
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __iter__(self) -> Iterator[PostEdit]:
+        """Oldest first."""
+        return (self._by_number[number] for number in self._order)
+
+    @property
+    def next_number(self) -> int:
+        return self._order[-1] + 1 if self._order else 0
+
+    def add(
+        self, source: str, target: str, shown: str | None = None, number: int | None = None
+    ) -> None:
+        source, target = source_key(source), unicodedata.normalize("NFC", target).strip()
+        if not (source and target):
+            return
+        number = self.next_number if number is None else number
+        self.forget(source)
+        self._numbers[source] = number
+        if (shape := without_marks(source)) != source:
+            self._twins[shape] = (*self._twins.get(shape, ()), number)
+        self._by_number[number] = PostEdit(source, target, shown)
+        bisect.insort(self._order, number)
+        self._index.add(number, source)
+
+    def forget(self, source: str) -> None:
+        if (number := self._numbers.pop(source_key(source), None)) is not None:
+            del self._order[bisect.bisect_left(self._order, number)]
+            source = self._by_number.pop(number).source
+            self._index.remove(number, source)
+            if twins := self._twins.get(shape := without_marks(source)):
+                self._twins[shape] = tuple(twin for twin in twins if twin != number)
+
+    def revert(self, source: str, original: "Memory") -> None:
+        """Hold for this source what `original`, of which this began as a copy, holds."""
+        self.forget(source)
+        if (number := original._numbers.get(source_key(source))) is not None:
+            self.add(*original._by_number[number], number)
+
+    def copy(self) -> "Memory":
+        twin = Memory()
+        twin._by_number, twin._numbers = self._by_number.copy(), self._numbers.copy()
+        twin._order, twin._index = self._order.copy(), self._index.copy()
+        twin._twins = self._twins.copy()
+        return twin
+
+    def exact(self, source: str) -> str | None:
+        """Its translation, with any line breaks. Tools rename tags, so those need not match."""
+        source = source_key(source)
+        if (number := self._numbers.get(source)) is not None:
+            return self._by_number[number].target
+        if twins := self._twins.get(without_marks(source)):
+            newest = self._by_number[max(twins)]
+            return with_marks_of(source, newest.source, newest.target)
+        return None
+
+    def similar(self, source: str, count: int) -> list[Neighbour]:
+        return [
+            Neighbour(self._by_number[n], len(self) - bisect.bisect_left(self._order, n))
+            for n in self._index.covering(source, count)
+        ]
+
+    def write(self, path: Path) -> None:
+        content = {"format_version": MEMORY_FORMAT, "post_edits": list(self)}
+        path.write_text(json.dumps(content), encoding="ascii")
+
+    @classmethod
+    def read(cls, path: Path) -> "Memory":
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > MEMORY_FORMAT:
+            raise InputError("its memory has a newer format: upgrade nmt-keras-ol")
+        return cls(content["post_edits"])
+
+
+def source_key(source: str) -> str:
+    """Sources that differ only in spacing are the same."""
+    return _SPACES.sub(" ", clean(source))

@@ -1,0 +1,138 @@
+"""The tokens that may vote for the next word: of similar post-edits, and of the source itself.
+
+A voter's score is a weighted sum of what is known of it beforehand, its traits, and of how it fits
+the hypothesis at each step. The next word's probability is then
+
+    (p_network(word) + Σ exp(score) over that word's voters) / (1 + Σ exp(score) over all voters)
+
+so the memory's share is not fixed: it rises and falls with the evidence at each word.
+"""
+
+import functools
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt_keras_ol.memory.post_edits import Neighbour, PostEdit
+from nmt_keras_ol.text.codec import Codec, clean
+from nmt_keras_ol.text.markup import Markup
+from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
+
+# The names of `decoding.recall.fits`.
+FITS = ("similarity", "follows_one", "follows_two", "log_probability", "already_used")
+# Fitted to development text by benchmarks/fit_memory.py.
+WEIGHTS = {
+    "stored": {
+        "base": -6.0,
+        "log_age": -0.3,
+        "log_rank": -0.4,
+        "in_source": 0.7,
+        "ends": -0.8,
+        "corrected": 0.5,
+        "similarity": 7.0,
+        "follows_one": 0.9,
+        "follows_two": 1.5,
+        "log_probability": 0.12,
+        "already_used": -1.0,
+    },
+    "copied": {
+        "base": -5.1,
+        "kept_before": 1.1,
+        "like_code": 0.4,
+        "like_a_name": 0.85,
+        "log_pieces": 0.85,
+        "follows_one": 3.4,
+        "follows_two": 1.1,
+        "log_probability": 0.24,
+        "already_used": -1.5,
+    },
+}
+_OLDEST = 300  # Beyond this, age tells nothing more.
+_OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
+_WORD = re.compile(r"\w+")
+
+
+class Voters(NamedTuple):
+    """The tokens of one sentence, in order and with its end mark."""
+
+    kind: str
+    ids: list[int]
+    traits: dict[str, NDArray[np.floating] | Sequence[float] | float]
+    source_ids: list[int] | None = None  # A stored pair's, from which its states are computed.
+
+    def context(self) -> NDArray[np.int32]:
+        """`(tokens, 3)`: each token, the one before it, and the one before that."""
+        padded = np.array([BOS, BOS, *self.ids], np.int32)
+        return np.stack([padded[2:], padded[1:-1], padded[:-2]], axis=1)
+
+    def weights(self, strength: float) -> NDArray[np.float32]:
+        """`(tokens, 1 + len(FITS))`: the score of the traits, then the weight of each fit."""
+        weights = WEIGHTS[self.kind]
+        rows = np.tile([math.log(strength), *(weights.get(f, 0) for f in FITS)], (len(self.ids), 1))
+        for name, values in self.traits.items():
+            rows[:, 0] += weights[name] * np.asarray(values)
+        rows[np.equal(self.ids, UNK), 0] = -np.inf  # It would stand for some other word.
+        return rows.astype(np.float32)
+
+
+class _Encoded(NamedTuple):
+    source_ids: list[int]
+    target_ids: list[int]
+    corrected: list[float]
+
+
+class Electorate:
+    """Finds the voters for a source. `markup_of` says how the model sees a source."""
+
+    def __init__(self, codec: Codec, markup_of: Callable[[str], Markup]) -> None:
+        self._codec = codec
+        self._markup_of = markup_of
+        self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
+
+    def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[Voters]:
+        copied, codec = self._copied(source, neighbours), self._codec
+        found = [copied]
+        for rank, (post_edit, age) in enumerate(neighbours):
+            source_ids, ids, corrected = self._encoded(post_edit)
+            if codec.source_fits(source_ids) and codec.target_fits(ids):
+                traits: dict[str, NDArray[np.floating] | Sequence[float] | float] = {
+                    "base": 1.0,
+                    "log_age": math.log(min(age, _OLDEST)),
+                    "log_rank": math.log1p(rank),
+                    "in_source": [float(token in copied.ids) for token in ids],
+                    "ends": [float(token == EOS) for token in ids],
+                    "corrected": corrected,
+                }
+                found.append(Voters("stored", ids, traits, source_ids))
+        return found
+
+    def _encode(self, post_edit: PostEdit) -> _Encoded:
+        markup, codec = self._markup_of(post_edit.source), self._codec
+        target = clean(markup.hide(post_edit.target))
+        shown = set(_WORD.findall(post_edit.shown or post_edit.target))
+        corrected = [
+            float(not shown.issuperset(_WORD.findall(word)))
+            for word, pieces in codec.target_tokenizer.words(target)
+            for _ in range(pieces)
+        ]
+        ids = codec.encode_source(markup.plain), codec.encode_target(target)
+        return _Encoded(*ids, [*corrected, 0.0])
+
+    def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> Voters:
+        """Names, numbers and code pass unchanged, above all where the translator left them so."""
+        rows = []
+        for place, (word, pieces) in enumerate(self._codec.target_tokenizer.words(clean(source))):
+            core = _OUTER_PUNCTUATION.sub("", word)
+            kept = [core in each.target for each, _ in neighbours if core and core in each.source]
+            like_code = bool(re.search(r"\d|.[A-Z]|_", word))
+            kept_before = 2 * sum(kept) / len(kept) - 1 if kept else 0
+            row = kept_before, like_code, place > 0 and word[:1].isupper(), math.log(pieces)
+            rows += [row] * pieces
+        columns = np.array([*rows, (0, 0, 0, 0)], float).T
+        names = "kept_before", "like_code", "like_a_name", "log_pieces"
+        traits = {"base": 1.0, **dict(zip(names, columns, strict=True))}
+        return Voters("copied", self._codec.encode_target(source), traits)

@@ -1,0 +1,55 @@
+"""MODE=translate on an XLIFF or PO file: its empty targets are filled, and marked for review."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nmt_keras_ol.chunking import chunks
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.text.corpus import STANDARD_STREAM
+from nmt_keras_ol.text.formats.base import Filling
+from nmt_keras_ol.text.pair_files import format_of, open_binary, open_document
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.decoding.translator import Translator
+
+
+class FillTargets:
+    def __init__(self, run: Run, source: Path) -> None:
+        if run.files.n_best > 1:
+            raise InputError(f"N_BEST needs plain text: {source} has room for one translation")
+        self._run = run
+        with open_binary(source) as file:
+            self._document = open_document(file.read(), str(source), run.languages, "utf-8")
+        suffix = source.suffix.lower().replace(".pot", ".po")
+        self._output = run.output_file("translate", f"translations{suffix}")
+
+    @staticmethod
+    def suits(run: Run) -> bool:
+        """With evaluate, the file is a test set, and its sources are translated as lines."""
+        source = run.files.source_file
+        is_scored = "evaluate" in run.settings.run.mode
+        if not source or is_scored or format_of(source) not in ("xliff", "po"):
+            return False
+        return run.reader.holds_pairs(source)
+
+    def __call__(self, translator: "Translator") -> None:
+        from nmt_keras_ol.decoding.paragraphs import translate_keeping_lines
+
+        entries, terminal, fillings = self._document.entries, self._run.terminal, {}
+        empty = [number for number, entry in enumerate(entries) if not entry.target.strip()]
+        with terminal.progress("Translating", len(empty)) as advance:
+            for numbers in chunks(empty):
+                found = translate_keeping_lines(translator, [entries[n].source for n in numbers])
+                for number, text in zip(numbers, found, strict=True):
+                    fillings[number] = Filling(text, reviewed=False)
+                advance(len(numbers))
+        content = self._document.filled(fillings)
+        if self._output == STANDARD_STREAM:
+            sys.stdout.buffer.write(content)
+        else:
+            with replacing(self._output) as temporary:
+                temporary.write_bytes(content)
+        terminal.log(f"Filled {len(empty)} of {len(entries)} segments, for review: {self._output}")

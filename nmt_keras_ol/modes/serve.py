@@ -1,0 +1,100 @@
+"""MODE=serve."""
+
+import importlib.util
+import ipaddress
+import socket
+from contextlib import ExitStack
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.settings.server import ServerSettings
+from nmt_keras_ol.storage import fingerprint
+
+_EXTRA = ("fastapi", "filelock", "python_multipart", "standardwebhooks", "uvicorn")
+
+
+class Serve:
+    def __init__(self, run: Run) -> None:
+        if not all(map(importlib.util.find_spec, _EXTRA)):
+            raise InputError('serve needs its extra: pip install ".[serve]"')
+        from nmt_keras_ol.server.database import Database
+
+        self._run = run
+        self._settings = settings = run.settings.server
+        if run.settings.run.mode[-1] != "serve":
+            raise InputError("serve runs until it is stopped, so it must be the last MODE")
+        for path in (settings.watch_files or {}).values():
+            if path.is_dir() or not path.parent.is_dir():
+                raise InputError(f"WATCH_FILES: {path} is not a file in an existing folder")
+        with ExitStack() as stack:
+            self._socket = stack.enter_context(_bound_socket(settings))
+            self._models = run.needed_models()
+            path = run.output(None, "server/journal.sqlite")
+            self._database = stack.enter_context(Database(path, run.languages))
+            self._resources = stack.pop_all()
+
+    def __call__(self) -> None:
+        run, settings = self._run, self._settings
+        translator, frozen = run.load(self._models), run.load(self._models)
+        run.memory_files.put_into(translator)
+        import uvicorn
+
+        from nmt_keras_ol.online.rules import make_weight_learner
+        from nmt_keras_ol.server.app import make_app
+        from nmt_keras_ol.server.engine import Engine
+        from nmt_keras_ol.server.journal import Journal
+        from nmt_keras_ol.server.profiles import Profiles
+
+        online, seed = run.settings.online, run.settings.run.seed
+        rule = online.model_copy(update={"memory": online.memory is not False})
+        rule = rule.with_tuned_defaults()
+        run.terminal.log(f"Online rule: {rule.describe()}")
+        # Snapshots made with another model or rule are of no use, and the journal is learned anew.
+        recipe = [
+            run.files.model_weights,
+            rule.describe(),
+            seed,
+            run.settings.search.protect_markup,
+        ]
+        folder = run.files.store_path / "server" / f"weights-{fingerprint([*self._models, recipe])}"
+        journal, learner = Journal(self._database), make_weight_learner(translator, rule, seed)
+        profiles = Profiles(translator, learner, journal, folder, settings.max_profiles)
+        engine = Engine(translator, frozen, profiles, journal, run.terminal.warn)
+        with self._resources:
+            engine.warm_up()
+            app = make_app(engine, self._database, settings, run.terminal.log)
+            self._socket.listen()
+            host, port = self._socket.getsockname()[:2]
+            print(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
+            # No access log: Apertium's protocol has the key and the text in the address.
+            config = uvicorn.Config(
+                app,
+                log_level="warning",
+                access_log=False,
+                h11_max_incomplete_event_size=2**18,
+                timeout_graceful_shutdown=5,
+            )
+            try:
+                uvicorn.Server(config).run([self._socket])
+            except KeyboardInterrupt:
+                run.terminal.log("Stopped. Every post-edit is stored.")
+
+
+def _bound_socket(settings: ServerSettings) -> socket.socket:
+    place = f"HOST={settings.host} PORT={settings.port}"
+    try:
+        address = ipaddress.ip_address(settings.host.replace("localhost", "127.0.0.1"))
+    except ValueError:
+        address = None
+    if not (settings.api_key or (address and address.is_loopback)):
+        raise InputError(f"HOST={settings.host} may be open to other machines: set API_KEY")
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    # asyncio turns Nagle's algorithm off only if the protocol is named.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((str(address or settings.host), settings.port))
+    except OSError as error:
+        listener.close()
+        raise InputError(f"Cannot listen at {place}: {error.strerror}") from None
+    return listener

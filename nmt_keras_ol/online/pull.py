@@ -1,0 +1,21 @@
+"""A guard against forgetting: the weights are drawn back toward where they started."""
+
+from collections.abc import Sequence
+
+import keras
+import tensorflow as tf
+
+_PERIOD = 8  # Pulling this much harder, this seldom, costs next to no time.
+
+
+class Pull:
+    def __init__(self, weights: Sequence[keras.Variable], share: float) -> None:
+        self._pairs = [(weight, tf.constant(weight.numpy())) for weight in weights]
+        self._share = 1 - (1 - share) ** _PERIOD
+        self.updates = keras.Variable(0, dtype="int64", trainable=False)
+
+    def after_update(self) -> None:
+        self.updates.assign_add(1)
+        if int(self.updates.numpy()) % _PERIOD == 0:
+            for weight, start in self._pairs:
+                weight.assign_add(self._share * (start - weight.value))

@@ -1,0 +1,94 @@
+"""One update of the weights, from one post-edit."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Literal
+
+import keras
+import tensorflow as tf
+
+from nmt_keras_ol.decoding.translator import Translator
+from nmt_keras_ol.gradients.in_place import row_clocks
+from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.online.in_place_update import InPlaceUpdate
+from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
+from nmt_keras_ol.online.objective import Objective
+from nmt_keras_ol.online.plain_update import PlainUpdate
+from nmt_keras_ol.online.pull import Pull
+from nmt_keras_ol.optimizers.base import PassiveAggressive
+from nmt_keras_ol.text.tokenizer import SHAPE_STEP, pad, shift_right
+
+Outcome = Literal[
+    "updated", "passive", "already_right", "remembered", "blank", "too_long", "not_finite"
+]
+
+
+@dataclass(frozen=True)
+class Update:
+    """What `train_on_sample` did. Only the outcome `updated` changes the weights."""
+
+    outcome: Outcome
+    loss: float | None = None  # Before the update; None if it was not computed.
+
+    @property
+    def active(self) -> bool:
+        return self.outcome == "updated"
+
+
+class WeightLearner:
+    """`state` is all that a later step depends on, beside the model's weights."""
+
+    def __init__(
+        self,
+        translator: Translator,
+        optimizer: keras.optimizers.Optimizer,
+        loss: Loss | None,
+        pull: float,
+    ) -> None:
+        self._translator = translator
+        self._codec = Network(translator.model).codec
+        loss = loss or default_loss(optimizer)
+        self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
+        objective = Objective(translator.model, loss)
+        self._rows = objective.rows
+        if not optimizer.built:
+            optimizer.build(objective.variables)
+        self._pull = Pull(objective.variables, pull) if pull else None
+        self.state: list[keras.Variable] = [*optimizer.variables, *row_clocks(optimizer).values()]
+        self.state += [self._pull.updates] if self._pull else []
+        path = InPlaceUpdate if InPlaceUpdate.suits(objective, optimizer) else PlainUpdate
+        self._update = tf.function(
+            path(objective, optimizer).__call__,
+            input_signature=objective.signature,
+            autograph=False,
+        )
+
+    def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:
+        markup = self._translator._markup(source)
+        source_ids = self._codec.encode_source(markup.plain)
+        targets = [self._codec.encode_target(markup.hide(post_edit))]
+        if not (self._codec.source_fits(source_ids) and self._codec.target_fits(targets[0])):
+            return Update("too_long")
+        if self._compares:
+            if hypothesis is None:
+                [hypothesis] = self._translator.translate([source])
+            # The text's subwords, which may differ from those that the search went through.
+            targets.append(self._codec.encode_target(markup.hide(hypothesis)))
+            if targets[0] == targets[1]:
+                return Update("already_right")
+
+        labels = pad(targets[: self._rows], SHAPE_STEP)
+        lesson = self._update(pad([source_ids], SHAPE_STEP), shift_right(labels), labels)
+        if not lesson.finite:
+            message = "an online update was skipped, because its gradient is not finite"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            return Update("not_finite")
+        if self._pull and lesson.active:
+            self._pull.after_update()
+        return Update("updated" if lesson.active else "passive", float(lesson.loss))
+
+
+def default_loss(optimizer: keras.optimizers.Optimizer, normalize: bool = False) -> RankingLoss:
+    if isinstance(optimizer, PassiveAggressive):
+        return RankingLoss(getattr(optimizer, "hypothesis_weight", 1.0), normalize)
+    return RankingLoss(0.0, normalize)

@@ -1,0 +1,1 @@
+"""The post-editing page, and the routes that translators' tools use."""

@@ -1,0 +1,75 @@
+"""What a route learns from a request: its profile, its fields, and whether it has the key."""
+
+import hmac
+import unicodedata
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, HTTPException, Request, Response
+from pydantic import TypeAdapter, ValidationError
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.settings.server import DEFAULT_PROFILE, ProfileName
+
+_PROFILE_NAME: TypeAdapter[str] = TypeAdapter(ProfileName)
+
+
+async def _engine(request: Request) -> Engine:
+    return request.app.state.engine
+
+
+async def _profile(request: Request) -> str:
+    name = unicodedata.normalize("NFC", request.path_params.get("profile", DEFAULT_PROFILE))
+    try:
+        return _PROFILE_NAME.validate_python(name)
+    except ValidationError:
+        raise InputError("A profile's name has up to 64 letters, digits, . _ or -") from None
+
+
+async def _fields(request: Request) -> dict[str, Any]:
+    """From the address, and from JSON or a form. A repeated field is a list."""
+    items: list[tuple[str, Any]] = request.query_params.multi_items()
+    body: Any = {}
+    if "json" in request.headers.get("content-type", ""):
+        try:
+            body = await request.json()
+        except (RecursionError, ValueError):
+            body = None
+        if not isinstance(body, dict):
+            raise InputError("The body is not a JSON object")
+    else:
+        items += (await request.form()).multi_items()
+    lists: dict[str, list[Any]] = {}
+    for name, value in items:
+        lists.setdefault(name, []).append(value)
+    fields = {name: values if values[1:] else values[0] for name, values in lists.items()} | body
+    check_key(request, fields.get("api_key") or fields.get("key"))
+    return dict(fields)
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+async def key_in_header(request: Request) -> None:
+    check_key(request, request.query_params.get("api_key"))
+
+
+def check_key(request: Request, given: Any) -> None:
+    wanted = request.app.state.settings.api_key
+    given = given or request.headers.get("authorization", "").removeprefix("Bearer ")
+    if wanted and not hmac.compare_digest(str(given).encode(errors="replace"), wanted.encode()):
+        raise HTTPException(403, "Invalid API key")
+
+
+def attachment(content: bytes, name: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    headers = {"Content-Disposition": disposition}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+TheEngine = Annotated[Engine, Depends(_engine)]
+Profile = Annotated[str, Depends(_profile)]
+Fields = Annotated[dict[str, Any], Depends(_fields)]
+Body = Annotated[bytes, Depends(_body)]

@@ -1,0 +1,98 @@
+"""The SQLite file that holds the journal and the documents. One server has it at a time."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.text.languages import language_code
+
+JOURNAL_FORMAT = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE languages (source TEXT NOT NULL, target TEXT NOT NULL);
+CREATE TABLE post_edits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    profile TEXT NOT NULL,
+    time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+    source TEXT NOT NULL,
+    target TEXT NOT NULL,
+    shown TEXT,
+    origin TEXT NOT NULL,
+    trains INTEGER NOT NULL,
+    place TEXT,
+    source_key TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX by_profile ON post_edits (profile, undone, id);
+CREATE INDEX to_train ON post_edits (profile, undone, id) WHERE trains;
+CREATE INDEX by_source ON post_edits (profile, source_key);
+CREATE INDEX by_place ON post_edits (profile, place) WHERE place IS NOT NULL;
+CREATE TABLE watched (profile TEXT, pair TEXT, PRIMARY KEY (profile, pair)) WITHOUT ROWID;
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY, profile TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL
+);
+CREATE TABLE segments (
+    document TEXT, number INTEGER, source TEXT NOT NULL, given TEXT NOT NULL, frozen TEXT,
+    PRIMARY KEY (document, number)
+);
+PRAGMA user_version = {JOURNAL_FORMAT};
+COMMIT;
+"""
+
+
+class Database:
+    def __init__(self, path: Path, languages: tuple[str, str]) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = threading.RLock()
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(filelock.FileLock(path.with_suffix(".lock"), timeout=0))
+                self._connection = sqlite3.connect(path, check_same_thread=False)
+                stack.callback(self._connection.close)
+                self._prepare(path, [language_code(language) for language in languages])
+            except filelock.Timeout:
+                raise InputError(
+                    f"Another server is using {path}: set another STORE_PATH"
+                ) from None
+            except sqlite3.Error as error:
+                raise InputError(f"Cannot open the journal {path}: {error}") from None
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._resources.close()
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """What is done in it is on disk when it ends, or else none of it is."""
+        with self._lock, self._connection:
+            yield self._connection
+
+    def _prepare(self, path: Path, languages: list[str]) -> None:
+        [(version,)] = self.rows("PRAGMA user_version")
+        if version > JOURNAL_FORMAT:
+            raise InputError(f"{path} was written by a newer version of nmt-keras-ol")
+        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+        if not version:
+            self._connection.executescript(_SCHEMA)
+        with self.transaction() as connection:
+            if not (stored := self.rows("SELECT source, target FROM languages")):
+                connection.execute("INSERT INTO languages VALUES (?, ?)", languages)
+            elif list(stored[0]) != languages:
+                raise InputError(
+                    f"{path} has post-edits from {' to '.join(stored[0])}, but the model is "
+                    f"{' to '.join(languages)}: set another STORE_PATH"
+                )

@@ -1,0 +1,46 @@
+// What learning changed in a suggestion, word by word.
+
+import { element } from "./dom.js";
+
+const UNIT = /[\p{L}\p{M}\p{N}]+|./gsu;
+const MOST_CELLS = 1e6;
+
+// Runs of [kind, text], where the kind is "same", "del" or "ins".
+function runs(before, after) {
+  const [a, b] = [before, after].map((text) => text.match(UNIT) ?? []);
+  if (a.length * b.length > MOST_CELLS) return [["same", after]];
+  const shared = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
+  for (let i = a.length - 1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--) {
+      const both = a[i] === b[j] ? shared[i + 1][j + 1] + a[i].length : 0;
+      shared[i][j] = Math.max(both, shared[i + 1][j], shared[i][j + 1]);
+    }
+  }
+  const found = [];
+  let [removed, added] = ["", ""];
+  const flush = () => {
+    found.push(["del", removed], ["ins", added]);
+    [removed, added] = ["", ""];
+  };
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    // A space alone between two changes would only make them harder to read.
+    if (a[i] === " " && b[j] === " " && removed + added && a[i + 1] !== b[j + 1]) {
+      [removed, added] = [removed + a[i++], added + b[j++]];
+    } else if (a[i] === b[j]) {
+      flush();
+      found.push(["same", a[i++]]);
+      j++;
+    } else if (j === b.length || (i < a.length && shared[i + 1][j] >= shared[i][j + 1])) {
+      removed += a[i++];
+    } else {
+      added += b[j++];
+    }
+  }
+  flush();
+  return found.filter(([, text]) => text);
+}
+
+export const changes = (before, after, { withRemoved }) =>
+  runs(before, after)
+    .filter(([kind]) => withRemoved || kind !== "del")
+    .map(([kind, text]) => (kind === "same" ? text : element(kind, {}, text)));

@@ -1,0 +1,1 @@
+"""Translators' file formats. Each gives its pairs, and XLIFF and PO can also be filled in."""

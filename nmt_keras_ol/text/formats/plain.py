@@ -1,0 +1,23 @@
+"""Plain text as a document: each sentence is a segment, and what lies between them stays."""
+
+import re
+from collections.abc import Mapping
+
+from nmt_keras_ol.text.formats.base import Entry, Filling
+
+# Before a capital, and not after an initial or a title such as "Dr.".
+_BETWEEN = re.compile(
+    r"(\s*\n\s*|(?<=[.!?])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[ \t]+(?=[A-ZÀ-ÖØ-Þ]))"
+)
+
+
+class PlainDocument:
+    def __init__(self, text: str) -> None:
+        self._parts = _BETWEEN.split(text)
+        self._places = [n for n in range(0, len(self._parts), 2) if self._parts[n].strip()]
+        self.entries = [Entry(self._parts[place]) for place in self._places]
+
+    def filled(self, fillings: Mapping[int, Filling]) -> bytes:
+        for number, filling in fillings.items():
+            self._parts[self._places[number]] = filling.text
+        return "".join(self._parts).encode()

@@ -1,0 +1,65 @@
+"""Reading XML that a stranger wrote: no entity is resolved, and nothing is fetched."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, TypeAlias
+
+from lxml import etree
+
+from nmt_keras_ol.errors import InputError
+
+Element: TypeAlias = Any
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_SAFE: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def parse(content: bytes, name: str, root_name: str) -> Element:
+    with _located(name):
+        tree = etree.parse(io.BytesIO(content), etree.XMLParser(strip_cdata=False, **_SAFE))
+    _check(tree, name, root_name)
+    return tree
+
+
+def stream(file: BinaryIO, name: str, root_name: str, tag: str) -> Iterator[Element]:
+    """Each element of that name. It is dropped after use, so memory stays flat."""
+    with _located(name):
+        elements = etree.iterparse(file, tag=f"{{*}}{tag}", **_SAFE)
+        for _, element in elements:
+            _check(element.getroottree(), name, root_name, element)
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+    _check(elements.root.getroottree(), name, root_name)
+
+
+def local_name(node: Element) -> str:
+    """Empty for a comment or a processing instruction."""
+    return node.tag.rpartition("}")[2] if isinstance(node.tag, str) else ""
+
+
+def writable(text: str) -> str:
+    """XML cannot hold control characters in any form."""
+    return _FORBIDDEN.sub(" ", text)
+
+
+def _check(tree: Element, name: str, root_name: str, part: Element = None) -> None:
+    if (found := local_name(tree.getroot())) != root_name:
+        raise InputError(f"{name} is not {root_name.upper()}: its root element is <{found}>")
+    if (dtd := tree.docinfo.internalDTD) is not None and dtd.entities():
+        raise InputError(f"{name} declares XML entities, which are never resolved: remove them")
+    for entity in (tree if part is None else part).iter(etree.Entity):
+        line = entity.getparent().sourceline
+        raise InputError(f"{name}, line {line}: {entity.text} is not resolved: write the character")
+
+
+@contextmanager
+def _located(name: str) -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        reason = re.sub(r",? line \d+, column \d+.*", "", str(error.msg), flags=re.DOTALL).strip()
+        raise InputError(f"{name}, line {max(error.lineno or 1, 1)}: bad XML: {reason}") from None

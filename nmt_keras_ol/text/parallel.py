@@ -1,0 +1,65 @@
+"""Parallel text, whether it lies in two plain files or in one file of pairs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines
+from nmt_keras_ol.text.formats.base import Languages, Pair
+from nmt_keras_ol.text.pair_files import format_of, read_pairs
+
+SOURCE, TARGET = 0, 1
+
+
+@dataclass(frozen=True)
+class Reader:
+    languages: Languages
+    encoding: str = "utf-8"
+
+    def files_named(self, folder: Path, stem: str) -> tuple[Path, Path]:
+        """The source and the target file, which are the same if `stem` names a file of pairs."""
+        source, target = (stem if format_of(stem) else stem + code for code in self.languages)
+        return folder / source, folder / target
+
+    def holds_pairs(self, path: Path) -> bool:
+        """A .tsv file with no tab in it is a column of plain text."""
+        if format_of(path) == "table" and path.is_file():
+            return any("\t" in line for line in iterate_lines(path, self.encoding))
+        return format_of(path) not in (None, "table") and path.suffix[1:] not in self.languages
+
+    def lines(self, path: Path, side: int) -> Iterator[str]:
+        if not self.holds_pairs(path):
+            return iterate_lines(path, self.encoding)
+        return (clean(pair[side]) for pair in self._pairs(path))
+
+    def no_pairs(self, path: Path) -> InputError:
+        return InputError(f"{path} has no translation from {' to '.join(self.languages)}")
+
+    def _pairs(self, path: Path) -> Iterator[Pair]:
+        pair = None
+        for pair in read_pairs(path, *self.languages, self.encoding):
+            yield pair
+        if not pair:
+            raise self.no_pairs(path)
+
+
+class ParallelCorpus:
+    """Pairs of files, checked once and then read anew for each pass, so that no text is held."""
+
+    def __init__(self, files: Sequence[tuple[Path, Path]], reader: Reader) -> None:
+        self._files = files
+        self._reader = reader
+        self._length = sum(
+            aligned_length({p: Census.of(reader.lines(p, side)) for side, p in enumerate(pair)})
+            for pair in files
+        )
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Pair]:
+        for pair in self._files:
+            sources, targets = (self._reader.lines(path, side) for side, path in enumerate(pair))
+            yield from zip(sources, targets, strict=False)
