@@ -16,7 +16,7 @@ NARROW = dict(
     DEV_LINES=150,
 )
 EMEA = dict(MAX_EPOCH=12, ANNEAL_EPOCHS=(6, 12), WARMUP_EPOCHS=1, BATCH_SIZE=32)
-TED = dict(MAX_EPOCH=6, ANNEAL_EPOCHS=(3, 6), TEST_LINES=1000)
+TED = dict(MAX_EPOCH=5, ANNEAL_EPOCHS=(2, 5), TEST_LINES=1000)
 
 
 def load_parameters() -> dict[str, object]:

@@ -21,6 +21,7 @@ SMALL_GRID: Grid = {
     "PPAS": [{"C": [0.01, 0.1, 1]}, _MARGINS, {"K": [1, 2], "ONLINE_LR": [1e-4, 0.01]}],
     "PAR": [{"ONLINE_LR": [1e-5, 1e-4, 1e-3, 1e-2]}, {"C": [0.01, 100]}, {"K": [1, 2]}],
     "SoftPPAS": [{"C": [0.05, 0.1, 0.2, 0.4]}],
+    "Memory": [{"MEMORY": [True]}],
 }
 
 

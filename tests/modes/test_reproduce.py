@@ -61,7 +61,7 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, tr
     assert "<script" not in page
     assert "tok:13a" in page
 
-    assert "only redrawing" in command(**keys)[2]
+    assert "only redrawing" in command(**keys, JOBS=1)[2]
     assert (out / "report.html").read_text().count("<tr>") == page.count("<tr>")
 
     options = dict(n_workers=2, processes=False, dashboard_address=None, host="127.0.0.1")
