@@ -3,10 +3,12 @@
 python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
 
 Each document is post-edited with MEMORY=True. The weights are those that make the post-edits
-likeliest before they are learned, with each document counting the same.
+likeliest before they are learned, with each document counting the same. The second document counts
+once more, with the memory of the first, so that a memory of another field learns to keep quiet.
 """
 
 import argparse
+import itertools
 import pprint
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -73,16 +75,20 @@ class Observer:
         return Ballot(features[:, speaks], np.equal.outer(ids, token[:end][speaks]), own)
 
 
-def ballots(model: Path, cell: Cell) -> Iterator[Ballot]:
+def ballots(model: Path, cell: Cell, afterwards: Cell | None) -> Iterator[list[Ballot]]:
+    """Those of the document, and then those of another, from which nothing is learned."""
     from nmt_keras_ol.online.rules import make_learner
 
     translator = Translator.load(model, **cell.settings.search.model_dump())
     learner, observer = make_learner(translator, cell.settings.online, 1), Observer(translator)
     assert learner
-    for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):
-        if ballot := observer.ballot(source, post_edit):
-            yield ballot
-        learner.train_on_sample(source, post_edit)
+    for document in filter(None, (cell, afterwards)):
+        found = []
+        for source, post_edit in zip(document.lines("en"), document.lines("fr"), strict=True):
+            found.append(observer.ballot(source, post_edit))
+            if document is cell:
+                learner.train_on_sample(source, post_edit)
+        yield list(filter(None, found))
 
 
 def measure(
@@ -120,7 +126,8 @@ def main() -> None:
     parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
     options = parser.parse_args()
     cells = [Cell("MEMORY=True", document) for document in options.documents]
-    weights = fit([list(ballots(options.model, cell)) for cell in cells])
+    runs = itertools.zip_longest(cells, cells[1:2])
+    weights = fit([document for run in runs for document in ballots(options.model, *run)])
     fitted: dict[str, dict[str, float]] = {kind: {} for kind in WEIGHTS}
     for (kind, name), weight in zip(NAMES, weights, strict=True):
         fitted[kind][name] = round(float(weight), 2)

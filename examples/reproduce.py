@@ -13,10 +13,9 @@ NARROW = dict(
     TARGET_TEXT_EMBEDDING_SIZE=192,
     ENCODER_HIDDEN_SIZE=192,
     DECODER_HIDDEN_SIZE=192,
-    DEV_LINES=150,
 )
-EMEA = dict(MAX_EPOCH=12, ANNEAL_EPOCHS=(6, 12), WARMUP_EPOCHS=1, BATCH_SIZE=32)
-TED = dict(MAX_EPOCH=5, ANNEAL_EPOCHS=(2, 5), TEST_LINES=1000)
+EMEA = dict(MAX_EPOCH=12, ANNEAL_EPOCHS=(6, 12), WARMUP_EPOCHS=1, BATCH_SIZE=32, DEV_LINES=150)
+TED = dict(MAX_EPOCH=5, ANNEAL_EPOCHS=(2, 5), DEV_LINES=120, TEST_LINES=600)
 
 
 def load_parameters() -> dict[str, object]:
@@ -24,7 +23,7 @@ def load_parameters() -> dict[str, object]:
         MODE="reproduce",
         STORE_PATH="trained_models/reproduction",
         TASKS=[
-            dict(DATA_ROOT_PATH="corpora/manuals", DEV_LINES=300),
+            dict(DATA_ROOT_PATH="corpora/manuals", DEV_LINES=200),
             dict(DATA_ROOT_PATH="corpora/emea", **NARROW, **EMEA),
             dict(DATA_ROOT_PATH="corpora/ted", **NARROW, **TED),
         ],

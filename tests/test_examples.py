@@ -3,7 +3,7 @@ import runpy
 
 import pytest
 
-from nmt_keras_ol.settings.loading import read_config
+from nmt_keras_ol.settings.loading import read_config, validate
 from nmt_keras_ol.settings.starters import REAL
 from tests.support import ROOT, SOURCES, TINY, output_of, read, run_python, write_corpus
 
@@ -21,6 +21,21 @@ def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
 
 def test_the_starter_for_real_text_is_the_measured_recipe():
     assert read_config(EXAMPLES / "manuals.py") | {"STORE_PATH": REAL["STORE_PATH"]} == REAL
+
+
+def test_memory_alone_gives_the_best_settings():
+    best, alone = validate(read_config(EXAMPLES / "best.py")), validate({"MEMORY": True})
+    assert best.search.model_dump() == alone.search.model_dump()
+    rules = [each.online.with_tuned_defaults().model_dump() for each in (best, alone)]
+    assert rules[0] == rules[1]
+
+
+@pytest.mark.parametrize("name", ["reproduce.py", "reproduce_full.py"])
+def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, command):
+    for task in ("manuals", "emea", "ted"):
+        write_corpus(tmp_path / "corpora" / task)
+    monkeypatch.setattr("nmt_keras_ol.modes.reproduce.Reproduce.__call__", lambda _: None)
+    assert command("-c", EXAMPLES / name)[0] == 0
 
 
 def test_the_checkpoint_example(checkpoint, capfd):

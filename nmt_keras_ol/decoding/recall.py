@@ -93,7 +93,7 @@ class Recall:
         logits = tf.math.log(probabilities + tf.reshape(counted, (-1, size)) + 1e-30)
         return (state, last_words, tf.reshape(used, (-1, voters))), logits, attention
 
-    def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, _: Any) -> tf.Tensor:
+    def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: Any) -> tf.Tensor:
         with QuickProducts().in_use():
             return as_keys(self._network.read_vectors(source_text, state_below, 1)[0])
 
@@ -121,6 +121,7 @@ def fits(
         "follows_one": follows_one,
         "follows_two": follows_one & (store.context[:, None, :, 2] == before),
         "log_probability": tf.math.log(own + 1e-9),
+        "doubt": tf.broadcast_to(1 - tf.reduce_max(probabilities, 2, keepdims=True), tf.shape(own)),
         "already_used": used,
     }
     return tf.stack([tf.cast(found[name], tf.float32) for name in FITS], axis=3)

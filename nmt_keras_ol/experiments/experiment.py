@@ -57,7 +57,9 @@ def _check(system: System) -> None:
             system.rule(keys)
         if foreign := [key for key in stage if key not in _LEARNING_KEYS]:
             raise InputError(f"{foreign[0]} is not a key of online learning")
-    if not (system.fixed["ONLINE_OPTIMIZER"] or {"ONLINE_OPTIMIZER", "MEMORY"} & {*system.stages[0]}):
+    if not (
+        system.fixed["ONLINE_OPTIMIZER"] or {"ONLINE_OPTIMIZER", "MEMORY"} & {*system.stages[0]}
+    ):
         raise InputError(
             f"name one of {', '.join(_RULES.values())}, or give this entry an ONLINE_OPTIMIZER"
         )

@@ -23,32 +23,37 @@ from nmt_keras_ol.text.markup import Markup
 from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
 
 # The names of `decoding.recall.fits`.
-FITS = ("similarity", "follows_one", "follows_two", "log_probability", "already_used")
+FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
 # Fitted to development text by benchmarks/fit_memory.py.
 WEIGHTS = {
     "stored": {
-        "base": -6.0,
-        "log_age": -0.3,
-        "log_rank": -0.4,
-        "in_source": 0.7,
-        "ends": -0.8,
-        "corrected": 0.5,
-        "similarity": 7.0,
-        "follows_one": 0.9,
-        "follows_two": 1.5,
-        "log_probability": 0.12,
-        "already_used": -1.0,
+        "base": -7.89,
+        "log_age": -0.16,
+        "log_rank": -0.06,
+        "in_source": 0.49,
+        "ends": -0.71,
+        "corrected": 0.73,
+        "similarity": 7.66,
+        "follows_one": 2.01,
+        "follows_two": 0.98,
+        "log_probability": 0.2,
+        "already_used": -0.21,
+        "shared_of_ours": 0.9,
+        "shared_of_theirs": 1.13,
+        "closest_match": -0.91,
+        "doubt": 2.17,
     },
     "copied": {
-        "base": -5.1,
-        "kept_before": 1.1,
-        "like_code": 0.4,
-        "like_a_name": 0.85,
-        "log_pieces": 0.85,
-        "follows_one": 3.4,
-        "follows_two": 1.1,
-        "log_probability": 0.24,
-        "already_used": -1.5,
+        "base": -8.0,
+        "kept_before": 0.86,
+        "like_code": 0.21,
+        "like_a_name": 0.98,
+        "log_pieces": 0.83,
+        "follows_one": 4.42,
+        "follows_two": 1.07,
+        "log_probability": 0.2,
+        "already_used": -1.1,
+        "doubt": 2.78,
     },
 }
 _OLDEST = 300  # Beyond this, age tells nothing more.
@@ -95,7 +100,9 @@ class Electorate:
 
     def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[Voters]:
         copied, codec = self._copied(source, neighbours), self._codec
-        found = [copied]
+        found, ours = [copied], _grams(source)
+        theirs = [_grams(each.source) for each, _ in neighbours]
+        closest = max((len(ours & each) / len(ours | each) for each in theirs), default=0)
         for rank, (post_edit, age) in enumerate(neighbours):
             source_ids, ids, corrected = self._encoded(post_edit)
             if codec.source_fits(source_ids) and codec.target_fits(ids):
@@ -103,6 +110,9 @@ class Electorate:
                     "base": 1.0,
                     "log_age": math.log(min(age, _OLDEST)),
                     "log_rank": math.log1p(rank),
+                    "shared_of_ours": len(ours & theirs[rank]) / len(ours),
+                    "shared_of_theirs": len(ours & theirs[rank]) / len(theirs[rank]),
+                    "closest_match": closest,
                     "in_source": [float(token in copied.ids) for token in ids],
                     "ends": [float(token == EOS) for token in ids],
                     "corrected": corrected,
@@ -136,3 +146,9 @@ class Electorate:
         names = "kept_before", "like_code", "like_a_name", "log_pieces"
         traits = {"base": 1.0, **dict(zip(names, columns, strict=True))}
         return Voters("copied", self._codec.encode_target(source), traits)
+
+
+def _grams(sentence: str) -> set[str]:
+    """Its runs of four characters, in which long and so rarer words count for more."""
+    text = f"  {sentence.lower()}  "
+    return {text[start : start + 4] for start in range(len(text) - 3)}

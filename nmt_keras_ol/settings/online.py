@@ -41,7 +41,8 @@ TUNED: dict[str, Tuned] = {
     "PAR": Tuned(0.0001, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
-WITH_MEMORY = {"online_optimizer": "Adadelta", "online_pull": 0.0}
+# Beside the memory, the weights need move less. See docs/memory.md.
+_C_WITH_MEMORY, _PULL_WITH_MEMORY = 0.12, 0.02
 
 
 class OnlineSettings(Group):
@@ -74,15 +75,16 @@ class OnlineSettings(Group):
     memory: bool | None = None
     """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
     online_pull: Fraction | None = None
-    """How far back to the start the weights go at each update. None: 0, or tuned with MEMORY."""
+    """How far back to the start the weights go at each update. None: 0; with MEMORY, 0.02."""
 
     def with_tuned_defaults(self) -> "OnlineSettings":
         """These settings, with what is unset taken from the chosen rule's tuned values."""
-        with_memory = WITH_MEMORY if self.memory else {}
-        unset = {k: v for k, v in with_memory.items() if k not in self.model_fields_set}
-        rule = self.model_copy(update=unset)
-        tuned = TUNED[rule.online_optimizer]._asdict() if rule.online_optimizer in TUNED else {}
-        return rule.model_copy(update={k: v for k, v in tuned.items() if getattr(rule, k) is None})
+        name = self.online_optimizer
+        tuned = TUNED[name]._asdict() if name in TUNED else {}
+        if self.memory and tuned:
+            tuned["online_pull"] = _PULL_WITH_MEMORY
+            tuned["c"] = _C_WITH_MEMORY if name == "SoftPPAS" else tuned["c"]
+        return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
 
     @property
     def name(self) -> str:

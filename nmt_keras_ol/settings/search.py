@@ -45,7 +45,7 @@ class SearchSettings(Group):
     """Inline tags and placeholders come through once each. False treats them as any other text."""
     memory_neighbours: Annotated[Whole, Field(le=64)] = 8
     """Similar post-edits whose words vote in search. 0: the memory gives only exact matches."""
-    memory_strength: Annotated[float, Field(gt=0, le=1e6)] = 1.0
+    memory_strength: Annotated[float, Field(gt=0, le=1e6)] = 0.25
     """Multiplies their votes. Higher repeats corrections more surely, also where they are wrong."""
 
     @property

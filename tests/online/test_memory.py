@@ -47,6 +47,7 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
             "follows_one": last == BOS,
             "follows_two": last == before == BOS,
             "log_probability": np.log(own[token] + 1e-9),
+            "doubt": 1 - own.max(),
             "already_used": 0,
         }
         vote = np.exp(weights @ [1, *(fits[name] for name in FITS)])
