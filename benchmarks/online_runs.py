@@ -42,7 +42,8 @@ def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, li
     for cell in (each for given in cells for each in (given.frozen(), given)):
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
         keys = [group.model_dump(mode="json") for group in (rule, search)]
-        name = fingerprint([model, cell.lines("en"), cell.lines("fr"), keys])
+        stock = cell.settings.files.memory_files or []
+        name = fingerprint([model, cell.lines("en"), cell.lines("fr"), keys, *stock])
         paths[cell] = store / f"{name}.json"
     missing = {path: cell for cell, path in paths.items() if not path.exists()}
     context = multiprocessing.get_context("spawn")
@@ -74,6 +75,8 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
     translator, weights = _loaded(model, cell.settings.search)
     translator.model.set_weights(weights)
     translator.model.get_layer("text").memory = Memory()
+    if stock := cell.settings.files.memory_files:  # A source file and its translation
+        translator.remember(zip(*map(iterate_lines, stock), strict=True))
     if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):
         found = []
         for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):
