@@ -19,10 +19,6 @@ from nmt_keras_ol import Translator
 from nmt_keras_ol.text.codec import clean
 
 
-def pairs_of(document: Path) -> list[tuple[str, str]]:
-    return list(zip(*(Cell("", document).lines(code) for code in ("en", "fr")), strict=True))
-
-
 def main() -> None:
     from nmt_keras_ol.online.rules import make_learner
     from nmt_keras_ol.online.simulation import post_edit_one
@@ -33,7 +29,7 @@ def main() -> None:
     parser.add_argument("fill", type=Path, nargs="+")
     parser.add_argument("--lines", type=int, default=150)
     options = parser.parse_args()
-    stock = dict(pair for each in options.fill for pair in pairs_of(each))
+    stock = dict(pair for each in options.fill for pair in Cell("", each).pairs())
     pairs = [(s + " 2" * n, t + " 2" * n) for n in range(10) for s, t in stock.items()]
 
     systems = {}
@@ -51,7 +47,8 @@ def main() -> None:
         systems[name] = translator, make_learner(translator, Cell(keys, Path()).settings.online, 1)
 
     seconds: dict[str, list[float]] = {name: [] for name in systems}
-    lines = list(dict(pairs_of(options.document)).items())[: options.lines]  # No exact repeats
+    no_repeats = dict(Cell("", options.document).pairs())
+    lines = list(no_repeats.items())[: options.lines]
     for pair, (name, system) in itertools.product(lines, systems.items()):
         segment = post_edit_one(*system, *pair)
         seconds[name].append(segment.translate_seconds + segment.update_seconds)

@@ -26,6 +26,9 @@ class Cell(NamedTuple):
     def lines(self, language: str) -> list[str]:
         return list(iterate_lines(Path(f"{self.document}.{language}")))
 
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(zip(self.lines("en"), self.lines("fr"), strict=True))
+
     def frozen(self) -> "Cell":
         """The same search on the same text, without learning."""
         search = self.settings.search.model_dump(by_alias=True, exclude_defaults=True)
@@ -79,7 +82,7 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
         translator.remember(zip(*map(iterate_lines, stock), strict=True))
     if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):
         found = []
-        for source, post_edit in zip(cell.lines("en"), cell.lines("fr"), strict=True):
+        for source, post_edit in cell.pairs():
             found += translator.translate([source])
             learner.train_on_sample(source, post_edit, found[-1])
     else:

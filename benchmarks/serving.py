@@ -1,6 +1,7 @@
 """The server's waits, its behaviour under load, and what survives a kill. For Linux.
 
 python benchmarks/serving.py latency|load|kills MODEL.keras CORPUS/shift-dev
+python benchmarks/serving.py latency      # An untrained model of the thesis's size, on made-up text
 """
 
 import argparse
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -21,16 +22,17 @@ from typing import Any
 import httpx
 import numpy as np
 from online_runs import Cell
+from workload import TOKENS
 
 Pairs = list[tuple[str, str]]
 EN_FR = {"source": "en", "target": "fr"}
 
 
 class Server:
-    def __init__(self, model: Path, store: str) -> None:
+    def __init__(self, keys: list[str]) -> None:
         main, started = Path(__file__).parent.parent / "main.py", time.monotonic()
-        keys = ["MODE=serve", "PORT=0", "VERBOSE=0", f"MODEL_PATH={model}", f"STORE_PATH={store}"]
-        self.process = subprocess.Popen([sys.executable, main, *keys], stdout=subprocess.PIPE)
+        command = [sys.executable, str(main), "MODE=serve", "PORT=0", "VERBOSE=0", *keys]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
         assert self.process.stdout
         [url] = re.findall(r"http://\S+", self.process.stdout.readline().decode())
         self._http = httpx.Client(base_url=url, timeout=300, trust_env=False)
@@ -68,11 +70,11 @@ def endless(pairs: Pairs, first: int) -> Iterator[tuple[str, str]]:
         yield f"{source} ({number})", f"{target} ({number})"
 
 
-def latency(model: Path, pairs: Pairs, store: str) -> None:
+def latency(keys: list[str], pairs: Pairs) -> None:
     """The page's own requests, for a translator who confirms each segment at once."""
     waits: dict[str, list[float]] = {"Confirming to the next suggestion": [], "A completion": []}
     confirming, completing = waits.values()
-    with contextlib.closing(Server(model, store)) as server:
+    with contextlib.closing(Server(keys)) as server:
         table = "".join(f"{source}\t\n" for source, _ in pairs)
         path = (
             f"api/documents/{server.ask('POST', 'api/documents?name=a.tsv', content=table)['id']}"
@@ -93,7 +95,7 @@ def latency(model: Path, pairs: Pairs, store: str) -> None:
         print(f"{name}: median {median:.0f} ms, 95th percentile {high:.0f} ms")
 
 
-def load(model: Path, pairs: Pairs, store: str, clients: int = 8, seconds: int = 300) -> None:
+def load(keys: list[str], pairs: Pairs, clients: int = 8, seconds: int = 300) -> None:
     """Two clients share each profile. A failed request ends the run."""
 
     def work(client: int) -> dict[str, str]:
@@ -106,7 +108,7 @@ def load(model: Path, pairs: Pairs, store: str, clients: int = 8, seconds: int =
             taught[source] = target
         return taught
 
-    with contextlib.closing(Server(model, store)) as server, ThreadPoolExecutor(clients) as pool:
+    with contextlib.closing(Server(keys)) as server, ThreadPoolExecutor(clients) as pool:
         end, memory = time.monotonic() + seconds, []
         runs = pool.map(work, range(clients))
         for _ in range(10):
@@ -117,7 +119,7 @@ def load(model: Path, pairs: Pairs, store: str, clients: int = 8, seconds: int =
     print(f"{sum(map(len, taught))} post-edits, no error, {lost} lost. MiB at each tenth: {memory}")
 
 
-def kills(model: Path, pairs: Pairs, store: str, count: int = 20) -> None:
+def kills(keys: list[str], pairs: Pairs, count: int = 20) -> None:
     def work() -> None:
         with contextlib.suppress(httpx.TransportError):
             for source, target in lessons:
@@ -127,7 +129,7 @@ def kills(model: Path, pairs: Pairs, store: str, count: int = 20) -> None:
     taught: dict[str, str] = {}
     lessons, chance, lost, starts = endless(pairs, 0), random.Random(1), 0, []
     for kills_so_far in range(count + 1):
-        with ThreadPoolExecutor() as pool, contextlib.closing(Server(model, store)) as server:
+        with ThreadPoolExecutor() as pool, contextlib.closing(Server(keys)) as server:
             starts.append(server.start_seconds)
             lost += server.lost("a", taught)
             if kills_so_far < count:
@@ -138,17 +140,34 @@ def kills(model: Path, pairs: Pairs, store: str, count: int = 20) -> None:
     print(f"A start took {min(starts):.0f} to {max(starts):.0f} s")
 
 
+def at_thesis_size(folder: Path, lines: int) -> tuple[list[str], Pairs]:
+    """The speed benchmark's model and sentences. It never ends a sentence, so a key has to."""
+    from our_side import sentence, translator
+
+    translator().save(model := folder / "untrained.keras")
+    keys = [f"MODEL_PATH={model}", f"MAX_OUTPUT_TEXT_LEN_TEST={TOKENS - 1}"]
+    return keys, [(sentence(), sentence()) for _ in range(lines)]
+
+
 def main() -> None:
-    checks = {check.__name__: check for check in (latency, load, kills)}
+    checks: dict[str, Callable[[list[str], Pairs], None]] = {
+        check.__name__: check for check in (latency, load, kills)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=list(checks))
-    parser.add_argument("model", type=Path)
-    parser.add_argument("document", type=Path, help="a file name without .en and .fr")
+    parser.add_argument("model", type=Path, nargs="?")
+    parser.add_argument("document", type=Path, nargs="?", help="a file name without .en and .fr")
     parser.add_argument("--lines", type=int, default=300)
     options = parser.parse_args()
-    sides = (Cell("", options.document).lines(code)[: options.lines] for code in ("en", "fr"))
+    if options.model and not options.document:
+        parser.error("a model needs a document")
     with tempfile.TemporaryDirectory() as store:
-        checks[options.check](options.model, list(zip(*sides, strict=True)), store)
+        if options.model:
+            keys = [f"MODEL_PATH={options.model}"]
+            pairs = Cell("", options.document).pairs()[: options.lines]
+        else:
+            keys, pairs = at_thesis_size(Path(store), options.lines)
+        checks[options.check]([*keys, f"STORE_PATH={store}"], pairs)
 
 
 if __name__ == "__main__":
