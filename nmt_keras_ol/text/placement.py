@@ -11,6 +11,7 @@ from nmt_keras_ol.text.markup import Mark, Markup
 
 _UNIT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+|\S")
 _STEM_LETTERS = 4
+_SPOKEN_FOR = 0.4  # How much a source word still draws others, once its like is in the target.
 _EMPTIED_SPAN = 1.0  # The cost of leaving no word between two marks that had some.
 
 
@@ -98,7 +99,9 @@ def _affinity(
     )
     source_at, target_at = ((np.arange(len(side)) + 0.5) / len(side) for side in (source, target))
     nearness = np.exp(-(((target_at[:, None] - source_at) / 0.2) ** 2)) + 1e-3
-    affinity = 0.5 * _shares(nearness) + _shares((target_stems[:, None] == source_stems) * nearness)
+    alike = target_stems[:, None] == source_stems
+    draw = np.where(alike.any(axis=0), _SPOKEN_FOR, 1.0)
+    affinity = 0.5 * _shares(nearness * draw) + _shares(alike * nearness)
     if links and links.attention.size:
         rows, columns = _word_of(target, links.target_words), _word_of(source, links.source_words)
         is_word = [np.array([unit[0].isalnum() for unit in side]) for side in (target, source)]
