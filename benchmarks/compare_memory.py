@@ -37,7 +37,7 @@ def print_table(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
     print(f"\n| `{name}` | BLEU | Gain | On the {len(unseen)} new lines | Gain | R0 | R1 | Again |")
     print("|---|" + "--:|" * 7)
     for cell in [first.frozen(), *cells]:
-        effort = measure_effort(found[cell], cell.lines("fr"), "fr")
+        effort = measure_effort(found[cell][: len(sources)], cell.lines("fr"), "fr")
         print(
             f"| `{cell.keys}`",
             *bleu_columns(found[cell], found[first], cell, range(len(sources))),
@@ -49,17 +49,31 @@ def print_table(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
         )
 
 
+def print_forgetting(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
+    references = cells[0].later_lines("fr")
+    print(f"\n| After `{cells[0].document.name}` | BLEU on the original field |\n|---|--:|")
+    for cell in [cells[0].frozen(), *cells]:
+        bleu = measure(BLEU, found[cell][-len(references) :], references)
+        print(f"| `{cell.keys}` | {bleu.score:.1f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
     parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
     parser.add_argument("--settings", nargs="+", required=True, help="KEY=VALUE lists")
+    parser.add_argument("--original", type=Path, help="is translated after the first document")
     options = parser.parse_args()
-    tables = [[Cell(keys, each) for keys in options.settings] for each in options.documents]
+    tables = [
+        [Cell(keys, document, None if n else options.original) for keys in options.settings]
+        for n, document in enumerate(options.documents)
+    ]
     found = hypotheses(options.model, [cell for row in tables for cell in row], options.store)
     for cells in tables:
         print_table(cells, found)
+    if options.original:
+        print_forgetting(tables[0], found)
 
 
 if __name__ == "__main__":

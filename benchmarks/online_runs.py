@@ -18,6 +18,7 @@ from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 class Cell(NamedTuple):
     keys: str  # As on the command line.
     document: Path  # The files' name without the language.
+    afterwards: Path | None = None  # Translated at the end. Its hypotheses follow the document's.
 
     @property
     def settings(self) -> Settings:
@@ -36,7 +37,10 @@ class Cell(NamedTuple):
             "ONLINE_OPTIMIZER=none",
             *(f"{k}={v}" for k, v in search.items() if "MEMORY" not in k),
         ]
-        return Cell(" ".join(keys), self.document)
+        return self._replace(keys=" ".join(keys))
+
+    def later_lines(self, language: str) -> list[str]:
+        return Cell("", self.afterwards).lines(language) if self.afterwards else []
 
 
 def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, list[str]]:
@@ -46,7 +50,7 @@ def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, li
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
         keys = [group.model_dump(mode="json") for group in (rule, search)]
         stock = cell.settings.files.memory_files or []
-        name = fingerprint([model, cell.lines("en"), cell.lines("fr"), keys, *stock])
+        name = fingerprint([model, cell.pairs(), cell.later_lines("en"), keys, *stock])
         paths[cell] = store / f"{name}.json"
     missing = {path: cell for cell, path in paths.items() if not path.exists()}
     context = multiprocessing.get_context("spawn")
@@ -87,5 +91,6 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
             learner.train_on_sample(source, post_edit, found[-1])
     else:
         found = translator.translate(cell.lines("en"))
+    found += translator.translate(cell.later_lines("en"))
     write_lines(path, [json.dumps({"format_version": 1, "keys": cell.keys, "hypotheses": found})])
     return cell

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -10,6 +11,7 @@ from tests.support import arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
+gc.set_threshold(100_000)  # Tracing makes many objects, and the collector would keep visiting them.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -18,6 +20,16 @@ settings.load_profile("seeded")
 def in_an_empty_folder(tmp_path, monkeypatch):
     """No test may meet the repository's config.py, or leave files beside it."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def unoptimized_graphs():
+    """Optimizing a graph takes seconds. Tests of the arithmetic and of the server leave it on."""
+    import tensorflow as tf
+
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    yield
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +56,7 @@ def checkpoint(tmp_path_factory):
         BATCH_SIZE=32,
         MAX_EPOCH=12,
         EVAL_EACH=4,
+        PLOT_EVALUATION=False,
     )
     assert main(["-c", str(config), *keys]) == 0
     return folder / "model.keras"
@@ -65,7 +78,7 @@ def translator(_shared_translator):
 
 
 @pytest.fixture
-def command(capfd):
+def command(capfd, unoptimized_graphs):
     """Runs the command line in this process; returns its status, output and log."""
 
     def run(*flags, **keys):

@@ -14,6 +14,7 @@ EXAMPLES = ROOT / "examples"
 def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
     keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
     keys |= dict(MODE="train,online", SRC_LAN="en", TRG_LAN="fr", TEXT_FILES={"train": "train."})
+    keys |= dict(PLOT_EVALUATION=False, MAX_OUTPUT_TEXT_LEN_TEST=3)
     corpus = write_corpus(tmp_path / "corpus")
     assert command("-c", EXAMPLES / name, DATA_ROOT_PATH=corpus, **keys)[0] == 0
     assert len(read(tmp_path / "online-translations.txt")) == 6
@@ -38,7 +39,7 @@ def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, c
     assert command("-c", EXAMPLES / name)[0] == 0
 
 
-def test_the_checkpoint_example(checkpoint, capfd):
+def test_the_checkpoint_example(checkpoint, capfd, unoptimized_graphs):
     runpy.run_path(str(EXAMPLES / "use_checkpoint.py"))["main"](str(checkpoint))
     graph, before, after = map(float, re.findall(r"log p .*: +(\S+)", capfd.readouterr().out))
     assert graph == pytest.approx(before, abs=0.002)
@@ -51,7 +52,7 @@ def test_the_classifier_example(capfd):
     assert after > max(before, 85)
 
 
-def test_the_fine_tuning_example(checkpoint, capfd):
+def test_the_fine_tuning_example(checkpoint, capfd, unoptimized_graphs):
     runpy.run_path(str(EXAMPLES / "fine_tune.py"))["main"](str(checkpoint))
     output = capfd.readouterr().out
     assert "After:  Fermez le dossier." in output

@@ -23,7 +23,7 @@ def test_plain_keras_loads_runs_and_saves_it_again(variant, tmp_path):
     assert (again.source_language, again.target_language) == ("en", "fr")
 
 
-def test_plain_fit_trains_it():
+def test_plain_fit_trains_it(unoptimized_graphs):
     translator = Translator(random_model("conditional-tied"))
     before = sum(translator.score(SOURCES, TARGETS))
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=0)

@@ -28,7 +28,8 @@ def keys(tmp_path):
 def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
     command, keys, tmp_path, monkeypatch
 ):
-    keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50))
+    keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50), EVAL_EACH=28)
+    keys |= dict(PLOT_EVALUATION=False, MAX_OUTPUT_TEXT_LEN_TEST=3)
     command(**keys, STORE_PATH="whole", MAX_UPDATES=200)
     command(**keys, STORE_PATH="parts", MAX_UPDATES=102)
 
@@ -49,6 +50,7 @@ def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
 
 
 def test_a_resumed_run_uses_the_new_rate(command, keys, tmp_path):
+    keys |= dict(PLOT_EVALUATION=False, MAX_OUTPUT_TEXT_LEN_TEST=3)
     model = tmp_path / "trained_models" / "model.keras"
     command(**keys, MAX_UPDATES=3, LR=0.01)
     before = stored_weights(model)

@@ -10,6 +10,7 @@ from nmt_keras_ol.settings.online import TUNED, OnlineSettings
 from tests.support import assert_same_weights, distance, sample_text
 
 SOURCE, POST_EDIT, SHOWN = "Close the ticket.", "Fermez le dossier.", "Fermez le billet."
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 @pytest.mark.parametrize("rule", TUNED)
