@@ -78,6 +78,7 @@ def _settings(tasks: Sequence[Findings]) -> Figure:
     }
     chosen = [panel for panel in panels if "PA" in panel[0]] or list(panels)
     rules, keys = (list(dict.fromkeys(panel[side] for panel in chosen)) for side in (0, 1))
+    keys.sort(key=lambda key: key != "C")  # Every PA rule has it, so all rows start together.
     figure = Figure(figsize=(_WIDTH, 0.6 + 1.5 * max(len(rules), 1)), layout="constrained")
     if not chosen:
         figure.text(0.5, 0.5, "The grid varies no setting", ha="center")
@@ -143,11 +144,12 @@ def _evolution(tasks: Sequence[Findings]) -> Figure:
                 after, before = comparison.system[metric], comparison.baseline[metric]
                 gain = np.subtract(after.running_scores(), before.running_scores())
                 first = len(gain) // 10  # Earlier scores swing widely, and would flatten the rest.
+                lap, colour = divmod(systems.index(name), len(_COLOURS))
                 axes.plot(
                     np.arange(first, len(gain)) + 1,
                     gain[first:],
-                    "--" if "PA" in name else "-",
-                    color=_COLOURS[systems.index(name) % len(_COLOURS)],
+                    "--" if "PA" in name else ":" if lap else "-",
+                    color=_COLOURS[colour],
                     linewidth=1,
                     label=name,
                 )
