@@ -158,6 +158,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, nargs="?")
     parser.add_argument("document", type=Path, nargs="?", help="a file name without .en and .fr")
     parser.add_argument("--lines", type=int, default=300)
+    parser.add_argument("--keys", nargs="+", default=[], help="KEY=VALUE, for the server")
     options = parser.parse_args()
     if options.model and not options.document:
         parser.error("a model needs a document")
@@ -167,7 +168,7 @@ def main() -> None:
             pairs = Cell("", options.document).pairs()[: options.lines]
         else:
             keys, pairs = at_thesis_size(Path(store), options.lines)
-        checks[options.check]([*keys, f"STORE_PATH={store}"], pairs)
+        checks[options.check]([*keys, *options.keys, f"STORE_PATH={store}"], pairs)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ Each sentence gets a small datastore of its own, as in Dai et al. 2023. Its stat
 the stored text just before the search, so they always belong to the present weights.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ class Recall:
         self._network = network
         self._strength = strength
         self._read = PairReader(self._read_keys, SHAPE_STEP)
+        self._last_read: tuple[Any, list[Any]] = None, []
+        self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
         self.signature = Datastore(
             tf.TensorSpec((None, None, network.vector_size), tf.float32),
@@ -45,8 +47,10 @@ class Recall:
         pairs = list(
             {_pair(each): None for voters in sentences for each in voters if each.source_ids}
         )
-        read = self._read([list(x) for x, _ in pairs], [list(y) for _, y in pairs])
-        states = dict(zip(pairs, read, strict=True))
+        if self.weights_label is None or self._last_read[0] != (self.weights_label, pairs):
+            read = self._read([list(x) for x, _ in pairs], [list(y) for _, y in pairs])
+            self._last_read = (self.weights_label, pairs), read
+        states = dict(zip(pairs, self._last_read[1], strict=True))
         most = max(sum(len(each.ids) for each in voters) for voters in sentences)
         shape = len(sentences), most + -most % _VOTER_STEP
         store = Datastore(

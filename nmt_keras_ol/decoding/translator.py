@@ -3,7 +3,7 @@
 import functools
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -167,6 +167,10 @@ class Translator:
             self._searcher.search(["a"], 1, memory)
             self._searcher.continuation("a", "b", memory)
         self.align(["a"], ["b"])
+
+    def _label_weights(self, label: Hashable) -> None:
+        """Promise a new label before any search with other weights. Completions are then faster."""
+        self._searcher.recall.weights_label = label
 
     def _known(self, source: str) -> str | None:
         return clean(self._memory.exact(source) or "") if self._memory else None

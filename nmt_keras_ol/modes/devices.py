@@ -18,6 +18,8 @@ def start_tensorflow(terminal: Terminal) -> str:
         import tensorflow as tf
 
         gpus = tf.config.list_physical_devices("GPU")
+    # It takes the several kinds of search, each traced once, for one function traced too often.
+    tf.get_logger().addFilter(lambda record: "tf.function retracing" not in record.getMessage())
     if gpus:
         device = f"GPU ({tf.config.experimental.get_device_details(gpus[0]).get('device_name')})"
     else:

@@ -104,9 +104,11 @@ class Engine:
         return translate_keeping_lines(self._translator, texts)
 
     def _catch_up(self) -> None:
-        behind = len(self._profiles.current.backlog)
+        profile = self._profiles.current
+        behind = len(profile.backlog)
         # Two for each translation, so that a backlog shrinks even while clients go on teaching.
         self._profiles.learn(behind if behind <= _AWAITED_UPDATES else 2)
+        self._translator._label_weights((profile.name, profile.point))
 
     def _in_turn(self, profile: str, work: Callable[[], _Result]) -> _Result:
         def turn() -> _Result:

@@ -56,6 +56,22 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
     np.testing.assert_allclose(mixed, wanted, rtol=1e-3, atol=1e-7)
 
 
+def test_states_are_read_anew_unless_the_weights_are_labelled_the_same(translator):
+    def keys(label):
+        searcher = translator._searcher
+        translator._label_weights(label)
+        return searcher.recall.datastore([searcher.voters(SOURCES[6], translator._memory)]).keys
+
+    translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
+    start, before = translator.model.get_weights(), keys("first")
+    translator.model.set_weights([0.5 * weight for weight in start])
+    assert np.array_equal(keys("first"), before)
+    assert not np.allclose(keys("second"), before)
+    assert not np.allclose(keys(None), before)
+    translator.model.set_weights(start)
+    assert np.array_equal(keys(None), before)
+
+
 def test_the_memory_changes_no_update_and_the_pull_shortens_the_way(translator):
     def travelled(**options):
         translator.model.set_weights(start)
