@@ -1,4 +1,4 @@
-"""The thesis's experiment, sized for two cores: the run behind docs/reproduction.md.
+"""The thesis's experiment, sized for two cores, on which it takes a few hours.
 
     python main.py -c examples/reproduce.py
 

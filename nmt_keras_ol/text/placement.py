@@ -100,12 +100,18 @@ def _affinity(
     source_at, target_at = ((np.arange(len(side)) + 0.5) / len(side) for side in (source, target))
     nearness = np.exp(-(((target_at[:, None] - source_at) / 0.2) ** 2)) + 1e-3
     alike = target_stems[:, None] == source_stems
+    capitals = [
+        [n for n, unit in enumerate(side) if n and unit[0][0].isupper()]
+        for side in (target, source)
+    ]
+    if len(capitals[0]) == len(capitals[1]):  # Names and labels, which are what tags often mark.
+        alike[capitals[0], capitals[1]] = True
     draw = np.where(alike.any(axis=0), _SPOKEN_FOR, 1.0)
     affinity = 0.5 * _shares(nearness * draw) + _shares(alike * nearness)
     if links and links.attention.size:
         rows, columns = _word_of(target, links.target_words), _word_of(source, links.source_words)
         is_word = [np.array([unit[0].isalnum() for unit in side]) for side in (target, source)]
-        affinity += _shares(links.attention[rows][:, columns] * np.equal.outer(*is_word))
+        affinity += _shares(links.attention[rows][:, columns] * np.equal.outer(*is_word)) * draw
     return affinity
 
 

@@ -34,6 +34,11 @@ def test_tags_go_round_the_same_words():
     assert markup.hide(result) == "Appuyez sur Start 2 fois."
 
 
+def test_tags_follow_a_capitalised_label():
+    result = restore(Markup.of("Press <b>Start</b>."), "Appuyez sur Début.", lambda: None)
+    assert result == "Appuyez sur <b>Début</b>."
+
+
 @pytest.mark.parametrize("text", ["Select <none> here.", "50%de plus", "100% sure", "a < b > c"])
 def test_ordinary_text_is_no_mark(text):
     assert Markup.of(text) == Markup(text)
