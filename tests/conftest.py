@@ -16,6 +16,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _without_stack_traces():
+    from tests.tracing import skip_stack_traces
+
+    skip_stack_traces()
+
+
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     """No test may meet the repository's config.py, or leave files beside it."""
@@ -25,11 +32,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def unoptimized_graphs():
     """Optimizing a graph takes seconds. Tests of the arithmetic and of the server leave it on."""
-    import tensorflow as tf
+    from tests.tracing import optimize_graphs
 
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    optimize_graphs(False)
     yield
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
+    optimize_graphs(True)
 
 
 @pytest.fixture(scope="session")

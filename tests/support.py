@@ -62,6 +62,8 @@ VARIANTS = {
 }
 # Keys for the command line: a model that trains in moments.
 TINY = {key.upper(): value for key, value in SIZES.items()} | dict(BATCH_SIZE=8, BEAM_SIZE=2)
+# An untrained model never ends a sentence, and its curve shows nothing.
+BRIEF = dict(MAX_OUTPUT_TEXT_LEN_TEST=3, PLOT_EVALUATION=False)
 
 SOURCES = ["Open the cover and the cover.", "Close.", "Check the green tray to clean the lid."]
 TARGETS = ["Ouvrez le capot et le capot.", "Fermez la porte bleue maintenant.", "Vérifiez."]

@@ -7,6 +7,7 @@ import pytest
 from nmt_keras_ol import Translator
 from nmt_keras_ol.training.step import TrainingStep
 from tests.support import (
+    BRIEF,
     TINY,
     assert_same_weights,
     distance,
@@ -29,7 +30,7 @@ def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
     command, keys, tmp_path, monkeypatch
 ):
     keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50), EVAL_EACH=28)
-    keys |= dict(PLOT_EVALUATION=False, MAX_OUTPUT_TEXT_LEN_TEST=3)
+    keys |= BRIEF
     command(**keys, STORE_PATH="whole", MAX_UPDATES=200)
     command(**keys, STORE_PATH="parts", MAX_UPDATES=102)
 
@@ -50,7 +51,7 @@ def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
 
 
 def test_a_resumed_run_uses_the_new_rate(command, keys, tmp_path):
-    keys |= dict(PLOT_EVALUATION=False, MAX_OUTPUT_TEXT_LEN_TEST=3)
+    keys |= BRIEF
     model = tmp_path / "trained_models" / "model.keras"
     command(**keys, MAX_UPDATES=3, LR=0.01)
     before = stored_weights(model)

@@ -9,6 +9,7 @@ import pytest
 
 from nmt_keras_ol.cli import main
 from tests.support import (
+    BRIEF,
     TINY,
     arguments,
     distance,
@@ -19,7 +20,10 @@ from tests.support import (
     write_corpus,
 )
 
-MAIN = "import sys; from nmt_keras_ol.cli import main; sys.exit(main())"
+MAIN = (
+    "import sys; from nmt_keras_ol.cli import main; from tests import tracing\n"
+    "tracing.skip_stack_traces(); tracing.optimize_graphs(False); sys.exit(main())"
+)
 TWO_DEVICES = (
     "import nmt_keras_ol, tensorflow as tf; [cpu] = tf.config.list_physical_devices('CPU')\n"
     "halves = [tf.config.LogicalDeviceConfiguration()] * 2\n"
@@ -37,7 +41,7 @@ def alone(tmp_path_factory):
         USE_NOISE=False, OPTIMIZER="SGD", MOMENTUM=0.9, LR=0.3, CLIP_C=1, WEIGHT_DECAY=0.01
     )
     config = write(folder / "empty.py", ["def load_parameters(): return {}"])
-    argv = ["-c", str(config), *arguments(**keys, PLOT_EVALUATION=False)]
+    argv = ["-c", str(config), *arguments(**keys, **BRIEF)]
     assert main([*argv, f"STORE_PATH={folder}"]) == 0
     return [*argv, "STORE_PATH=."], stored_weights(folder / "model.keras")
 
