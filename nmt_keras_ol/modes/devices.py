@@ -2,12 +2,16 @@
 
 import functools
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.native_logs import native_logs_hidden
+
+# TensorFlow takes the several kinds of search, each traced once, for one function traced too often.
+_FALSE_ALARM = re.compile(r"BeamSearch\._search .* triggered tf\.function retracing")
 
 
 @functools.cache
@@ -18,8 +22,7 @@ def start_tensorflow(terminal: Terminal) -> str:
         import tensorflow as tf
 
         gpus = tf.config.list_physical_devices("GPU")
-    # It takes the several kinds of search, each traced once, for one function traced too often.
-    tf.get_logger().addFilter(lambda record: "tf.function retracing" not in record.getMessage())
+    tf.get_logger().addFilter(lambda record: not _FALSE_ALARM.search(record.getMessage()))
     if gpus:
         device = f"GPU ({tf.config.experimental.get_device_details(gpus[0]).get('device_name')})"
     else:
