@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -60,7 +61,9 @@ class Pool:
             )
             for cell in cells
         )
-        with ExitStack() as stack:
+        with ExitStack() as stack, warnings.catch_warnings():
+            # joblib replaces a worker that has grown, between two runs. A crash raises an error.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             jobs = self._connect(stack)
             parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
             for key, result in parallel(calls):
