@@ -1,5 +1,7 @@
 import gc
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -16,11 +18,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _without_stack_traces():
-    from tests.tracing import skip_stack_traces
-
-    skip_stack_traces()
+def pytest_addoption(parser):
+    parser.addoption(
+        "--checkpoint",
+        type=lambda name: Path(name).resolve(),
+        help="keep the tests' trained model in this .keras file, and reuse it in later runs",
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -32,17 +35,19 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def unoptimized_graphs():
     """Optimizing a graph takes seconds. Tests of the arithmetic and of the server leave it on."""
-    from tests.tracing import optimize_graphs
+    import tensorflow as tf
 
-    optimize_graphs(False)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
     yield
-    optimize_graphs(True)
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 @pytest.fixture(scope="session")
-def checkpoint(tmp_path_factory):
+def checkpoint(tmp_path_factory, pytestconfig):
     """A small model that translates the synthetic sample fairly well."""
-    folder = tmp_path_factory.mktemp("trained")
+    folder, kept = tmp_path_factory.mktemp("trained"), pytestconfig.getoption("checkpoint")
+    if kept and kept.exists():
+        return shutil.copy(kept, folder / "model.keras")
     config = folder / "empty.py"
     config.write_text("def load_parameters():\n    return {}\n")
     keys = arguments(
@@ -66,6 +71,8 @@ def checkpoint(tmp_path_factory):
         PLOT_EVALUATION=False,
     )
     assert main(["-c", str(config), *keys]) == 0
+    if kept:
+        shutil.copy(folder / "model.keras", kept)
     return folder / "model.keras"
 
 
