@@ -39,8 +39,10 @@ class Observer:
         from nmt_keras_ol.decoding.recall import as_keys
 
         def read(source_text: tf.Tensor, state_below: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            vectors, attention = translator._network.read_vectors(source_text, state_below, 1)
-            logits, _ = translator._network.combine(vectors, attention)
+            vectors, attention = translator.pipeline.network.read_vectors(
+                source_text, state_below, 1
+            )
+            logits, _ = translator.pipeline.network.combine(vectors, attention)
             return as_keys(vectors), tf.nn.softmax(logits)
 
         self._translator = translator
@@ -50,9 +52,9 @@ class Observer:
     def ballot(self, source: str, post_edit: str) -> Ballot | None:
         from nmt_keras_ol.decoding.recall import fits
 
-        translator = self._translator
-        memory, searcher, codec = translator._memory, translator._searcher, translator._codec
-        if not memory or memory.exact(source) or not translator._fits(source):
+        memory, pipeline = self._translator.memory, self._translator.pipeline
+        searcher, codec = pipeline.searcher, pipeline.codec
+        if not memory or memory.exact(source) or not pipeline.fits(source):
             return None
         voters = searcher.voters(source, memory)
         store, ids = searcher.recall.datastore([voters]), codec.encode_target(post_edit)

@@ -42,7 +42,10 @@ def updates(count: int) -> None:
             )
     weights = learner("sgd")._weights
     assert weights
-    compiled = {"update": weights._update, "search": translator()._searcher.beam_search().compiled}
+    compiled = {
+        "update": weights._update,
+        "search": translator().pipeline.searcher.beam_search().compiled,
+    }
     print("Traces:", {name: f.experimental_get_tracing_count() for name, f in compiled.items()})
 
 

@@ -9,7 +9,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
 from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
@@ -81,7 +80,7 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
 
     translator, weights = _loaded(model, cell.settings.search)
     translator.model.set_weights(weights)
-    translator.model.get_layer("text").memory = Memory()
+    translator.forget()
     if stock := cell.settings.files.memory_files:  # A source file and its translation
         translator.remember(zip(*map(iterate_lines, stock), strict=True))
     if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):

@@ -8,7 +8,6 @@ from hypothesis import settings
 
 import nmt_keras_ol
 from nmt_keras_ol.cli import main
-from nmt_keras_ol.memory.post_edits import Memory
 from tests.support import arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
@@ -87,7 +86,7 @@ def translator(_shared_translator):
     """The trained model, with its search compiled once, and its weights as they were saved."""
     translator, weights = _shared_translator
     translator.model.set_weights(weights)
-    translator.model.get_layer("text").memory = Memory()
+    translator.forget()
     return translator
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.evaluation.report import all_metrics
 from nmt_keras_ol.experiments.cells import Baseline, Cell, Result
-from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.memory.post_edits import PostEdit
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
@@ -31,7 +31,7 @@ _ONE_QUIET_THREAD = {
     "KERAS_BACKEND": "tensorflow",
 }
 _one_at_a_time = threading.Lock()  # The threads of a Dask worker share the loaded model.
-_loaded: dict[str, tuple["Translator", list[Any], Memory]] = {}
+_loaded: dict[str, tuple["Translator", list[Any], list[PostEdit]]] = {}
 
 
 def run_cell(cell: Cell, checkpoint: bytes, frozen: Result | None) -> tuple[str, Result]:
@@ -57,18 +57,17 @@ def _start_as_worker() -> None:
 
 def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
     from nmt_keras_ol.decoding.translator import Translator
-    from nmt_keras_ol.model.network import Network
 
     if baseline.key not in _loaded:
         _loaded.clear()
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "model.keras")).write_bytes(checkpoint)
             translator = Translator.load(path, **baseline.search.model_dump())
-        memory = Network(translator.model).text.memory
-        _loaded[baseline.key] = translator, translator.model.get_weights(), memory
-    translator, weights, memory = _loaded[baseline.key]
+        _loaded[baseline.key] = translator, translator.model.get_weights(), list(translator.memory)
+    translator, weights, post_edits = _loaded[baseline.key]
     translator.model.set_weights(weights)
-    Network(translator.model).text.memory = memory.copy()
+    translator.forget()
+    translator.memory.extend(post_edits)
     return translator
 
 

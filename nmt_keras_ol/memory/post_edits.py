@@ -32,11 +32,17 @@ class Memory:
     """Holds the newest post-edit of each source. Higher numbers are newer."""
 
     def __init__(self, post_edits: Iterable[PostEdit] = ()) -> None:
+        self.clear()
+        self.extend(post_edits)
+
+    def clear(self) -> None:
         self._by_number: dict[int, PostEdit] = {}
         self._numbers: dict[str, int] = {}
         self._twins: dict[str, tuple[int, ...]] = {}  # Sources that differ only in their marks
         self._order: list[int] = []
         self._index = SentenceIndex()
+
+    def extend(self, post_edits: Iterable[PostEdit]) -> None:
         for post_edit in post_edits:
             self.add(*post_edit)
 
@@ -77,8 +83,13 @@ class Memory:
     def revert(self, source: str, original: "Memory") -> None:
         """Hold for this source what `original`, of which this began as a copy, holds."""
         self.forget(source)
-        if (number := original._numbers.get(source_key(source))) is not None:
-            self.add(*original._by_number[number], number)
+        if held := original.numbered(source):
+            self.add(*held[1], held[0])
+
+    def numbered(self, source: str) -> tuple[int, PostEdit] | None:
+        """The post-edit of just this source, with its number."""
+        number = self._numbers.get(source_key(source))
+        return None if number is None else (number, self._by_number[number])
 
     def copy(self) -> "Memory":
         twin = Memory()
@@ -107,12 +118,13 @@ class Memory:
         content = {"format_version": MEMORY_FORMAT, "post_edits": list(self)}
         path.write_text(json.dumps(content), encoding="ascii")
 
-    @classmethod
-    def read(cls, path: Path) -> "Memory":
-        content = json.loads(path.read_bytes())
-        if content["format_version"] > MEMORY_FORMAT:
-            raise InputError("its memory has a newer format: upgrade nmt-keras-ol")
-        return cls(content["post_edits"])
+
+def read_post_edits(path: Path) -> list[PostEdit]:
+    """What `Memory.write` wrote."""
+    content = json.loads(path.read_bytes())
+    if content["format_version"] > MEMORY_FORMAT:
+        raise InputError("its memory has a newer format: upgrade nmt-keras-ol")
+    return [PostEdit(*fields) for fields in content["post_edits"]]
 
 
 def source_key(source: str) -> str:

@@ -1,12 +1,14 @@
 """The layer that carries tokenizers, languages, memory and format version inside a checkpoint."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import keras
 from keras import ops
 
-from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.memory.post_edits import Memory, read_post_edits
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.checkpoint_text import CHECKPOINT_FORMAT
@@ -23,9 +25,10 @@ def asset_names(tokenization: str) -> list[str]:
 
 @register
 class Text(keras.layers.Layer):
-    """Marks the real tokens of the source, and holds the model's `Codec` and `Memory`.
+    """Marks the real tokens of the source, and carries the checkpoint's `Codec` and `Memory`.
 
-    Keras saves a layer's assets with the model, so plain `model.save` keeps both.
+    Keras saves a layer's assets with the model, so plain `model.save` keeps both. Nothing reads
+    the memory from here to translate: a search is given the memory that it may use.
     """
 
     codec: Codec
@@ -43,7 +46,21 @@ class Text(keras.layers.Layer):
         self.max_lengths = max_lengths
         self.tokenization = tokenization
         self.format_version = format_version
-        self.memory = Memory()
+        self._memory = self._saved_memory = Memory()
+
+    @property
+    def memory(self) -> Memory:
+        """The checkpoint's own. It is one object for the layer's life."""
+        return self._memory
+
+    @contextmanager
+    def saving(self, memory: Memory) -> Iterator[None]:
+        """Within this, a saved model has `memory` in place of the checkpoint's own."""
+        self._saved_memory = memory
+        try:
+            yield
+        finally:
+            self._saved_memory = self._memory
 
     @classmethod
     def holding(cls, codec: Codec) -> Self:
@@ -76,8 +93,8 @@ class Text(keras.layers.Layer):
 
     def save_assets(self, directory: str) -> None:
         self.save_tokenizers(Path(directory))
-        if self.memory:
-            self.memory.write(Path(directory, _MEMORY_ASSET))
+        if self._saved_memory:
+            self._saved_memory.write(Path(directory, _MEMORY_ASSET))
 
     def save_tokenizers(self, folder: Path) -> None:
         tokenizers = (self.codec.source_tokenizer, self.codec.target_tokenizer)
@@ -92,4 +109,4 @@ class Text(keras.layers.Layer):
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)
         if (stored := Path(directory, _MEMORY_ASSET)).exists():
-            self.memory = Memory.read(stored)
+            self._memory.extend(read_post_edits(stored))

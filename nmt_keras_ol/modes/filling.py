@@ -36,13 +36,14 @@ class FillTargets:
         return run.reader.holds_pairs(source)
 
     def __call__(self, translator: "Translator") -> None:
-        from nmt_keras_ol.decoding.paragraphs import translate_keeping_lines
-
         entries, terminal, fillings = self._document.entries, self._run.terminal, {}
         empty = [number for number, entry in enumerate(entries) if not entry.target.strip()]
         with terminal.progress("Translating", len(empty)) as advance:
             for numbers in chunks(empty):
-                found = translate_keeping_lines(translator, [entries[n].source for n in numbers])
+                sources = [entries[number].source for number in numbers]
+                found = translator.pipeline.translate_keeping_lines(
+                    sources, translator.memory_in_use
+                )
                 for number, text in zip(numbers, found, strict=True):
                     fillings[number] = Filling(text, reviewed=False)
                 advance(len(numbers))

@@ -75,7 +75,7 @@ class Interactive:
         strokes: list[Strokes] = []
         with self._run.terminal.progress(label, len(self._pairs)) as advance:
             for source, reference in self._pairs:
-                translator._label_weights(object())
+                translator.pipeline.label_weights(object())
                 [shown] = translator.translate([source])
                 complete = functools.partial(translator.complete, source)
                 strokes.append(type_out(reference, shown, complete))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.text.formats.base import Pair
 from nmt_keras_ol.text.pair_files import open_binary, pairs_in
@@ -39,16 +39,13 @@ class MemoryFiles:
         """They count as older than what the model already remembers, so its corrections stand."""
         if not self._pairs:
             return
-        from nmt_keras_ol.model.network import Network
-
-        text, memory = Network(translator.model).text, Memory()
-        post_edits = [*(PostEdit(*pair) for pair in self._pairs), *text.memory]
+        memory = translator.memory
+        post_edits = [*(PostEdit(*pair) for pair in self._pairs), *memory]
+        memory.clear()
         with self._terminal.progress("Remembering", len(post_edits)) as advance:
             for chunk in chunks(post_edits):
-                for post_edit in chunk:
-                    memory.add(*post_edit)
+                memory.extend(chunk)
                 advance(len(chunk))
-        text.memory = memory
         self._terminal.log(f"Memory: {len(memory):,} different sources")
 
     def warn_if_they_hold(self, sources: Sequence[str], references: Sequence[str]) -> None:

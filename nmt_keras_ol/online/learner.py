@@ -3,7 +3,6 @@
 import keras
 
 from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.online.losses import Loss
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
 from nmt_keras_ol.text.codec import clean
@@ -38,7 +37,7 @@ class OnlineLearner:
             raise ValueError(f"pull must be at least 0 and less than 1, but is {pull}")
         self.translator = translator
         self.optimizer = optimizer
-        self._text = Network(translator.model).text
+        self._memory = translator.memory
         self._remembers = memory
         self._weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None
 
@@ -61,10 +60,10 @@ class OnlineLearner:
     def _remember(self, source: str, post_edit: str, hypothesis: str | None) -> str | None:
         """Returns the hypothesis, which is made here if the memory needs it."""
         # A memory that is not being filled must still not bring back an outdated correction.
-        if self._remembers or self._text.memory.exact(source):
+        if self._remembers or self._memory.exact(source):
             if hypothesis is None:
                 [hypothesis] = self.translator.translate([source])
-            self._text.memory.add(source, post_edit, hypothesis)
+            self._memory.add(source, post_edit, hypothesis)
         return hypothesis
 
     @property

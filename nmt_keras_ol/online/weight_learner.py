@@ -9,7 +9,6 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.gradients.in_place import row_clocks
-from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
@@ -46,7 +45,7 @@ class WeightLearner:
         pull: float,
     ) -> None:
         self._translator = translator
-        self._codec = Network(translator.model).codec
+        self._codec = translator.pipeline.codec
         loss = loss or default_loss(optimizer)
         self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
         objective = Objective(translator.model, loss)
@@ -64,7 +63,7 @@ class WeightLearner:
         )
 
     def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:
-        markup = self._translator._markup(source)
+        markup = self._translator.pipeline.markup(source)
         source_ids = self._codec.encode_source(markup.plain)
         targets = [self._codec.encode_target(markup.hide(post_edit))]
         if not (self._codec.source_fits(source_ids) and self._codec.target_fits(targets[0])):

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from nmt_keras_ol.chunking import chunks
-from nmt_keras_ol.decoding.paragraphs import translate_keeping_lines
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.journal import Journal, Lesson
 from nmt_keras_ol.server.profiles import SNAPSHOT_UPDATES, Profiles
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
@@ -43,7 +43,7 @@ class Engine:
 
         def work() -> None:
             self._frozen.translate(["a"])
-            self._translator._compile()
+            self._translator.pipeline.compile(self._translator.memory_in_use is not None)
             self._profiles.warm_up()
 
         self._in_turn(DEFAULT_PROFILE, work)
@@ -55,12 +55,13 @@ class Engine:
         return [text for chunk in chunks(texts, _TURN_TEXTS) for text in work(chunk)]
 
     def translate_frozen(self, text: str) -> str:
-        return self._thread.submit(translate_keeping_lines, self._frozen, [text]).result()[0]
+        translate = self._frozen.pipeline.translate_keeping_lines
+        return self._thread.submit(translate, [text], self._frozen.memory_in_use).result()[0]
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
         def work() -> str:
             self._catch_up()
-            return self._translator.complete(source, prefix)
+            return self._translator.pipeline.complete(source, prefix, self._memory)
 
         return self._in_turn(profile, work)
 
@@ -99,16 +100,20 @@ class Engine:
         self._thread.submit(self._profiles.close).result()
         self._thread.shutdown()
 
+    @property
+    def _memory(self) -> Memory | None:
+        return None if self._translator.memory_in_use is None else self._profiles.current.memory
+
     def _translate(self, texts: Sequence[str]) -> list[str]:
         self._catch_up()
-        return translate_keeping_lines(self._translator, texts)
+        return self._translator.pipeline.translate_keeping_lines(texts, self._memory)
 
     def _catch_up(self) -> None:
         profile = self._profiles.current
         behind = len(profile.backlog)
         # Two for each translation, so that a backlog shrinks even while clients go on teaching.
         self._profiles.learn(behind if behind <= _AWAITED_UPDATES else 2)
-        self._translator._label_weights((profile.name, profile.point))
+        self._translator.pipeline.label_weights((profile.name, profile.point))
 
     def _in_turn(self, profile: str, work: Callable[[], _Result]) -> _Result:
         def turn() -> _Result:

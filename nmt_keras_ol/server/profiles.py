@@ -11,7 +11,6 @@ from typing import Any
 
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.online.weight_learner import WeightLearner
 from nmt_keras_ol.server.journal import Journal, Record
 from nmt_keras_ol.server.snapshots import Point, SnapshotFolder
@@ -42,13 +41,12 @@ class Profiles:
         folder: Path,
         most: int,
     ) -> None:
-        self._text = Network(translator.model).text
         self._learner = learner
         self._journal = journal
         self._folder = folder
         self._most = most
         self._variables = [*translator.model.weights, *learner.state] if learner else []
-        self._base_values, self._base_memory = self._values(), self._text.memory
+        self._base_values, self._base_memory = self._values(), translator.memory
         self._loaded: OrderedDict[str, Profile] = OrderedDict()
         self._writer = ThreadPoolExecutor(1, "snapshots")
         self._writing: Future[None] = self._writer.submit(lambda: None)
@@ -72,7 +70,6 @@ class Profiles:
             self.current.values = []
         else:
             self._load(name)
-        self._text.memory = self.current.memory
 
     def warm_up(self) -> None:
         """Compile the update, and take it back."""

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.memory.post_edits import Memory, PostEdit, read_post_edits
 
 SENTENCES = st.lists(st.sampled_from(["open", "the", "ticket", "%s"]), min_size=1, max_size=3).map(
     " ".join
@@ -52,8 +52,8 @@ def test_format_1_opens_and_a_newer_one_is_refused(tmp_path):
     path = tmp_path / "memory.json"
     content = {"format_version": 1, "post_edits": [["a", "b", None], ["é", "d\ne", "f"]]}
     path.write_text(json.dumps(content))
-    Memory.read(path).write(path)
+    Memory(read_post_edits(path)).write(path)
     assert json.loads(path.read_text()) == content
     path.write_text(json.dumps(content | {"format_version": 2}))
     with pytest.raises(InputError, match="newer format"):
-        Memory.read(path)
+        read_post_edits(path)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 
 import numpy as np
 import polib
@@ -30,10 +31,31 @@ def test_a_correction_comes_back_and_so_does_its_term(translator):
     assert translator.n_best(["Open  the cover. "], 2)[0][0].text == "Ouvrez le tambour."
 
 
+def test_a_checkpoint_can_be_saved_without_the_clients_text(translator):
+    def stored(path):
+        with zipfile.ZipFile(path) as archive:
+            return any(b"tambour secret" in archive.read(name) for name in archive.namelist())
+
+    translator.remember([("Open the drum.", "Ouvrez le tambour secret.")])
+    Translator(translator.model, use_memory=False).save("shared.keras")
+    translator.model.save("whole.keras")
+    without = Translator.load("whole.keras", use_memory=False)
+    without.save("loaded.keras")
+    without.model.save("plain.keras")
+    translator.forget()
+    translator.save("emptied.keras")
+    assert stored("whole.keras")
+    assert not any(stored(f"{name}.keras") for name in ("shared", "loaded", "plain", "emptied"))
+
+
 def test_the_mixture_equals_its_formula_in_numpy(translator):
     translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
-    searcher, network, source = translator._searcher, translator._network, SOURCES[6]
-    store = searcher.recall.datastore([searcher.voters(source, translator._memory)])
+    searcher, network, source = (
+        translator.pipeline.searcher,
+        translator.pipeline.network,
+        SOURCES[6],
+    )
+    store = searcher.recall.datastore([searcher.voters(source, translator.memory)])
     ids, start = pad([network.codec.encode_source(source)]), np.array([BOS], np.int32)
     encoded, state = searcher.recall.start(ids, 1, store)
     mixed = np.exp(searcher.recall.predict(state, start, encoded, 1)[1][0])
@@ -58,9 +80,9 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
 
 def test_states_are_read_anew_unless_the_weights_are_labelled_the_same(translator):
     def keys(label):
-        searcher = translator._searcher
-        translator._label_weights(label)
-        return searcher.recall.datastore([searcher.voters(SOURCES[6], translator._memory)]).keys
+        searcher = translator.pipeline.searcher
+        translator.pipeline.label_weights(label)
+        return searcher.recall.datastore([searcher.voters(SOURCES[6], translator.memory)]).keys
 
     translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
     start, before = translator.model.get_weights(), keys("first")
