@@ -39,10 +39,7 @@ class Observer:
         from nmt_keras_ol.decoding.recall import as_keys
 
         def read(source_text: tf.Tensor, state_below: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            vectors, attention = translator.pipeline.network.read_vectors(
-                source_text, state_below, 1
-            )
-            logits, _ = translator.pipeline.network.combine(vectors, attention)
+            logits, vectors, _ = translator.pipeline.network.read(source_text, state_below)
             return as_keys(vectors), tf.nn.softmax(logits)
 
         self._translator = translator

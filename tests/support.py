@@ -60,6 +60,7 @@ VARIANTS = {
         use_noise=False,
     ),
 }
+KINDS = [*VARIANTS, "ensemble"]
 # Keys for the command line: a model that trains in moments.
 TINY = {key.upper(): value for key, value in SIZES.items()} | dict(BATCH_SIZE=8, BEAM_SIZE=2)
 # An untrained model never ends a sentence, and its curve shows nothing.
@@ -76,8 +77,11 @@ def sample_text(split="train"):
 
 def random_model(variant="thesis", seed=0, **changes):
     """All weights are random: zero biases would let a padding fault pass by accident."""
+    from nmt_keras_ol.model.ensemble import ensemble
     from nmt_keras_ol.model.graph import build_model, seed_noise
 
+    if variant == "ensemble":
+        return ensemble([random_model(), random_model(seed=1, decoder_rnn_type="GRU")], [1, 2])
     keys = SIZES | VARIANTS[variant] | changes
     settings = validate({key.upper(): value for key, value in keys.items()})
     pairs, joint = sample_pairs("train")[:300], settings.network.tie_embeddings

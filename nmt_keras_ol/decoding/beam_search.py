@@ -77,13 +77,13 @@ class BeamSearch:
         self, source_text: tf.Tensor, wanted: tf.Tensor, room: tf.Tensor, extras: Any
     ) -> Finished:
         def finish_some(
-            time: tf.Tensor, sentences: _Sentences, beams: _Beams, state: Any, results: Finished
+            time: tf.Tensor, sentences: _Sentences, beams: _Beams, cache: Any, results: Finished
         ) -> tuple[Any, ...]:
             """Search until the batch can shrink, then drop the sentences that are done."""
-            time, beams, state = _while(
-                lambda time, beams, state: _slots_needed(beams.done) >= tf.size(beams.done),
+            time, beams, cache = _while(
+                lambda time, beams, cache: _slots_needed(beams.done) >= tf.size(beams.done),
                 lambda time, *live: (time + 1, *self._advance(time, wanted, sentences, *live)),
-                (time, beams, state),
+                (time, beams, cache),
             )
             results = tf.nest.map_structure(
                 lambda old, new: tf.tensor_scatter_nd_update(old, sentences.index[:, None], new),
@@ -92,22 +92,23 @@ class BeamSearch:
             )
             remaining = tf.argsort(tf.cast(beams.done, tf.int32))[: _slots_needed(beams.done)]
             rows = self._rows(remaining, tf.range(self._width))
-            return time, *_gather((sentences, beams), remaining), _gather(state, rows), results
+            return time, *_gather((sentences, beams), remaining), _gather(cache, rows), results
 
         with QuickProducts().in_use():
-            sentences, beams, state = self._start(source_text, room, extras)
-            loop = (tf.constant(0), sentences, beams, state, beams.finished)
+            sentences, beams, cache = self._start(source_text, room, extras)
+            loop = (tf.constant(0), sentences, beams, cache, beams.finished)
             return _while(lambda _, left, *__: tf.size(left.index) > 0, finish_some, loop)[-1]
 
     def _start(
         self, source_text: tf.Tensor, room: tf.Tensor, extras: Any
     ) -> tuple[_Sentences, _Beams, Any]:
-        source, state = self._network.start(source_text, self._width, *extras)
         real = tf.cast(source_text != PAD, tf.float32)
         is_word = real * tf.cast(source_text != EOS, tf.float32)
         fewest, most = self._ranking.length_limits(tf.reduce_sum(real, axis=1))
         most, count = tf.maximum(most, room), tf.shape(source_text)[0]
-        no_ids = tf.fill((count, self._width, tf.reduce_max(most) + 1), PAD)
+        max_length = tf.reduce_max(most) + 1
+        source, cache = self._network.start(source_text, self._width, max_length, *extras)
+        no_ids = tf.fill((count, self._width, max_length), PAD)
         nothing = tf.fill((count, self._width), -np.inf)
         beams = _Beams(
             ids=no_ids,
@@ -118,17 +119,17 @@ class BeamSearch:
             ended=tf.zeros_like(most),
             done=tf.zeros_like(most, tf.bool),
         )
-        return _Sentences(tf.range(count), fewest, most, real, is_word, source), beams, state
+        return _Sentences(tf.range(count), fewest, most, real, is_word, source), beams, cache
 
     def _advance(
-        self, time: tf.Tensor, wanted: tf.Tensor, sentences: _Sentences, beams: _Beams, state: Any
+        self, time: tf.Tensor, wanted: tf.Tensor, sentences: _Sentences, beams: _Beams, cache: Any
     ) -> tuple[_Beams, Any]:
         """Extend every hypothesis of `time` tokens by one word, or end it."""
         width, ranking = self._width, self._ranking
-        state, logits, attention = self._network.predict(
-            state, tf.reshape(beams.last, [-1]), sentences.source, width
-        )
-        words = best_words(logits, width, self._banned)
+        last_ids = tf.reshape(beams.last, [-1])
+        output, cache = self._network.step(sentences.source, cache, last_ids, time, width)
+        attention = tf.reshape(output.attention, (-1, width, tf.shape(sentences.real)[1]))
+        words = best_words(output.logits, width, self._banned)
         choices, so_far = words.ids.shape[1], tf.reshape(beams.log_probabilities, [-1])
         extended = tf.reshape(words.log_probabilities + so_far[:, None], (-1, width * choices))
         scores, picks = tf.math.top_k(extended, width)
@@ -160,7 +161,7 @@ class BeamSearch:
         ids = tf.gather(beams.ids, parents, batch_dims=1)
         ids = tf.where(tf.range(tf.shape(ids)[2]) == time, written[:, :, None], ids)
         rows = self._rows(tf.range(tf.shape(ids)[0]), parents)
-        return _Beams(ids, last, scores, coverage, finished, ended, done), _gather(state, rows)
+        return _Beams(ids, last, scores, coverage, finished, ended, done), _gather(cache, rows)
 
     def _best_of(self, old: Finished, new: Finished) -> Finished:
         both = tf.nest.map_structure(lambda *parts: tf.concat(parts, axis=1), old, new)
@@ -168,7 +169,7 @@ class BeamSearch:
         return tf.nest.map_structure(lambda part: tf.gather(part, order, batch_dims=1), both)
 
     def _rows(self, sentences: tf.Tensor, slots: tf.Tensor) -> tf.Tensor:
-        """Where the decoder's state keeps these slots of these sentences."""
+        """Where the network's cache keeps these slots of these sentences."""
         return tf.reshape(sentences[:, None] * self._width + slots, [-1])
 
 
@@ -183,5 +184,8 @@ def _gather(nest: Any, indices: tf.Tensor) -> Any:
 
 
 def _while(condition: Any, body: Any, start: tuple[Any, ...]) -> tuple[Any, ...]:
-    shapes = tf.nest.map_structure(lambda tensor: tensor.shape, start)
+    """An axis that starts empty may grow."""
+    shapes = tf.nest.map_structure(
+        lambda tensor: tf.TensorShape([size or None for size in tensor.shape]), start
+    )
     return tuple(tf.while_loop(condition, body, start, shape_invariants=shapes))

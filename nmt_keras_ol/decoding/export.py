@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.text.tokenizer import EOS, PAD, UNK
 
 EXPORT_FORMAT = 1
@@ -22,7 +22,7 @@ def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> 
 
     @tf.function(input_signature=[tf.TensorSpec((None, None), tf.int32)], autograph=False)
     def translate(source_ids: tf.Tensor) -> dict[str, tf.Tensor]:
-        length = tf.math.count_nonzero(source_ids, axis=1, dtype=tf.int32)
+        length = tf.math.count_nonzero(source_ids != PAD, axis=1, dtype=tf.int32)
         ending = tf.one_hot(length, tf.shape(source_ids)[1] + 1, EOS, PAD)
         source_text = tf.pad(source_ids, [[0, 0], [0, 1]]) + ending
         found = search.compiled(source_text, tf.constant(1), tf.constant(0), ())
@@ -42,7 +42,7 @@ def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> 
         tf.saved_model.save(root, str(written), signatures=translate)
         extras = written / "assets.extra"
         extras.mkdir()
-        text = Network(model).members[0].text
+        text = network_of(model).text
         text.save_tokenizers(extras)
         about = {
             key: text.get_config()[key] for key in ("languages", "max_lengths", "tokenization")

@@ -11,7 +11,7 @@ from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
 from nmt_keras_ol.memory.post_edits import Memory, PostEdit
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.formats.base import spaced_like
@@ -30,10 +30,10 @@ class Pipeline:
     def __init__(self, model: keras.Model, settings: SearchSettings) -> None:
         self.model = model
         self.settings = settings
-        self.network = network = Network(model)
+        self.network = network = network_of(model)
         self.codec = network.codec
         self._score = PairReader(lambda x, below, y: log_probabilities(model([x, below]), y))
-        self._attend = PairReader(lambda x, below, y: network.read(x, below, 1)[1], SHAPE_STEP)
+        self._attend = PairReader(lambda x, below, y: network.read(x, below).attention, SHAPE_STEP)
 
     @functools.cached_property
     def searcher(self) -> "Searcher":

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
+from nmt_keras_ol.model.network import Output
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.tokenizer import PAD
 
@@ -70,25 +71,27 @@ class Prefixed:
         )
 
     def start(
-        self, source_text: tf.Tensor, width: int, prefix: Prefix, *others: Any
+        self, source_ids: tf.Tensor, width: int, max_length: tf.Tensor, prefix: Prefix, *others: Any
     ) -> tuple[Any, Any]:
-        source, state = self._network.start(source_text, width, *others)
-        zeros = tf.zeros((tf.shape(source_text)[0] * width,), tf.int32)
+        source, cache = self._network.start(source_ids, width, max_length, *others)
+        zeros = tf.zeros((tf.shape(source_ids)[0] * width,), tf.int32)
         # Padded, so that there is a forced token to look at when none is left.
         prefix = prefix._replace(forced=tf.pad(prefix.forced, [[0, 0], [0, 1]]))
         shapeless = tf.nest.map_structure(lambda part: tf.gather(part, zeros[::width]), prefix)
-        return (source, shapeless), (state, zeros, zeros)
+        return (source, shapeless), (cache, zeros)
 
-    def predict(
-        self, states: Any, last_words: tf.Tensor, sources: Any, width: int
-    ) -> tuple[Any, tf.Tensor, tf.Tensor]:
-        (state, time, spelt), (source, prefix) = states, sources
-        state, logits, attention = self._network.predict(state, last_words, source, width)
+    def step(
+        self, sources: Any, caches: Any, last_words: tf.Tensor, time: tf.Tensor, width: int
+    ) -> tuple[Output, Any]:
+        (source, prefix), (cache, spelt) = sources, caches
+        (logits, vectors, attention), cache = self._network.step(
+            source, cache, last_words, time, width
+        )
         forced, table, size = prefix.forced[0], prefix.spelt_after[0], logits.shape[-1]
         count = tf.size(forced) - 1
         after_last = tf.gather_nd(table, tf.stack([spelt, last_words], axis=1))
         spelt = tf.where(time > count, tf.maximum(after_last, 0), spelt)
-        token = tf.gather(forced, tf.minimum(time, count))[:, None]
+        token = tf.gather(forced, tf.minimum(time, count))
         allowed = tf.where(token == PAD, tf.gather(table, spelt) >= 0, token == tf.range(size))
         # What is ruled out keeps its probability, at an id that search never writes. So the
         # hypotheses that obey still compare as the network sees them.
@@ -96,4 +99,4 @@ class Prefixed:
         kept = tf.where(allowed, probabilities, 0.0)
         rest = tf.reduce_sum(probabilities - kept, axis=1, keepdims=True)
         logits = tf.math.log(tf.where(tf.range(size) == PAD, kept + rest, kept))
-        return (state, time + 1, spelt), logits, attention
+        return Output(logits, vectors, attention), (cache, spelt)

@@ -13,7 +13,7 @@ import tensorflow as tf
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.memory.voters import FITS, Voters
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
 
 _VOTER_STEP = 64
@@ -67,18 +67,21 @@ class Recall:
                     store.keys[row, place] = states[_pair(each)][: len(each.ids)]
         return store
 
-    def start(self, source_text: tf.Tensor, width: int, store: Datastore) -> tuple[Any, Any]:
-        source, state = self._network.start(source_text, width)
-        rows = tf.shape(source_text)[0] * width
+    def start(
+        self, source_ids: tf.Tensor, width: int, max_length: tf.Tensor, store: Datastore
+    ) -> tuple[Any, Any]:
+        source, cache = self._network.start(source_ids, width, max_length)
+        rows = tf.shape(source_ids)[0] * width
         used = tf.zeros((rows, tf.shape(store.keys)[1]), tf.bool)
-        return (source, store), (state, tf.fill((rows,), BOS), used)
+        return (source, store), (cache, tf.fill((rows,), BOS), used)
 
-    def predict(
-        self, states: Any, last_words: tf.Tensor, sources: Any, width: int
-    ) -> tuple[Any, tf.Tensor, tf.Tensor]:
-        (state, words_before, used), (source, store) = states, sources
-        state, vectors, attention = self._network.step(state, last_words, source, width)
-        logits, attention = self._network.combine(vectors, attention)
+    def step(
+        self, sources: Any, caches: Any, last_words: tf.Tensor, time: tf.Tensor, width: int
+    ) -> tuple[Output, Any]:
+        (source, store), (cache, words_before, used) = sources, caches
+        (logits, vectors, attention), cache = self._network.step(
+            source, cache, last_words, time, width
+        )
         probabilities, size = tf.nn.softmax(logits), logits.shape[-1]
         voters = tf.shape(store.keys)[1]
         last, before = (tf.reshape(words, (-1, width, 1)) for words in (last_words, words_before))
@@ -95,17 +98,17 @@ class Recall:
         cells = tf.reshape(tf.range(rows) * size, (-1, width, 1)) + token
         counted = tf.math.unsorted_segment_sum(votes, cells, rows * size)
         logits = tf.math.log(probabilities + tf.reshape(counted, (-1, size)) + 1e-30)
-        return (state, last_words, tf.reshape(used, (-1, voters))), logits, attention
+        used = tf.reshape(used, (-1, voters))
+        return Output(logits, vectors, attention), (cache, last_words, used)
 
     def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: Any) -> tf.Tensor:
         with QuickProducts().in_use():
-            return as_keys(self._network.read_vectors(source_text, state_below, 1)[0])
+            return as_keys(self._network.read(source_text, state_below).vectors)
 
 
-def as_keys(vectors: Sequence[tf.Tensor]) -> tf.Tensor:
-    """The product of two keys is the mean cosine of the members' vectors."""
-    parts = [tf.math.l2_normalize(member, axis=-1) for member in vectors]
-    return parts[0] if len(parts) == 1 else tf.concat(parts, axis=-1) / len(parts) ** 0.5
+def as_keys(vectors: tf.Tensor) -> tf.Tensor:
+    """The product of two keys is the cosine of their vectors."""
+    return tf.math.l2_normalize(vectors, axis=-1)
 
 
 def fits(

@@ -112,7 +112,7 @@ class Train:
 
         from nmt_keras_ol.model.checkpoint import load_model
         from nmt_keras_ol.model.graph import build_model
-        from nmt_keras_ol.model.network import Member
+        from nmt_keras_ol.model.network import network_of
 
         run, settings = self._run, self._run.settings
         if self._start:
@@ -124,18 +124,20 @@ class Train:
         codec = learn_codec(self._corpus, run.languages, settings.vocabulary, joint)
         keras.utils.set_random_seed(settings.run.seed)
         model = build_model(settings.network, codec)
-        for line in load_pretrained_vectors(Member(model), settings.vocabulary, run.files.encoding):
+        network = network_of(model)
+        for line in load_pretrained_vectors(network, settings.vocabulary, run.files.encoding):
             run.terminal.log(line)
         return model
 
     def _trainer(self, model: "keras.Model") -> "Trainer":
+        from nmt_keras_ol.model.ensemble import Ensemble
         from nmt_keras_ol.model.graph import seed_noise
-        from nmt_keras_ol.model.network import Network
+        from nmt_keras_ol.model.network import network_of
         from nmt_keras_ol.training.model_store import ModelStore
         from nmt_keras_ol.training.trainer import Recipe, Trainer
 
-        run, settings, network = self._run, self._run.settings, Network(model)
-        if len(network.members) > 1:
+        run, settings, network = self._run, self._run.settings, network_of(model)
+        if isinstance(network, Ensemble):
             raise InputError(f"{self._start} is an ensemble: train its members one by one")
         seed_noise(model, settings.run.seed)
         codec = network.codec

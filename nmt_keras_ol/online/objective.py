@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.gradients.tape import FactorTape
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
 from nmt_keras_ol.text.tokenizer import PAD
 
@@ -18,7 +18,7 @@ class Objective:
     """
 
     def __init__(self, model: keras.Model, loss: Loss) -> None:
-        self._network = Network(model)
+        self._network = network_of(model)
         self._loss = loss
         self.variables = model.trainable_variables
         self.rows = 1 + reads_hypothesis(loss)
@@ -29,7 +29,7 @@ class Objective:
     ) -> tuple[tf.Tensor, FactorTape]:
         tape = FactorTape()
         with tape.recording():
-            logits, _ = self._network.read(source_text, state_below, self.rows)
+            logits = self._network.read(source_text, state_below, self.rows).logits
             scores = log_probabilities(logits, labels)
             lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
             loss = self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))

@@ -3,24 +3,25 @@
 import keras
 import tensorflow as tf
 
+from nmt_keras_ol.model.network import Network, network_of
 from nmt_keras_ol.settings.training import UpdateSettings
 
 
 def trained_weights(model: keras.Model, settings: UpdateSettings) -> list[keras.Variable]:
-    trainable = {"encoder": settings.trainable_encoder, "decoder": settings.trainable_decoder}
-    frozen = {
-        id(w) for name, on in trainable.items() if not on for w in model.get_layer(name).weights
-    }
+    network, frozen = network_of(model), set[int]()
+    if not settings.trainable_encoder:
+        frozen.update(map(id, network.encoder_weights))
+    if not settings.trainable_decoder:
+        frozen.update(map(id, network.decoder_weights))
     return [weight for weight in model.trainable_variables if id(weight) not in frozen]
 
 
 class WeightPenalty:
     """As in NMT-Keras, it is part of the loss, so its gradient goes through the optimizer."""
 
-    def __init__(self, model: keras.Model, settings: UpdateSettings) -> None:
+    def __init__(self, network: Network, settings: UpdateSettings) -> None:
         self._settings = settings
-        layers = map(model.get_layer, ("encoder", "decoder"))
-        self._recurrent = {id(weight) for layer in layers for weight in layer.recurrent_weights}
+        self._recurrent = set(map(id, network.recurrent_weights))
 
     def added_to(self, gradient: tf.Tensor, weight: keras.Variable) -> tf.Tensor:
         settings = self._settings

@@ -8,6 +8,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from nmt_keras_ol.gradients.tape import FactorTape
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.text.tokenizer import PAD, shift_right
@@ -42,12 +43,12 @@ class TrainingStep:
         settings: UpdateSettings,
         strategy: tf.distribute.Strategy | None = None,
     ) -> None:
-        self._model = model
+        self._network = network_of(model)
         self._settings = settings
         self._strategy = strategy or tf.distribute.get_strategy()
         self._replicas = self._strategy.num_replicas_in_sync
         self._weights = trained_weights(model, settings)
-        self._penalty = WeightPenalty(model, settings)
+        self._penalty = WeightPenalty(self._network, settings)
         with self._strategy.scope():
             options = settings.model_dump(include=_OPTIMIZER_KEYS)
             self.optimizer = gradient_optimizer(settings.optimizer, 0.0, **options)
@@ -58,7 +59,7 @@ class TrainingStep:
         self._apply = tf.function(self._apply_on_each_replica, autograph=False)
 
     def __call__(self, source_text: NDArray[np.int32], labels: NDArray[np.int32]) -> float:
-        tokens, total = np.float32(np.count_nonzero(labels)), None
+        tokens, total = np.float32(np.count_nonzero(labels != PAD)), None
         cuts = math.ceil(source_text.shape[1] * labels.shape[1] / _MOST_ATTENTION_CELLS)
         batches = min(len(labels), cuts * self._settings.accumulate_gradients)
         for rows in np.array_split(np.arange(len(labels)), batches):
@@ -76,7 +77,8 @@ class TrainingStep:
     def _filled(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """Without spare columns, and with rows of padding so that no device is left empty."""
         spare_rows = max(0, self._replicas - len(ids))
-        return np.pad(ids[:, : np.count_nonzero(ids, axis=1).max()], [(0, spare_rows), (0, 0)])
+        longest = np.count_nonzero(ids != PAD, axis=1).max()
+        return np.pad(ids[:, :longest], [(0, spare_rows), (0, 0)])
 
     def _sum(
         self, source: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor, tokens: tf.Tensor
@@ -87,7 +89,7 @@ class TrainingStep:
             x, below, y = (ids[first :: self._replicas] for ids in (source, state_below, labels))
             tape = FactorTape(self._settings.mixed_precision)
             with tape.recording():
-                logits = self._model([x, below], training=True)
+                logits = self._network.read(x, below, training=True).logits
                 loss = smoothed_cross_entropy(logits, y, self._settings.label_smoothing) / tokens
             gradients = [gradient.dense() for gradient in tape.gradients(loss, self._weights)]
             return replica.all_reduce("SUM", (loss, gradients))

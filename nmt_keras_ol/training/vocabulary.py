@@ -13,7 +13,7 @@ from nmt_keras_ol.text.word_lists import read_vectors
 from nmt_keras_ol.text.words import WordTokenizer, splitter
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.model.network import Member
+    from nmt_keras_ol.model.network import Network
 
 # SentencePiece holds its text in memory, so a large corpus is sampled.
 _SAMPLED_PAIRS, _SAMPLED_PAIRS_FOR_A_SUBWORD = 50_000, 10
@@ -58,16 +58,16 @@ def _sample(corpus: Corpus, sides: tuple[int, ...], subwords: int) -> list[str]:
 
 
 def load_pretrained_vectors(
-    member: "Member", settings: VocabularySettings, encoding: str
+    network: "Network", settings: VocabularySettings, encoding: str
 ) -> Iterator[str]:
     """Put the vectors into the embeddings, and yield a line about each file."""
-    codec = member.text.codec
+    codec = network.codec
     paths = settings.src_pretrained_vectors, settings.trg_pretrained_vectors
     trainable = settings.src_pretrained_vectors_trainable, settings.trg_pretrained_vectors_trainable
     for side, path in enumerate(paths):
         if path is None:
             continue
-        embedding = (member.embed_source, member.embed_target)[side]
+        embedding = network.embeddings[side]
         spellings = (codec.source_tokenizer, codec.target_tokenizer)[side].spellings()
         ids, table = {word: i for i, word in enumerate(spellings)}, embedding.table.numpy()
         vectors = dict(read_vectors(path, ids, embedding.units, encoding))

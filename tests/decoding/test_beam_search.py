@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.tokenizer import EOS, PAD, UNK, pad, shift_right
 from tests.support import SOURCES, VARIANTS, random_model
@@ -30,7 +30,7 @@ def tokens(row):
 
 
 def searched(model, sources=SOURCES, **settings):
-    network = Network(model)
+    network = network_of(model)
     ids = [network.codec.encode_source(source) for source in sources]
     best = BeamSearch(network, SearchSettings(**settings))(pad(ids))
     return ids, list(map(tokens, best.ids[:, 0])), best.log_probabilities[:, 0]
@@ -51,14 +51,14 @@ def searched(model, sources=SOURCES, **settings):
 def test_a_wide_beam_finds_the_list_that_brute_force_finds(settings, rank):
     model = random_model(seed=3)
     set_output_bias(model, lambda b: np.where(np.isin(range(len(b)), [EOS, *WORDS]), b, -1e30))
-    network = Network(model)
+    network = network_of(model)
     candidates = [list(c) for n in range(1, 5) for c in itertools.product(WORDS, repeat=n)]
     labels = pad([[*candidate, EOS] for candidate in candidates])
     sources = list(map(network.codec.encode_source, SOURCES))
     settings = SearchSettings(beam_size=130, max_output_text_len_test=4, **settings)
     found = BeamSearch(network, settings)(pad(sources), wanted=5)
     for source, ids, _, scores in zip(sources, *found, strict=True):
-        attention = network.read(pad([source]), shift_right(labels), len(labels))[1].numpy()
+        attention = network.read(pad([source]), shift_right(labels), len(labels))[2].numpy()
         coverage = np.log(np.minimum(1, (attention * (labels != PAD)[:, :, None]).sum(1))).sum(1)
         wanted = rank(graph_scores(model, source, candidates), (labels != PAD).sum(1), coverage)
         best = np.argsort(-wanted)[:5]
@@ -84,7 +84,7 @@ def test_a_beam_of_one_is_greedy(translator):
 
 def test_search_neither_breaks_the_line_nor_ends_empty_however_likely_that_is():
     model = random_model()
-    line_feed = Network(model).codec.target_tokenizer.encode("a\n")[-1]
+    line_feed = network_of(model).codec.target_tokenizer.encode("a\n")[-1]
     set_output_bias(model, lambda b: b + 50 * np.isin(range(len(b)), [PAD, EOS, line_feed]))
     for ids in searched(model)[1]:
         assert len(ids) == 1

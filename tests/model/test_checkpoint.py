@@ -6,21 +6,7 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import InputError, Translator
-from tests.support import SOURCES, TARGETS, VARIANTS, output_of, random_model, run_python
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_plain_keras_loads_runs_and_saves_it_again(variant, tmp_path):
-    original = Translator(random_model(variant))
-    original.save(tmp_path / "first.keras")
-    model = keras.saving.load_model(tmp_path / "first.keras", safe_mode=True)
-    assert [tensor.name for tensor in model.inputs] == ["source_text", "state_below"]
-    model.save(tmp_path / "second.keras")
-
-    again = Translator.load(tmp_path / "second.keras")
-    inputs, _ = again.encode(SOURCES, TARGETS)
-    assert np.array_equal(again.model(inputs), original.model(original.encode(SOURCES, TARGETS)[0]))
-    assert (again.source_language, again.target_language) == ("en", "fr")
+from tests.support import SOURCES, TARGETS, output_of, random_model, run_python
 
 
 def test_plain_fit_trains_it(unoptimized_graphs):

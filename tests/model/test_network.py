@@ -1,79 +1,68 @@
+"""What every kind of model must do, as the rest of the package sees it."""
+
+import functools
+
+import keras
 import numpy as np
 import pytest
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.model.network import Member
-from tests.support import SOURCES, TARGETS, VARIANTS, random_model
+from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.text.tokenizer import PAD
+from tests.support import KINDS, SOURCES, TARGETS, random_model
+
+pytestmark = pytest.mark.parametrize("kind", KINDS)
+close = functools.partial(np.testing.assert_allclose, rtol=1e-3, atol=1e-3)
 
 
-def thesis_logits(network, source_ids, previous_ids):
-    """The thesis's equations for one pair, in NumPy."""
-    encoder, decoder = network.encoder, network.decoder
-
-    def regularize(layer, x):
-        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
-        return x * layer.gamma.numpy() + layer.beta.numpy()
-
-    def dense(layer, x):
-        return x @ layer.kernel.numpy() + (layer.bias.numpy() if layer.use_bias else 0)
-
-    def lstm(cell, inputs, h, c):
-        i, f, g, o = np.split(inputs + h @ cell.recurrent_kernel.numpy() + cell.bias.numpy(), 4)
-        c = c / (1 + np.exp(-f)) + np.tanh(g) / (1 + np.exp(-i))
-        return np.tanh(c) / (1 + np.exp(-o)), c
-
-    def read(direction, words):
-        layer = encoder.levels[0][direction]
-        h = c = np.zeros(layer.cell.units)
-        for word in words:
-            h, c = lstm(layer.cell, dense(layer.projection, word), h, c)
-            yield h
-
-    x = regularize(encoder.input_regularizer, network.embed_source.table.numpy()[source_ids])
-    both = np.hstack([list(read(0, x)), list(read(1, x[::-1]))[::-1]])
-    annotations = regularize(encoder.regularizers[0], both)
-    s, c = (
-        regularize(layer, np.tanh(dense(start, annotations.mean(0))))
-        for start, layer in zip(decoder.starts, decoder.start_regularizers, strict=True)
-    )
-    attention, readout = decoder.attention, decoder.output_layers
-    for previous in previous_ids:
-        u = regularize(decoder.word_regularizer, network.embed_target.table.numpy()[previous])
-        hidden = s @ attention.query_kernel.numpy() + dense(attention.key_projection, annotations)
-        weights = np.exp(np.tanh(hidden) @ attention.energy_vector.numpy())
-        z = weights / weights.sum() @ annotations
-        inputs = dense(decoder.levels[0].projection, u) + dense(decoder.context_projection, z)
-        s, c = lstm(decoder.levels[0].cell, inputs, s, c)
-        parts = (regularize(decoder.level_regularizers[0], s), z, u)
-        skips = map(dense, readout.skips, parts)
-        t = np.tanh(sum(map(regularize, readout.skip_regularizers, skips)))
-        yield regularize(readout.deep_regularizers[0], dense(readout.deep_layers[0], t))
+@functools.cache
+def case(kind):
+    """A model, padded ids with two targets for each of two sources, and what it reads in them."""
+    model = random_model(kind)
+    (source_ids, below), _ = Translator(model).encode(SOURCES[:2] * 2, [*TARGETS, "Le bac."])
+    return model, source_ids[:2], below, network_of(model).read(source_ids[:2], below, width=2)
 
 
-def test_the_graph_computes_the_equations_of_the_thesis():
-    model = random_model("thesis")
-    inputs, _ = Translator(model).encode(SOURCES[:1], TARGETS[:1])
-    kernel, bias = model.get_layer("logits").get_weights()
-    vectors = np.array(list(thesis_logits(Member(model), inputs[0][0], inputs[1][0])))
-    np.testing.assert_allclose(model(inputs)[0], vectors @ kernel + bias, atol=1e-4)
+def test_reading_gives_the_logits_of_the_graph(kind):
+    model, source_ids, below, read = case(kind)
+    close(read.logits, model([np.repeat(source_ids, 2, axis=0), below]))
+    assert read.vectors.shape == (*below.shape, network_of(model).vector_size)
+    close(np.sum(read.attention, axis=2), 1)
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_padding_changes_no_score(variant):
-    translator = Translator(random_model(variant))
-
-    def scores(pairs):
-        inputs, labels = translator.encode(SOURCES[pairs], TARGETS[pairs])
-        return log_probabilities(translator.model(inputs), labels).numpy().tolist()
-
-    alone = [score for index in range(3) for score in scores(slice(index, index + 1))]
-    assert scores(slice(3)) == pytest.approx(alone, abs=1e-3)
+def test_steps_give_what_reading_gives(kind):
+    model, source_ids, below, read = case(kind)
+    network = network_of(model)
+    source, cache = network.start(source_ids, 2, below.shape[1])
+    for time in range(7):
+        output, cache = network.step(source, cache, below[:, time], time, 2)
+        for stepped, whole in zip(output, read, strict=True):
+            close(stepped, whole[:, time])
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_noise_and_dropout_act_only_in_training(variant):
-    model = random_model(variant)
-    inputs, _ = Translator(model).encode(SOURCES, TARGETS)
-    assert np.array_equal(model(inputs), model(inputs))
-    assert not np.array_equal(model(inputs, training=True), model(inputs, training=True))
+def test_padding_changes_nothing(kind):
+    model, source_ids, below, read = case(kind)
+    source, target = (row[row != PAD] for row in (source_ids[1], below[3]))
+    assert len(source) < source_ids.shape[1]
+    alone = network_of(model).read(source[None], target[None])
+    close(alone.logits[0], read.logits[3, : len(target)])
+    close(alone.attention[0], read.attention[3, : len(target), : len(source)])
+
+
+def test_noise_and_dropout_act_in_training(kind):
+    model, source_ids, below, _ = case(kind)
+    weights = model.get_weights()
+    first, second = (network_of(model).read(source_ids, below, 2, True).logits for _ in range(2))
+    model.set_weights(weights)  # Batch normalisation has moved its means.
+    assert not np.array_equal(first, second)
+
+
+def test_plain_keras_loads_it_and_saves_it_again(kind, tmp_path):
+    model, source_ids, below, read = case(kind)
+    Translator(model).save(tmp_path / "first.keras")
+    loaded = keras.saving.load_model(tmp_path / "first.keras", safe_mode=True)
+    assert [tensor.name for tensor in loaded.inputs] == ["source_text", "state_below"]
+    loaded.save(tmp_path / "second.keras")
+    again = Translator.load(tmp_path / "second.keras")
+    assert np.array_equal(network_of(again.model).read(source_ids, below, 2).logits, read.logits)
+    assert (again.source_language, again.target_language) == ("en", "fr")

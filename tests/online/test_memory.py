@@ -57,10 +57,10 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
     )
     store = searcher.recall.datastore([searcher.voters(source, translator.memory)])
     ids, start = pad([network.codec.encode_source(source)]), np.array([BOS], np.int32)
-    encoded, state = searcher.recall.start(ids, 1, store)
-    mixed = np.exp(searcher.recall.predict(state, start, encoded, 1)[1][0])
+    encoded, state = searcher.recall.start(ids, 1, 1, store)
+    mixed = np.exp(searcher.recall.step(encoded, state, start, 0, 1)[0].logits[0])
 
-    [vectors], _ = network.read_vectors(ids, start[None], 1)
+    vectors = network.read(ids, start[None]).vectors
     query, wanted = np.array(vectors[0, 0]), np.exp(translator.model([ids, start[None]])[0, 0])
     own = wanted = wanted / wanted.sum()
     for key, (token, last, before), weights in zip(*(part[0] for part in store), strict=True):

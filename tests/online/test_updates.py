@@ -9,7 +9,6 @@ from keras.optimizers import SGD, Adadelta, Adagrad, Adam, RMSprop
 
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.weight_learner import default_loss
@@ -29,10 +28,7 @@ SAMPLES = [
 
 @functools.cache
 def setup(variant):
-    if variant == "ensemble":
-        model = ensemble([random_model(), random_model(seed=1, decoder_rnn_type="GRU")], [1, 2])
-    else:
-        model = random_model(variant)
+    model = random_model(variant)
     translator = Translator(model, max_output_text_len_test=6)
 
     @tf.function(reduce_retracing=True, autograph=False)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.history import History
@@ -14,7 +14,7 @@ from tests.support import SOURCES, TARGETS, assert_same_weights, random_model, s
 
 
 def trainer_of(model, bleus, folder, **settings):
-    pairs = TrainingPairs(zip(SOURCES, TARGETS, strict=True), Network(model).codec)
+    pairs = TrainingPairs(zip(SOURCES, TARGETS, strict=True), network_of(model).codec)
     recipe = Recipe(TrainingSettings(**settings), UpdateSettings(), ScheduleSettings(), seed=1)
     return Trainer(model, pairs, bleus.__next__, recipe, ModelStore(folder / "model.keras", folder))
 

@@ -6,8 +6,9 @@ from typing import Any
 import keras
 from keras import ops
 
-from nmt_keras_ol.model.layers import Projection, Regularizer, Shape, built, register
+from nmt_keras_ol.model.layers import Projection, Shape, built, register
 from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.model.recurrent.regularizer import Regularizer
 
 
 @register

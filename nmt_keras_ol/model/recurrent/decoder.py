@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import keras
 from keras import ops
 
-from nmt_keras_ol.model.attention import Attention
-from nmt_keras_ol.model.cells import CELLS, Recurrence, masked
-from nmt_keras_ol.model.layers import Projection, Regularizer, Shape, built, register
+from nmt_keras_ol.model.layers import Projection, Shape, built, register
 from nmt_keras_ol.model.products import State, Tensor, blend, scan
-from nmt_keras_ol.model.readout import Readout
+from nmt_keras_ol.model.recurrent.attention import Attention
+from nmt_keras_ol.model.recurrent.cells import CELLS, Recurrence, masked
+from nmt_keras_ol.model.recurrent.network import RecurrentNetwork
+from nmt_keras_ol.model.recurrent.readout import Readout
+from nmt_keras_ol.model.recurrent.regularizer import Regularizer
 
 
 class Source(NamedTuple):
@@ -91,6 +93,9 @@ class Decoder(keras.layers.Layer):
         if self.context_cell is not None:
             built(self.context_cell, None)
         self.output_layers.build([(None, size) for size in (self.units, context_size, word_size)])
+
+    def network_in(self, model: keras.Model) -> RecurrentNetwork:
+        return RecurrentNetwork(model)
 
     @property
     def recurrent_weights(self) -> list[keras.Variable]:
