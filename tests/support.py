@@ -60,7 +60,40 @@ VARIANTS = {
         use_noise=False,
     ),
 }
-KINDS = [*VARIANTS, "ensemble"]
+TRANSFORMER = dict(
+    model_type="Transformer",
+    model_size=12,
+    ff_size=10,
+    n_heads=3,
+    multihead_attention_activation="tanh",
+    n_layers_decoder=2,
+    dropout_p=0.1,
+    attention_dropout_p=0.1,
+)
+# Small architectures with the options of the public models.
+_SHAPE = dict(model_size=9, feed_forward_size=7, heads=2, head_size=5, dropout=0.1)
+ARCHITECTURES = {
+    "t5": dict(
+        **_SHAPE,
+        encoder_layers=2,
+        decoder_layers=1,
+        normalization="rms",
+        norm_first=True,
+        positions="relative",
+        position_buckets=8,
+        max_distance=6,
+        activation="gelu_tanh",
+        gated=True,
+        biases=False,
+        scale_attention=False,
+        output_scale=0.3,
+        output_bias=False,
+    ),
+    "marian": dict(
+        **_SHAPE, encoder_layers=1, decoder_layers=1, activation="swish", zero_start=True
+    ),
+}
+KINDS = [*VARIANTS, "transformer", *ARCHITECTURES, "ensemble"]
 # Keys for the command line: a model that trains in moments.
 TINY = {key.upper(): value for key, value in SIZES.items()} | dict(BATCH_SIZE=8, BEAM_SIZE=2)
 # An untrained model never ends a sentence, and its curve shows nothing.
@@ -75,19 +108,28 @@ def sample_text(split="train"):
     return tuple(map(list, zip(*sample_pairs(split), strict=True)))
 
 
+@functools.cache
+def _codec(vocabulary, joint):
+    return learn_codec(sample_pairs("train")[:300], ("en", "fr"), vocabulary, joint)
+
+
 def random_model(variant="thesis", seed=0, **changes):
     """All weights are random: zero biases would let a padding fault pass by accident."""
     from nmt_keras_ol.model.ensemble import ensemble
     from nmt_keras_ol.model.graph import build_model, seed_noise
+    from nmt_keras_ol.model.transformer.architecture import Architecture
+    from nmt_keras_ol.model.transformer.graph import build_transformer
 
     if variant == "ensemble":
-        return ensemble([random_model(), random_model(seed=1, decoder_rnn_type="GRU")], [1, 2])
-    keys = SIZES | VARIANTS[variant] | changes
+        return ensemble([random_model(), random_model("transformer", seed=1)], [1, 2])
+    keys = SIZES | (VARIANTS | {"transformer": TRANSFORMER}).get(variant, {}) | changes
     settings = validate({key.upper(): value for key, value in keys.items()})
-    pairs, joint = sample_pairs("train")[:300], settings.network.tie_embeddings
-    model = build_model(
-        settings.network, learn_codec(pairs, ("en", "fr"), settings.vocabulary, joint)
-    )
+    joint = settings.network.tie_embeddings or variant in ARCHITECTURES
+    codec = _codec(settings.vocabulary, joint)
+    if variant in ARCHITECTURES:
+        model = build_transformer(Architecture(**ARCHITECTURES[variant]), codec)
+    else:
+        model = build_model(settings.network, codec)
     random = np.random.default_rng(seed)
     for weight in model.weights:
         values = random.normal(0, 0.5, weight.shape)

@@ -1,5 +1,6 @@
 """The gradient of one weight, kept in the form that is cheapest to hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -76,3 +77,18 @@ class Rows:
 
 
 Gradient: TypeAlias = Whole | Outer | Rows
+
+
+def total(parts: Sequence[Gradient]) -> Gradient:
+    """The gradient of a weight with several uses, such as a table that is also the output layer."""
+    if len(parts) == 1:
+        return parts[0]
+    looked_up = [part for part in parts if isinstance(part, Rows)]
+    others = [part.dense() for part in parts if not isinstance(part, Rows)]
+    if not looked_up:
+        return Whole(tf.add_n(others))
+    ids = tf.concat([tf.cast(part.ids, tf.int32) for part in looked_up], axis=0)
+    values = tf.concat([part.values for part in looked_up], axis=0)
+    if not others:
+        return Rows.merged(ids, values, looked_up[0].table_size)
+    return Whole(tf.tensor_scatter_nd_add(tf.add_n(others), ids[:, None], values))

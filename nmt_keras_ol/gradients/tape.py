@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.gradients.factors import Gradient, Outer, Rows, Whole
+from nmt_keras_ol.gradients.factors import Gradient, Outer, Rows, Whole, total
 from nmt_keras_ol.gradients.loop import deferring_scan
 from nmt_keras_ol.gradients.matmul import Constants, as_matrix
 from nmt_keras_ol.model.products import Products, State, Step
@@ -59,18 +59,18 @@ class FactorTape(Products):
         return states
 
     def gradients(self, loss: tf.Tensor, variables: Sequence[keras.Variable]) -> list[Gradient]:
-        deferred = {id(use.weight) for use in self._uses}
-        small = {id(v): v.value for v in variables if id(v) not in deferred}
-        output_gradients, small_gradients = self._tape.gradient(
-            loss, ([use.outputs for use in self._uses], small)
+        """A weight may also be used directly, as Keras's own layers use theirs, or not at all."""
+        output_gradients, direct_gradients = self._tape.gradient(
+            loss, ([use.outputs for use in self._uses], [v.value for v in variables])
         )
-        by_weight = defaultdict(list)
+        parts = defaultdict(list)
         for use, dy in zip(self._uses, output_gradients, strict=True):
-            by_weight[id(use.weight)].append((use, as_matrix(tf.convert_to_tensor(dy))))
-        return [
-            self._combine(by_weight[id(v)]) if id(v) in deferred else Whole(small_gradients[id(v)])
-            for v in variables
-        ]
+            if dy is not None:
+                parts[id(use.weight)].append(self._part(use, as_matrix(tf.convert_to_tensor(dy))))
+        for variable, direct in zip(variables, direct_gradients, strict=True):
+            if direct is not None:
+                parts[id(variable)].append(_direct_part(direct, variable))
+        return [total(parts[id(v)] or [Whole(tf.zeros(v.shape, v.dtype))]) for v in variables]
 
     def _note_product(
         self, kernel: keras.Variable, transposed: bool, x: tf.Tensor, y: tf.Tensor
@@ -81,13 +81,15 @@ class FactorTape(Products):
         self._tape.watch(use.outputs)
         self._uses.append(use)
 
-    def _combine(self, uses: Sequence[tuple[_Use, tf.Tensor]]) -> Gradient:
-        """One weight's gradient, from its uses and the gradients of their outputs."""
-        parts: list[Gradient] = []
-        for use, dy in uses:
-            if use.kind == "look-up":
-                parts.append(Rows.merged(tf.reshape(use.inputs, (-1,)), dy, use.weight.shape[0]))
-            else:
-                x, dy = map(self._constants.narrowed, (as_matrix(use.inputs), dy))
-                parts.append(Outer(x, dy) if use.kind == "product" else Outer(dy, x))
-        return parts[0] if len(parts) == 1 else Whole(tf.add_n([part.dense() for part in parts]))
+    def _part(self, use: _Use, dy: tf.Tensor) -> Gradient:
+        """What one use adds to its weight's gradient, given the gradient of its output."""
+        if use.kind == "look-up":
+            return Rows.merged(tf.reshape(use.inputs, (-1,)), dy, use.weight.shape[0])
+        x, dy = map(self._constants.narrowed, (as_matrix(use.inputs), dy))
+        return Outer(x, dy) if use.kind == "product" else Outer(dy, x)
+
+
+def _direct_part(gradient: tf.Tensor | tf.IndexedSlices, variable: keras.Variable) -> Gradient:
+    if isinstance(gradient, tf.IndexedSlices) and variable.ndim == 2:
+        return Rows.merged(gradient.indices, gradient.values, variable.shape[0])
+    return Whole(tf.reshape(gradient, variable.shape))

@@ -4,13 +4,22 @@ import keras
 import numpy as np
 
 from nmt_keras_ol.model.recurrent.graph import build_recurrent
+from nmt_keras_ol.model.transformer.graph import architecture_of, build_transformer
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.text.codec import Codec
 
 
 def build_model(settings: NetworkSettings, codec: Codec) -> keras.Model:
     """A new network with random weights."""
-    return build_recurrent(settings, codec)
+    if not settings.is_transformer:
+        return build_recurrent(settings, codec)
+    model = build_transformer(architecture_of(settings), codec)
+    if settings.init_function:
+        for matrix in (weight for weight in model.weights if weight.ndim == 2):
+            matrix.assign(
+                keras.initializers.get(settings.init_function)(matrix.shape, matrix.dtype)
+            )
+    return model
 
 
 def seed_noise(model: keras.Model, seed: int) -> None:

@@ -43,6 +43,7 @@ class TokenEmbedding(keras.layers.Layer):
     Args:
         scaled: Multiply the vectors by the root of `units`.
         reversible: Calling it with `reverse=True` then turns vectors into logits.
+        use_bias: Those logits have a bias.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class TokenEmbedding(keras.layers.Layer):
         units: int,
         scaled: bool = False,
         reversible: bool = False,
+        use_bias: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -58,6 +60,7 @@ class TokenEmbedding(keras.layers.Layer):
         self.units = units
         self.scaled = scaled
         self.reversible = reversible
+        self.use_bias = use_bias
 
     def build(self, input_shape: Shape) -> None:
         self.table = self.add_weight(
@@ -65,14 +68,15 @@ class TokenEmbedding(keras.layers.Layer):
             initializer=keras.initializers.RandomNormal(stddev=self.units**-0.5),
             name="table",
         )
-        if self.reversible:
+        if self.reversible and self.use_bias:
             self.bias = self.add_weight(
                 shape=(self.vocabulary_size,), initializer="zeros", name="bias"
             )
 
     def call(self, x: Tensor, reverse: bool = False) -> Tensor:
         if reverse:
-            return ops.add(multiply(x, self.table, transposed=True), self.bias)
+            logits = multiply(x, self.table, transposed=True)
+            return ops.add(logits, self.bias) if self.use_bias else logits
         vectors = look_up(self.table, x)
         return vectors * self.units**0.5 if self.scaled else vectors
 

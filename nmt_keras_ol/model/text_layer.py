@@ -11,7 +11,7 @@ from keras import ops
 from nmt_keras_ol.memory.post_edits import Memory, read_post_edits
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
-from nmt_keras_ol.text.checkpoint_text import CHECKPOINT_FORMAT
+from nmt_keras_ol.text.checkpoint_text import RECURRENT_FORMAT
 from nmt_keras_ol.text.codec import Codec, restore_tokenizer
 from nmt_keras_ol.text.tokenizer import PAD
 
@@ -38,7 +38,7 @@ class Text(keras.layers.Layer):
         languages: list[str],
         max_lengths: list[int],
         tokenization: str,
-        format_version: int = CHECKPOINT_FORMAT,
+        format_version: int = RECURRENT_FORMAT,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)

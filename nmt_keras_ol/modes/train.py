@@ -98,10 +98,8 @@ class Train:
 
     def _checked_vector_files(self) -> list[Path]:
         vocabulary, network = self._run.settings.vocabulary, self._run.settings.network
-        sides = [
-            (vocabulary.src_pretrained_vectors, network.source_text_embedding_size),
-            (vocabulary.trg_pretrained_vectors, network.target_text_embedding_size),
-        ]
+        paths = vocabulary.src_pretrained_vectors, vocabulary.trg_pretrained_vectors
+        sides = list(zip(paths, network.embedding_sizes, strict=True))
         for path, size in sides:
             if path:
                 next(read_vectors(path, None, size, self._run.files.encoding), None)

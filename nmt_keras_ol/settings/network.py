@@ -1,11 +1,15 @@
 """The keys that shape a new model. A saved model brings its own."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from nmt_keras_ol.settings.group import Fraction, Group, any_case
 
+ModelType = Literal["AttentionRNNEncoderDecoder", "Transformer"]
+_MODEL_SYNONYMS = {"groundhogmodel": "AttentionRNNEncoderDecoder"}
+TRANSFORMER_KEYS = ("MODEL_SIZE", "FF_SIZE", "N_HEADS", "MULTIHEAD_ATTENTION_ACTIVATION")
 EncoderType = Literal["LSTM", "GRU"]
 DecoderType = Literal["LSTM", "GRU", "ConditionalLSTM", "ConditionalGRU"]
 AttentionMode = Literal["add", "dot", "scaled-dot"]
@@ -19,15 +23,31 @@ Size = Annotated[int, Field(gt=0, le=8192, strict=True)]
 Depth = Annotated[int, Field(gt=0, le=16, strict=True)]
 
 
+def names_a_transformer(keys: Mapping[str, Any]) -> bool:
+    return str(keys.get("MODEL_TYPE", keys.get("model_type"))).lower() == "transformer"
+
+
 class NetworkSettings(Group):
     """Network (new models only)"""
 
+    model_type: Annotated[ModelType, any_case(ModelType, _MODEL_SYNONYMS)] = (
+        "AttentionRNNEncoderDecoder"
+    )
+    """AttentionRNNEncoderDecoder, the recurrent model of the thesis, or Transformer."""
+    model_size: Size | None = None
+    """Width of a Transformer and of its embeddings. None: TARGET_TEXT_EMBEDDING_SIZE."""
+    ff_size: Annotated[int, Field(gt=0, le=32768, strict=True)] | None = None
+    """Width of its feed-forward layers. None: four times MODEL_SIZE."""
+    n_heads: Size = 8
+    """Its attention heads. They must divide MODEL_SIZE."""
+    multihead_attention_activation: Activation = "linear"
+    """The activation on its queries, keys and values."""
     source_text_embedding_size: Size = 256
     """Width of the source embeddings."""
     target_text_embedding_size: Size = 256
     """Width of the target embeddings."""
     scale_source_word_embeddings: bool = False
-    """Multiply the source embeddings by the root of their width."""
+    """Multiply the source embeddings by the root of their width. True for a Transformer."""
     scale_target_word_embeddings: bool = False
     """The same for the target, or for tied embeddings."""
     tie_embeddings: bool = False
@@ -39,7 +59,7 @@ class NetworkSettings(Group):
     encoder_hidden_size: Size = 256
     """Width of each direction of the encoder."""
     n_layers_encoder: Depth = 1
-    """Recurrent layers of the encoder, with residual connections."""
+    """Layers of the encoder, with residual connections."""
     bidirectional_encoder: bool = True
     """The first of them reads in both directions."""
     bidirectional_deep_encoder: bool = True
@@ -51,7 +71,7 @@ class NetworkSettings(Group):
     decoder_hidden_size: Size = 256
     """Width of the decoder."""
     n_layers_decoder: Depth = 1
-    """Recurrent layers of the decoder, with residual connections."""
+    """Layers of the decoder, with residual connections."""
     gru_reset_after: bool = True
     """A GRU applies its reset gate after the recurrent product."""
     attention_mode: Annotated[AttentionMode, any_case(AttentionMode, _ATTENTION_SYNONYMS)] = "add"
@@ -77,13 +97,27 @@ class NetworkSettings(Group):
     recurrent_dropout_p: Fraction = 0.0
     """Dropout on the decoder's state, with one mask for a whole sentence."""
     attention_dropout_p: Fraction = 0.0
-    """Dropout on the attention's query, likewise."""
+    """Dropout on the attention's query, likewise, or on a Transformer's attention weights."""
     init_function: Initializer | None = None
     """A Keras initialiser for matrices. None: glorot_uniform, and normal for embeddings."""
     inner_init: Initializer | None = None
     """The same for recurrent matrices. None: orthogonal."""
     init_att: Initializer | None = None
     """The same for the attention's matrices. None: glorot_uniform."""
+
+    @property
+    def is_transformer(self) -> bool:
+        return self.model_type == "Transformer"
+
+    @property
+    def transformer_size(self) -> int:
+        return self.model_size or self.target_text_embedding_size
+
+    @property
+    def embedding_sizes(self) -> tuple[int, int]:
+        if self.is_transformer:
+            return self.transformer_size, self.transformer_size
+        return self.source_text_embedding_size, self.target_text_embedding_size
 
     @property
     def readout_size(self) -> int:
@@ -95,8 +129,33 @@ class NetworkSettings(Group):
             return [("linear", self.target_text_embedding_size)]
         return list(self.deep_output_layers)
 
+    @model_serializer(mode="wrap")
+    def _without_keys_of_another_model(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The stored runs of recurrent models are named by a fingerprint of the other keys."""
+        left_out = () if self.is_transformer else ("MODEL_TYPE", *TRANSFORMER_KEYS)
+        return {key: value for key, value in dump(self).items() if key.upper() not in left_out}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_transformer_scales_its_embeddings(cls, keys: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Unscaled, they would be drowned by the sinusoids."""
+        if not names_a_transformer(keys):
+            return keys
+        scales = ("SCALE_SOURCE_WORD_EMBEDDINGS", "SCALE_TARGET_WORD_EMBEDDINGS")
+        return {key: True for key in scales if key.lower() not in keys} | dict(keys)
+
+    @model_validator(mode="after")
+    def _heads_divide_the_size(self) -> Self:
+        if self.is_transformer and self.transformer_size % self.n_heads:
+            raise ValueError(
+                f"N_HEADS={self.n_heads} must divide MODEL_SIZE, which is {self.transformer_size}"
+            )
+        return self
+
     @model_validator(mode="after")
     def _tied_sizes_agree(self) -> Self:
+        if self.is_transformer:
+            return self
         size = self.target_text_embedding_size
         if self.tie_embeddings and self.source_text_embedding_size != size:
             raise ValueError(

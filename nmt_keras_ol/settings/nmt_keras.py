@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.settings.network import TRANSFORMER_KEYS, names_a_transformer
 
 # Why they cannot change a result, and the keys.
 IGNORED = {
@@ -23,8 +24,8 @@ IGNORED = {
         "EMBEDDINGS_METADATA LABEL_WORD_EMBEDDINGS_WITH_VOCAB WORD_EMBEDDINGS_LABELS"
     ),
     "It does nothing to text in NMT-Keras either": "DATA_AUGMENTATION",
-    "It belongs to something that is refused: the Transformer, random sampling or BPE codes": (
-        "MODEL_SIZE MULTIHEAD_ATTENTION_ACTIVATION FF_SIZE N_HEADS TEMPERATURE BPE_CODES_PATH"
+    "It belongs to something that is refused: random sampling or BPE codes": (
+        "TEMPERATURE BPE_CODES_PATH"
     ),
 }
 
@@ -37,9 +38,6 @@ class Only(NamedTuple):
 
 
 FIXED = {
-    "MODEL_TYPE": Only(
-        ("AttentionRNNEncoderDecoder", "GroundHogModel"), "the Transformer, or another model type"
-    ),
     "GLOSSARY": Only((None,), "a glossary"),
     "SAMPLING": Only(("max_likelihood",), "random sampling"),
     "SEARCH_PRUNING": Only((False,), "pruning of the beam"),
@@ -118,13 +116,14 @@ FOREIGN_KEYS = [*IGNORED_KEYS, *FIXED, *CONVERTED]
 
 def from_nmt_keras(parameters: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The same settings in our keys alone, and the keys that were ignored."""
-    ours = {key: value for key, value in parameters.items() if key not in FOREIGN_KEYS}
+    unused = () if names_a_transformer(parameters) else TRANSFORMER_KEYS
+    ours = {key: value for key, value in parameters.items() if key not in (*FOREIGN_KEYS, *unused)}
     for key, value in parameters.items():
         if key in FIXED and value is not None and value not in FIXED[key].values:
             raise InputError(f"{key}={value!r} is not supported: it needs {FIXED[key].lacking}")
         if key in CONVERTED and value is not None:
             ours |= CONVERTED[key].convert(value, parameters)
-    return ours, [key for key in parameters if key in IGNORED_KEYS]
+    return ours, [key for key in parameters if key in (*IGNORED_KEYS, *unused)]
 
 
 def foreign_key_tables() -> str:

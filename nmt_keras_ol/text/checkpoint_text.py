@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from nmt_keras_ol.errors import InputError
 
-CHECKPOINT_FORMAT = 1
+# A checkpoint has the oldest format that can hold it, so that older releases open all they can.
+RECURRENT_FORMAT, TRANSFORMER_FORMAT = 1, 2
+CHECKPOINT_FORMAT = TRANSFORMER_FORMAT  # The newest that this version reads.
 
 
 class ModelText(NamedTuple):

@@ -37,7 +37,7 @@ def test_other_files_are_refused_by_name(checkpoint, tmp_path):
 
 
 def test_the_jax_backend_loads_it_and_scores_the_same(tmp_path):
-    names = ("conditional-tied", "gru-dot-words")
+    names = ("conditional-tied", "gru-dot-words", "t5")
     translators = {tmp_path / f"{name}.keras": Translator(random_model(name)) for name in names}
     for path, translator in translators.items():
         translator.save(path)

@@ -3,6 +3,7 @@ import pytest
 from nmt_keras_ol import InputError
 from nmt_keras_ol.settings.loading import KEYS, validate
 from nmt_keras_ol.settings.nmt_keras import FIXED, FOREIGN_KEYS, foreign_key_tables
+from nmt_keras_ol.storage import fingerprint
 from tests.support import ROOT
 
 # The keys of NMT-Keras's default config.
@@ -77,6 +78,7 @@ def test_its_spellings_and_switches_become_our_settings():
         dict(BATCH_NORMALIZATION_MODE=2),
         dict(LR_REDUCER_EXP_BASE=-0.5, LR_REDUCER_TYPE="exponential", LR_DECAY=1),
         dict(HEURISTIC=1),
+        dict(MODEL_TYPE="ConvS2S"),
     ],
     ids=lambda parameters: next(iter(parameters)),
 )
@@ -85,9 +87,24 @@ def test_what_we_lack_is_refused_by_name(parameters):
         validate(parameters)
 
 
-def test_the_transformer_is_refused_by_name():
-    with pytest.raises(InputError, match="MODEL_TYPE='Transformer' is not supported"):
-        validate(dict(MODEL_TYPE="Transformer", N_HEADS=8))
+def test_the_keys_of_a_transformer_count_only_for_one():
+    keys = dict(MODEL_SIZE=30, N_HEADS=4)
+    assert validate(keys).ignored_keys == list(keys)
+    with pytest.raises(InputError, match="N_HEADS=4 must divide MODEL_SIZE, which is 30"):
+        validate(dict(keys, MODEL_TYPE="Transformer"))
+
+
+def test_the_stored_runs_of_a_recurrent_model_keep_their_names():
+    network = validate(dict(MODEL_TYPE="GroundHogModel", MODEL_SIZE=32)).network
+    assert fingerprint([network.model_dump(mode="json")]) == "b90b58bcf9cd"
+    assert network.model_dump(exclude_defaults=True) == {}
+
+
+def test_a_transformer_scales_its_embeddings_unless_told_not_to():
+    network = validate(dict(MODEL_TYPE="transformer", SCALE_SOURCE_WORD_EMBEDDINGS=False)).network
+    assert network.model_dump(exclude_defaults=True) == dict(
+        model_type="Transformer", scale_target_word_embeddings=True
+    )
 
 
 def test_the_manual_has_the_tables():

@@ -1,0 +1,144 @@
+"""The encoder and the decoder. Reading a target and one step of a search run the same code."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import keras
+from keras import ops
+
+from nmt_keras_ol.model.layers import Shape, built, register
+from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.model.transformer.architecture import Architecture
+from nmt_keras_ol.model.transformer.attention import KeysAndValues
+from nmt_keras_ol.model.transformer.blocks import Block, Norm
+from nmt_keras_ol.model.transformer.network import TransformerNetwork
+from nmt_keras_ol.model.transformer.positions import RelativePositions, sinusoids
+
+_UNSEEN = -1e9  # Added to a score, it leaves a weight of exactly 0.
+
+
+class Source(NamedTuple):
+    """A batch of encoded sentences, as each block of the decoder attends to them."""
+
+    by_block: tuple[KeysAndValues, ...]
+    bias: Tensor  # (sentences, 1, 1, source)
+
+
+class Stack(keras.layers.Layer):
+    """`architecture` has the fields of an `Architecture`."""
+
+    is_decoder: ClassVar[bool]
+
+    def __init__(self, architecture: dict[str, Any], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.architecture = own = Architecture(**architecture)
+        depth = own.decoder_layers if self.is_decoder else own.encoder_layers
+        self.blocks = [Block(own, self.is_decoder) for _ in range(depth)]
+        self.final_norm = Norm(own) if own.norm_first else None
+        self.relative_positions = None
+        if own.positions == "relative":
+            self.relative_positions = RelativePositions(own, two_way=not self.is_decoder)
+        self.dropout = keras.layers.Dropout(own.dropout)
+
+    def build(self, embedded_shape: Shape) -> None:
+        for part in (*self.blocks, self.final_norm, self.relative_positions):
+            if part is not None:
+                built(part, self.architecture.model_size)
+
+    def compute_output_shape(self, embedded_shape: Shape) -> Shape:
+        return embedded_shape
+
+    def _enter(self, embedded: Tensor, positions: Tensor, training: bool) -> Tensor:
+        if self.relative_positions is None:
+            size = self.architecture.model_size
+            embedded = embedded + sinusoids(positions, size, self.compute_dtype)
+        return self.dropout(embedded, training=True) if training else embedded
+
+    def _with_positions(self, bias: Tensor, offsets: Tensor) -> Tensor:
+        if self.relative_positions is None:
+            return bias
+        return bias + self.relative_positions.bias(offsets)
+
+    def _leave(self, x: Tensor) -> Tensor:
+        return x if self.final_norm is None else self.final_norm(x)
+
+    def _hiding(self, hidden: Tensor) -> Tensor:
+        return ops.cast(hidden, self.compute_dtype) * _UNSEEN
+
+    def _hiding_padding(self, real: Tensor) -> Tensor:
+        return self._hiding(ops.logical_not(real))[:, None, None, :]
+
+
+@register
+class TransformerEncoder(Stack):
+    """The embedded source `(sentences, source, size)` to annotations of the same shape."""
+
+    is_decoder = False
+
+    def call(self, embedded: Tensor, real: Tensor, training: bool = False) -> Tensor:
+        positions = _count_to(ops.shape(embedded)[1])
+        bias = self._with_positions(self._hiding_padding(real), positions - positions[:, None])
+        x = self._enter(embedded, positions, training)
+        for block in self.blocks:
+            x, _ = block.attend_to_self(x, None, bias, training)
+            x = block.transform(x, training)
+        return self._leave(x)
+
+
+@register
+class TransformerDecoder(Stack):
+    """Annotations and the embedded previous words to the vectors from which logits are taken."""
+
+    is_decoder = True
+
+    def network_in(self, model: keras.Model) -> TransformerNetwork:
+        return TransformerNetwork(model)
+
+    def prepare(self, annotations: Tensor, real: Tensor) -> Source:
+        by_block = tuple(block.cross_attention.prepare(annotations) for block in self.blocks)
+        return Source(by_block, self._hiding_padding(real))
+
+    def empty_cache(self, rows: Tensor) -> tuple[KeysAndValues, ...]:
+        shape = rows, self.architecture.heads, 0, self.architecture.head_size
+        nothing = ops.zeros(shape, self.compute_dtype)
+        return tuple(KeysAndValues(nothing, nothing) for _ in self.blocks)
+
+    def decode(
+        self,
+        source: Source,
+        embedded: Tensor,
+        cache: Sequence[KeysAndValues] | None = None,
+        time: Tensor = 0,
+        training: bool = False,
+    ) -> tuple[Tensor, Tensor, tuple[KeysAndValues, ...]]:
+        """The vectors, their attention, and the cache with these tokens in it.
+
+        `embedded` is `(rows, target, size)`, or `(rows, size)` for the one token at `time`.
+        """
+        architecture = self.architecture
+        seen = _count_to(ops.shape(embedded)[1] if cache is None else time + 1)
+        positions = seen[time:]
+        offsets = seen - positions[:, None]
+        bias = self._with_positions(self._hiding(offsets > 0), offsets)
+        if architecture.zero_start:
+            embedded = embedded * ops.cast(positions > 0, self.compute_dtype)[:, None]
+        x, pasts = self._enter(embedded, positions, training), cache or [None] * len(self.blocks)
+        following, weights = [], []
+        for block, past, own_source in zip(self.blocks, pasts, source.by_block, strict=True):
+            x, present = block.attend_to_self(x, past, bias, training)
+            x, by_head = block.attend_to_source(x, own_source, source.bias, training)
+            x = block.transform(x, training)
+            following.append(present)
+            weights.append(by_head)
+        pooled = ops.mean(weights[max(architecture.alignment_layer, -len(weights))], axis=1)
+        attention = ops.reshape(pooled, (*ops.shape(embedded)[:-1], ops.shape(pooled)[2]))
+        return self._leave(x) * architecture.output_scale, attention, tuple(following)
+
+    def call(
+        self, annotations: Tensor, embedded: Tensor, real: Tensor, training: bool = False
+    ) -> Tensor:
+        return self.decode(self.prepare(annotations, real), embedded, training=training)[0]
+
+
+def _count_to(length: Tensor) -> Tensor:
+    return ops.arange(0, length, dtype="int32")
