@@ -4,17 +4,19 @@ Keras builds each update from many operations, each of which writes a weight-siz
 give the same weights, and keep their state in the optimizer's own variables.
 """
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
-from weakref import WeakKeyDictionary
 
 import keras
 import tensorflow as tf
 from tensorflow import raw_ops
 
 from nmt_keras_ol.gradients.factors import Gradient, Rows, Whole
+from nmt_keras_ol.gradients.slots import find_slots, row_clocks
 
 Optimizer: TypeAlias = keras.optimizers.Optimizer
+Slots: TypeAlias = Sequence[keras.Variable]
 
 
 def descend(weight: keras.Variable, gradient: Gradient, rate: tf.Tensor) -> None:
@@ -25,13 +27,14 @@ def descend(weight: keras.Variable, gradient: Gradient, rate: tf.Tensor) -> None
         raw_ops.ResourceApplyGradientDescent(var=weight.handle, alpha=rate, delta=gradient.dense())
 
 
-def _sgd(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
+def _sgd(optimizer: Optimizer, weight: keras.Variable, slots: Slots, gradient: Gradient) -> None:
     if not optimizer.momentum:
         descend(weight, gradient, _rate(optimizer))
         return
+    [momentum] = slots
     raw_ops.ResourceApplyKerasMomentum(
         var=weight.handle,
-        accum=_slot(optimizer, optimizer.momentums, weight).handle,
+        accum=momentum.handle,
         lr=_rate(optimizer),
         grad=gradient.dense(),
         momentum=optimizer.momentum,
@@ -39,9 +42,11 @@ def _sgd(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> No
     )
 
 
-def _adagrad(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
+def _adagrad(
+    optimizer: Optimizer, weight: keras.Variable, slots: Slots, gradient: Gradient
+) -> None:
     # TensorFlow's own Adagrad kernel adds epsilon outside the root, and Keras's rule inside.
-    squares = _slot(optimizer, optimizer._accumulators, weight)
+    [squares] = slots
     if isinstance(gradient, Rows):
         _scatter(squares, gradient.ids, tf.square(gradient.values))
         gradient = gradient.scaled(tf.math.rsqrt(_rows(squares, gradient.ids) + optimizer.epsilon))
@@ -52,14 +57,17 @@ def _adagrad(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -
     descend(weight, gradient, _rate(optimizer))
 
 
-def _adadelta(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
-    if isinstance(gradient, Rows):
-        _adadelta_on_rows(optimizer, weight, gradient)
+def _adadelta(
+    optimizer: Optimizer, weight: keras.Variable, slots: Slots, gradient: Gradient
+) -> None:
+    squares, step_squares, *clocks = slots
+    if clocks and isinstance(gradient, Rows):
+        _adadelta_on_rows(optimizer, weight, slots, gradient)
         return
     raw_ops.ResourceApplyAdadelta(
         var=weight.handle,
-        accum=_slot(optimizer, optimizer._accumulated_grads, weight).handle,
-        accum_update=_slot(optimizer, optimizer._accumulated_delta_vars, weight).handle,
+        accum=squares.handle,
+        accum_update=step_squares.handle,
         lr=_rate(optimizer),
         rho=optimizer.rho,
         epsilon=optimizer.epsilon,
@@ -67,16 +75,15 @@ def _adadelta(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) 
     )
 
 
-def _adadelta_on_rows(optimizer: Optimizer, table: keras.Variable, gradient: Rows) -> None:
+def _adadelta_on_rows(
+    optimizer: Optimizer, table: keras.Variable, slots: Slots, gradient: Rows
+) -> None:
     """A row without a gradient only decays its averages, so it can catch up when it is next met."""
     ids, rho, epsilon = gradient.ids, optimizer.rho, optimizer.epsilon
-    slots = [
-        _slot(optimizer, kind, table)
-        for kind in (optimizer._accumulated_grads, optimizer._accumulated_delta_vars)
-    ]
-    clock, now = row_clocks(optimizer)[id(table)], tf.convert_to_tensor(optimizer.iterations.value)
+    *averages, clock = slots
+    now = tf.convert_to_tensor(optimizer.iterations.value)
     decay = rho ** tf.cast(tf.maximum(now - _rows(clock, ids), 0), tf.float32)[:, None]
-    squares, step_squares = (decay * _rows(slot, ids) for slot in slots)
+    squares, step_squares = (decay * _rows(average, ids) for average in averages)
 
     squares = rho * squares + (1 - rho) * tf.square(gradient.values)
     step = tf.sqrt(step_squares + epsilon) * gradient.values / tf.sqrt(squares + epsilon)
@@ -84,34 +91,17 @@ def _adadelta_on_rows(optimizer: Optimizer, table: keras.Variable, gradient: Row
 
     _scatter(table, ids, -_rate(optimizer) * step)
     updates = (squares, step_squares, tf.fill(tf.shape(ids), now + 1))
-    for variable, values in zip((*slots, clock), updates, strict=True):
+    for variable, values in zip(slots, updates, strict=True):
         _scatter(variable, ids, values, raw_ops.ResourceScatterUpdate)
 
 
-_ROW_CLOCKS: WeakKeyDictionary[Optimizer, dict[int, keras.Variable]] = WeakKeyDictionary()
-
-
-def row_clocks(optimizer: Optimizer) -> dict[int, keras.Variable]:
-    """For each embedding table under Adadelta, the step up to which each row has decayed.
-
-    They are part of the optimizer's state, so a snapshot must hold them too.
-    """
-    if type(optimizer) is keras.optimizers.Adadelta and optimizer not in _ROW_CLOCKS:
-        now = keras.initializers.Constant(int(optimizer.iterations.numpy()))
-        _ROW_CLOCKS[optimizer] = {
-            id(weight): keras.Variable(now, weight.shape[:1], "int64", trainable=False)
-            for weight in optimizer._trainable_variables
-            if weight.name == "table"
-        }
-    return _ROW_CLOCKS.get(optimizer, {})
-
-
-def _adam(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> None:
+def _adam(optimizer: Optimizer, weight: keras.Variable, slots: Slots, gradient: Gradient) -> None:
+    momentum, velocity = slots
     step = tf.cast(optimizer.iterations + 1, tf.float32)
     raw_ops.ResourceApplyAdam(
         var=weight.handle,
-        m=_slot(optimizer, optimizer._momentums, weight).handle,
-        v=_slot(optimizer, optimizer._velocities, weight).handle,
+        m=momentum.handle,
+        v=velocity.handle,
         beta1_power=tf.pow(optimizer.beta_1, step),
         beta2_power=tf.pow(optimizer.beta_2, step),
         lr=_rate(optimizer),
@@ -122,20 +112,36 @@ def _adam(optimizer: Optimizer, weight: keras.Variable, gradient: Gradient) -> N
     )
 
 
-RULES: dict[type, Callable[[Optimizer, keras.Variable, Gradient], None]] = {
-    keras.optimizers.SGD: _sgd,
-    keras.optimizers.Adagrad: _adagrad,
-    keras.optimizers.Adadelta: _adadelta,
-    keras.optimizers.Adam: _adam,
+_RULES: dict[type, tuple[Callable[..., None], tuple[str, ...]]] = {  # With Keras's names of slots
+    keras.optimizers.SGD: (_sgd, ("momentum",)),
+    keras.optimizers.Adagrad: (_adagrad, ("accumulator",)),
+    keras.optimizers.Adadelta: (_adadelta, ("accumulated_grad", "accumulated_delta_var")),
+    keras.optimizers.Adam: (_adam, ("momentum", "velocity")),
 }
+
+
+def steps_of(
+    optimizer: Optimizer, weights: Sequence[keras.Variable], tables: Sequence[keras.Variable]
+) -> list[Callable[[Gradient], None]] | None:
+    """For each weight, what applies its gradient. None if only the optimizer's own code can."""
+    if type(optimizer) not in _RULES:  # A subclass may have changed the rule.
+        return None
+    rule, kinds = _RULES[type(optimizer)]
+    if rule is _sgd and not optimizer.momentum:
+        kinds = ()
+    slots = {id(weight): list[keras.Variable]() for weight in weights}
+    for kind in kinds:
+        if (found := find_slots(optimizer, weights, kind)) is None:
+            return None
+        for weight, slot in zip(weights, found, strict=True):
+            slots[id(weight)].append(slot)
+    for table, clock in zip(tables, row_clocks(optimizer, tables), strict=False):
+        slots[id(table)].append(clock)
+    return [functools.partial(rule, optimizer, weight, slots[id(weight)]) for weight in weights]
 
 
 def _rate(optimizer: Optimizer) -> tf.Tensor:
     return tf.cast(optimizer.learning_rate, tf.float32)
-
-
-def _slot(optimizer: Optimizer, slots: list[keras.Variable], weight: object) -> keras.Variable:
-    return slots[optimizer._get_variable_index(weight)]
 
 
 def _rows(table: keras.Variable, ids: tf.Tensor) -> tf.Tensor:

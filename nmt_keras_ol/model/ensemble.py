@@ -42,6 +42,7 @@ class Ensemble(Network):
         self._members = members
         self._mixture = mixture
         self.embeddings = [layer for member in members for layer in member.embeddings]
+        self.recurrent_weights = [w for member in members for w in member.recurrent_weights]
 
     def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
         starts = [member.start(source_ids, width, max_length) for member in self._members]

@@ -14,11 +14,9 @@ def build_model(settings: NetworkSettings, codec: Codec) -> keras.Model:
     if not settings.is_transformer:
         return build_recurrent(settings, codec)
     model = build_transformer(architecture_of(settings), codec)
-    if settings.init_function:
+    if name := settings.init_function:
         for matrix in (weight for weight in model.weights if weight.ndim == 2):
-            matrix.assign(
-                keras.initializers.get(settings.init_function)(matrix.shape, matrix.dtype)
-            )
+            matrix.assign(keras.initializers.get(name)(matrix.shape, matrix.dtype))
     return model
 
 

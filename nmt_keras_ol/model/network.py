@@ -33,7 +33,7 @@ class Network(ABC):
         vector_size: The width of `Output.vectors`.
     """
 
-    # What training may treat apart. A network need not name any.
+    # What training and the fast updates may treat apart. A network need not name any.
     embeddings: Sequence[TokenEmbedding] = ()  # The source's and the target's, which may be one.
     encoder_weights: Sequence[keras.Variable] = ()
     decoder_weights: Sequence[keras.Variable] = ()

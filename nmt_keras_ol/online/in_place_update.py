@@ -32,14 +32,19 @@ class InPlaceUpdate:
     def __init__(self, objective: Objective, optimizer: keras.optimizers.Optimizer) -> None:
         self._objective = objective
         self._optimizer = optimizer
+        self._steps = in_place.steps_of(optimizer, objective.variables, objective.tables) or []
 
     @staticmethod
     def suits(objective: Objective, optimizer: keras.optimizers.Optimizer) -> bool:
-        rule = type(optimizer)  # Not a subclass, which may have changed the rule.
+        if type(optimizer) in _PA_RULES:  # Not a subclass, which may have changed the rule.
+            is_known = optimizer.k == 1
+        else:
+            is_known = bool(in_place.steps_of(optimizer, objective.variables, objective.tables))
         return (
-            (rule in in_place.RULES or (rule in _PA_RULES and optimizer.k == 1))
+            is_known
             and not any(getattr(optimizer, option, None) for option in _OPTIONS_LEFT_TO_KERAS)
             and all(v.dtype == "float32" and v.constraint is None for v in objective.variables)
+            and not any(v.overwrite_with_gradient for v in objective.variables)
             and not tf.config.list_logical_devices("GPU")
         )
 
@@ -74,8 +79,8 @@ class InPlaceUpdate:
             for weight, gradient, rate in zip(weights, gradients, rates, strict=True):
                 in_place.descend(weight, gradient, rate)
         else:
-            for weight, gradient in zip(weights, gradients, strict=True):
-                in_place.RULES[type(optimizer)](optimizer, weight, gradient)
+            for step, gradient in zip(self._steps, gradients, strict=True):
+                step(gradient)
 
 
 def _first_step_rates(rule: PAS | PPAS, norms: tf.Tensor) -> tf.Tensor:

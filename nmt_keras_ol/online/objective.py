@@ -1,4 +1,4 @@
-"""The loss of one sample, recorded for differentiation."""
+"""The loss of one sample."""
 
 import keras
 import tensorflow as tf
@@ -21,16 +21,20 @@ class Objective:
         self._network = network_of(model)
         self._loss = loss
         self.variables = model.trainable_variables
+        tables = {id(embedding.table) for embedding in self._network.embeddings}
+        self.tables = [variable for variable in self.variables if id(variable) in tables]
+        self.is_recurrent = bool(self._network.recurrent_weights)
         self.rows = 1 + reads_hypothesis(loss)
         self.signature = [tf.TensorSpec((n, None), tf.int32) for n in (1, self.rows, self.rows)]
 
-    def record(
-        self, source_text: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor
-    ) -> tuple[tf.Tensor, FactorTape]:
+    def loss(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        logits = self._network.read(source_text, state_below, self.rows).logits
+        scores = log_probabilities(logits, labels)
+        lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
+        return self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
+
+    def record(self, *sample: tf.Tensor) -> tuple[tf.Tensor, FactorTape]:
         tape = FactorTape()
         with tape.recording():
-            logits = self._network.read(source_text, state_below, self.rows).logits
-            scores = log_probabilities(logits, labels)
-            lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
-            loss = self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
+            loss = self.loss(*sample)
         return loss, tape

@@ -1,13 +1,15 @@
-"""The update for any Keras optimizer: whole gradients, handed to the optimizer's own code."""
+"""The updates for any Keras optimizer: whole gradients, handed to the optimizer's own code."""
 
 import keras
 import tensorflow as tf
 
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.optimizers.base import Lesson, PassiveAggressive
+from nmt_keras_ol.optimizers.base import Lesson, PassiveAggressive, dense
 
 
 class PlainUpdate:
+    """One ordinary tape, and so right for any layer. The fast updates must equal it."""
+
     def __init__(self, objective: Objective, optimizer: keras.optimizers.Optimizer) -> None:
         self._objective = objective
         self._optimizer = optimizer
@@ -23,6 +25,18 @@ class PlainUpdate:
         tf.cond(finite, lambda: self._optimizer.apply(gradients, variables), lambda: None)
         return Lesson(loss, tf.constant(True), finite)
 
-    def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
+        """A weight that the loss does not use has None, which an optimizer passes over."""
+        variables = self._objective.variables
+        with tf.GradientTape() as tape:
+            loss = self._objective.loss(*sample)
+        pairs = zip(tape.gradient(loss, variables), variables, strict=True)
+        return loss, [None if gradient is None else dense(gradient, v) for gradient, v in pairs]
+
+
+class FactoredUpdate(PlainUpdate):
+    """For a recurrent network, where an ordinary tape writes each gradient at every time step."""
+
+    def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
         loss, tape = self._objective.record(*sample)
         return loss, [g.dense() for g in tape.gradients(loss, self._objective.variables)]

@@ -8,12 +8,10 @@ import keras
 import tensorflow as tf
 
 from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.gradients.in_place import row_clocks
-from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.online.plain_update import PlainUpdate
 from nmt_keras_ol.online.pull import Pull
+from nmt_keras_ol.online.update_paths import fastest_update
 from nmt_keras_ol.optimizers.base import PassiveAggressive
 from nmt_keras_ol.text.tokenizer import SHAPE_STEP, pad, shift_right
 
@@ -50,16 +48,12 @@ class WeightLearner:
         self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
         objective = Objective(translator.model, loss)
         self._rows = objective.rows
-        if not optimizer.built:
-            optimizer.build(objective.variables)
+        update = fastest_update(objective, optimizer)
         self._pull = Pull(objective.variables, pull) if pull else None
-        self.state: list[keras.Variable] = [*optimizer.variables, *row_clocks(optimizer).values()]
+        self.state: list[keras.Variable] = list(optimizer.variables)
         self.state += [self._pull.updates] if self._pull else []
-        path = InPlaceUpdate if InPlaceUpdate.suits(objective, optimizer) else PlainUpdate
         self._update = tf.function(
-            path(objective, optimizer).__call__,
-            input_signature=objective.signature,
-            autograph=False,
+            update.__call__, input_signature=objective.signature, autograph=False
         )
 
     def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:

@@ -1,5 +1,6 @@
 """What the passive-aggressive rules share: θt, the gate, and the k steps."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -7,6 +8,7 @@ import keras
 from keras import ops
 
 Tensor: TypeAlias = Any  # Its class depends on Keras's backend.
+_OPTIONS_ON_GRADIENTS = ("clipnorm", "global_clipnorm", "clipvalue", "loss_scale_factor")
 
 
 class Lesson(NamedTuple):
@@ -44,6 +46,17 @@ class PassiveAggressive(keras.optimizers.Optimizer):
         self.c = float(c)
         self.k = int(k)
         self.margin = float(margin)
+        # Not a list, whose variables Keras would take for the optimizer's own.
+        self._built_for = deque[keras.Variable]()
+
+    def build(self, variables: Sequence[keras.Variable]) -> None:
+        if self.built:
+            return
+        super().build(variables)
+        self._built_for.extend(variables)
+        if self.gradient_accumulation_steps:
+            self._calls = self.add_variable((), dtype="int32", name="calls")
+            self._means = [self.add_variable_from_reference(v, "mean") for v in variables]
 
     def next_drift(
         self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
@@ -75,16 +88,16 @@ class PassiveAggressive(keras.optimizers.Optimizer):
         for _ in range(self.k):
             loss, gradients = evaluate()
             losses.append(ops.convert_to_tensor(loss))
-            gradients = list(map(_dense, gradients, variables))
+            gradients = list(map(dense, gradients, variables))
             finite = finite & ops.isfinite(losses[-1] + norm(gradients))
             active = self.is_active(losses[-1])
-            gradients = [ops.where(active, g, 0.0) for g in self._clip_gradients(gradients)]
+            gradients = [ops.where(active, g, 0.0) for g in self._clipped(gradients)]
             drift = self.next_drift(drift, gradients, self.learning_rate)
             for variable, origin, change in zip(variables, start, drift, strict=True):
                 weights = ops.where(finite, origin + change, origin)
                 constraint = getattr(variable, "constraint", None)
                 variable.assign(constraint(weights) if constraint else weights)
-        self._iterations.assign_add(1)
+        self.iterations.assign_add(1)
         return Lesson(losses[0], self.is_active(losses[0]), finite)
 
     def apply(self, grads: Sequence[Tensor], trainable_variables: Any = None) -> None:
@@ -94,16 +107,58 @@ class PassiveAggressive(keras.optimizers.Optimizer):
                 f"{type(self).__name__} with k > 1 or a margin needs the loss at every step: "
                 "call learn(evaluate, variables) instead of apply() or fit()"
             )
-        variables = list(trainable_variables or self._trainable_variables)
-        pairs = zip(grads, variables, strict=True)
-        super().apply([g if g is None else _dense(g, v) for g, v in pairs], variables)
+        variables = list(trainable_variables or self._built_for)
+        if not self.built:
+            self.build(variables)
+        if any(grad is not None for grad in grads):
+            grads = self._steps(grads, variables)
+        # Keras shows `update_step` one gradient at a time, and PPAS's norm needs them all. So it
+        # is given finished steps, which it must not scale or clip again.
+        options = {name: getattr(self, name) for name in _OPTIONS_ON_GRADIENTS}
+        try:
+            for name in options:
+                setattr(self, name, None)
+            super().apply(grads, variables)
+        finally:
+            for name, value in options.items():
+                setattr(self, name, value)
 
-    def _backend_update_step(
-        self, grads: Sequence[Tensor], trainable_variables: Sequence[Any], learning_rate: Tensor
-    ) -> None:
-        # The last place where Keras shows all gradients together, as PPAS's norm needs them.
-        steps = self.next_drift([0.0] * len(grads), grads, learning_rate)
-        super()._backend_update_step(steps, trainable_variables, learning_rate)
+    def _steps(self, grads: Sequence[Tensor], variables: Sequence[keras.Variable]) -> list[Tensor]:
+        used = {
+            id(variable): dense(grad, variable) / (self.loss_scale_factor or 1.0)
+            for grad, variable in zip(grads, variables, strict=True)
+            if grad is not None
+        }
+        share = self._accumulate(used) if self.gradient_accumulation_steps else 1.0
+        gradients = self._clipped(list(used.values()))
+        drift = self.next_drift([0.0] * len(gradients), gradients, self.learning_rate)
+        steps = dict(zip(used, drift, strict=True))
+        return [share * steps[id(v)] if id(v) in steps else None for v in variables]
+
+    def _accumulate(self, gradients: dict[int, Tensor]) -> Tensor:
+        """Turn the gradients into their means so far, and return the factor on their step.
+
+        Keras takes the mean of a period's steps, of which only the last is to count.
+        """
+        period = self.gradient_accumulation_steps
+        self._calls.assign((self._calls + 1) % period)
+        is_last = ops.cast(ops.equal(self._calls, 0), self.learning_rate.dtype)
+        for variable, mean in zip(self._built_for, self._means, strict=True):
+            if id(variable) in gradients:
+                gradients[id(variable)] = mean + gradients[id(variable)] / period
+                mean.assign(ops.where(is_last > 0, 0.0, gradients[id(variable)]))
+        return period * is_last
+
+    def _clipped(self, gradients: list[Tensor]) -> list[Tensor]:
+        """As Keras clips them."""
+        if limit := self.clipnorm:
+            return [g * (limit / ops.maximum(norm([g]), limit)) for g in gradients]
+        if limit := self.global_clipnorm:
+            shrink = limit / ops.maximum(norm(gradients), limit)
+            return [g * shrink for g in gradients]
+        if limit := self.clipvalue:
+            return [ops.clip(g, -limit, limit) for g in gradients]
+        return gradients
 
     def update_step(self, step: Tensor, variable: keras.Variable, learning_rate: Tensor) -> None:
         self.assign_add(variable, step)
@@ -117,7 +172,7 @@ def norm(tensors: Sequence[Tensor]) -> Tensor:
     return ops.sqrt(sum(ops.sum(ops.square(tensor)) for tensor in tensors))
 
 
-def _dense(gradient: Tensor, variable: keras.Variable) -> Tensor:
+def dense(gradient: Tensor, variable: keras.Variable) -> Tensor:
     """An embedding's gradient lists repeated rows apart; giving it the full shape adds them up."""
     if gradient is None:
         return ops.zeros(variable.shape, variable.dtype)

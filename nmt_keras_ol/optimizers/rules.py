@@ -79,7 +79,8 @@ class PAR(PassiveAggressive):
         self.noise = float(noise)
         self.seed = seed
         self._generator = keras.random.SeedGenerator(seed)
-        self._track_variable(self._generator.state)  # So that a restored run goes on exactly.
+        # As an attribute it is among `variables`, so that a restored run goes on exactly.
+        self.noise_state = self._generator.state
 
     def next_drift(
         self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor

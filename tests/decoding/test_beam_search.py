@@ -66,7 +66,7 @@ def test_a_wide_beam_finds_the_list_that_brute_force_finds(settings, rank):
         assert scores[:5] == pytest.approx(wanted[best], abs=1e-3)
 
 
-@pytest.mark.parametrize("variant", [*VARIANTS, "t5"])
+@pytest.mark.parametrize("variant", [*VARIANTS, "transformer", "t5", "marian"])
 def test_search_gives_its_ids_the_score_that_the_graph_gives_them(variant):
     model = random_model(variant)
     found = searched(model, beam_size=3, max_output_text_len_test=7)

@@ -5,13 +5,20 @@ import functools
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.online.losses import RankingLoss
+from nmt_keras_ol.online.objective import Objective
+from nmt_keras_ol.optimizers import PAR, PAS, PPAS
+from nmt_keras_ol.optimizers.base import dense
+from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.text.tokenizer import PAD
 from tests.support import KINDS, SOURCES, TARGETS, random_model
 
 pytestmark = pytest.mark.parametrize("kind", KINDS)
+GRADIENT_RULES = ("SGD", "Adagrad", "Adadelta", "Adam")
 close = functools.partial(np.testing.assert_allclose, rtol=1e-3, atol=1e-3)
 
 
@@ -66,3 +73,30 @@ def test_plain_keras_loads_it_and_saves_it_again(kind, tmp_path):
     again = Translator.load(tmp_path / "second.keras")
     assert np.array_equal(network_of(again.model).read(source_ids, below, 2).logits, read.logits)
     assert (again.source_language, again.target_language) == ("en", "fr")
+
+
+def test_every_rule_lowers_its_loss(kind):
+    model, source_ids, below, _ = case(kind)
+    objective, start = Objective(model, RankingLoss(0.5)), model.get_weights()
+    sample = source_ids[:1], below[:2], np.roll(below[:2], -1, axis=1)
+    loss, weights = objective.loss, objective.variables
+    with tf.GradientTape() as tape:
+        before = loss(*sample)
+    # The rules see all weights as one vector, which spares them a step for each.
+    gradient = flat(map(dense, tape.gradient(before, weights), weights))
+    theta, cuts = flat(weights), np.cumsum([np.prod(weight.shape) for weight in weights])[:-1]
+    for rule in (*GRADIENT_RULES, PAS(margin=1e9), PPAS(margin=1e9), PAR(1e-4)):
+        moved = keras.Variable(theta)
+        if isinstance(rule, str):
+            gradient_optimizer(rule, 1.0 if rule == "Adadelta" else 1e-4).apply([gradient], [moved])
+        else:
+            rule.learn(lambda: (before, [gradient]), [moved])
+        for weight, part in zip(weights, np.split(moved.numpy(), cuts), strict=True):
+            weight.assign(part.reshape(weight.shape))
+        after = loss(*sample)
+        model.set_weights(start)
+        assert after < before, rule
+
+
+def flat(tensors):
+    return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], axis=0)

@@ -1,4 +1,4 @@
-"""Both update paths against the obvious code: the whole graph, a plain tape, Keras's optimizer."""
+"""The update paths against the obvious code: the whole graph, a plain tape, Keras's optimizer."""
 
 import functools
 
@@ -77,6 +77,9 @@ CASES = {
         ("gru-dot-words", "soft-ppas"),
         ("deep-conditional-gru-characters", "soft-ppas"),
         ("ensemble", "soft-ppas"),
+        ("t5", "adadelta"),
+        ("marian", "adam"),
+        ("marian", "rmsprop"),
     ],
 )
 def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):

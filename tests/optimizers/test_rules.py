@@ -129,3 +129,33 @@ def test_plain_apply_refuses_what_it_cannot_do(options):
 def test_senseless_arguments_are_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         PPAS(**options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        dict(clipnorm=2.0),
+        dict(global_clipnorm=2.0),
+        dict(clipvalue=2.0),
+        dict(loss_scale_factor=4.0, weight_decay=0.1),
+        dict(gradient_accumulation_steps=2, global_clipnorm=2.0),
+    ],
+    ids=lambda options: next(iter(options)),
+)
+def test_the_options_of_keras_act_as_they_do_on_its_own_sgd(options):
+    def steps(optimizer):
+        theta = [keras.Variable([1.0, 2.0]), keras.Variable(3.0)]
+        optimizer.build(theta)
+        for scale in (1.0, -0.2, 0.1, 3.0):
+            optimizer.apply([scale * tf.constant([3.0, 4.0]), tf.constant(1.0)])
+        assert optimizer.get_config().items() >= options.items()
+        return np.hstack([variable.numpy() for variable in theta])
+
+    wanted = steps(keras.optimizers.SGD(0.1, **options))
+    assert steps(PAS(0.1, c=1.0, **options)) == pytest.approx(wanted)
+
+
+def test_the_variables_of_a_rule_are_its_own_state():
+    optimizer = PAR()
+    optimizer.build([keras.Variable(np.zeros(5, "float32"))])
+    assert [variable.shape for variable in optimizer.variables] == [(), (), (2,)]

@@ -40,9 +40,11 @@ class MultiHead(keras.layers.Layer):
         self, queries: Tensor, seen: KeysAndValues, bias: Tensor, training: bool
     ) -> tuple[Tensor, Tensor]:
         """The output for `queries` `(..., inner_size)`, and the weights of each head."""
-        by_head = self._by_head(queries, ops.shape(seen.keys)[0])
+        # Scaled before it is cut into heads. Next to the product, the factor makes TensorFlow 2.22
+        # fuse it with the bias, and that fusion is wired wrongly inside a loop.
         if self.architecture.scale_attention:
-            by_head = by_head * self.architecture.head_size**-0.5
+            queries = queries * self.architecture.head_size**-0.5
+        by_head = self._by_head(queries, ops.shape(seen.keys)[0])
         weights = ops.softmax(ops.einsum("nhqd,nhkd->nhqk", by_head, seen.keys) + bias)
         kept = self.dropout(weights, training=True) if training else weights
         contexts = ops.transpose(ops.matmul(kept, seen.values), (0, 2, 1, 3))
