@@ -56,6 +56,8 @@ def read_document(documents: TheDocuments, document: str) -> dict[str, Any]:
         {
             "source": segment.source,
             "given": segment.given,
+            "state": segment.state,
+            "note": segment.note,
             "marks": [mark.text for mark in Markup.of(segment.source).marks],
             "confirmed": (record := confirmed.get(number))
             and {"id": record.id, "target": record.target, "shown": record.shown},
@@ -93,7 +95,8 @@ def effort(documents: TheDocuments, document: str) -> dict[str, int]:
 def suggestion(
     engine: TheEngine, profile: Profile, documents: TheDocuments, document: str, number: Number
 ) -> dict[str, str]:
-    return {"text": engine.translate(profile, [documents.segment(document, number).source])[0]}
+    source = documents.unlocked_segment(document, number).source
+    return {"text": engine.translate(profile, [source])[0]}
 
 
 @router.get("/documents/{document}/{number}/frozen")

@@ -9,7 +9,9 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from nmt_keras_ol.server.context import Body, Profile, TheEngine
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import Text
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.formats.base import Pair
+from nmt_keras_ol.text.formats.plurals import PluralRule
+from nmt_keras_ol.text.languages import same_language
 
 router = APIRouter()
 # Other events also have a target: a comment, an open suggestion, or a machine's translation.
@@ -31,6 +33,17 @@ class _Change(BaseModel):
     source: list[Text] | Text = []
     target: list[Text] | Text = []
 
+    def pairs(self) -> list[Pair]:
+        """Of a plural: the singular with its form, if it has one, and the plural with its own."""
+        sources, targets = ([s] if isinstance(s, str) else s for s in (self.source, self.target))
+        pairs = list(zip(sources, targets, strict=False))
+        if len(sources) > 1 and targets:
+            rule = PluralRule.in_cldr_order(self.translation, len(targets))
+            forms = rule.singular_form(sources[0], sources[1]), rule.plural_form
+            both = zip(sources, forms, strict=False)
+            pairs = [(source, targets[form]) for source, form in both if form is not None]
+        return [(source, target) for source, target in pairs if source.strip() and target.strip()]
+
 
 @router.post("/weblate")
 def learn_change(
@@ -44,14 +57,10 @@ def learn_change(
     except (ValueError, WebhookVerificationError):
         raise HTTPException(403, "The signature is wrong, missing or too old") from None
     change, lessons = _Change.model_validate(payload), []
-    is_ours = language_code(change.translation) == language_code(engine.languages[1])
+    is_ours = same_language(change.translation, engine.languages[1])
     if is_ours and change.action in _BY_A_TRANSLATOR:
-        forms = (
-            [side] if isinstance(side, str) else side for side in (change.source, change.target)
-        )
         lessons = [
             Lesson(source, target, None, "weblate", place=f"weblate:{change.change_id}")
-            for source, target in zip(*forms, strict=False)
-            if source.strip() and target.strip()
+            for source, target in change.pairs()
         ]
     return {"learned": len(engine.teach(profile, lessons, once=True))}

@@ -3,7 +3,7 @@
 import io
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -11,15 +11,15 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.corpus import decode_lines
 from nmt_keras_ol.text.formats.base import Document, Languages, Pair
 from nmt_keras_ol.text.formats.plain import PlainDocument
-from nmt_keras_ol.text.formats.po import PoDocument, po_pairs
+from nmt_keras_ol.text.formats.po import PoDocument
 from nmt_keras_ol.text.formats.tabular import Table
 from nmt_keras_ol.text.formats.tmx import TmxDocument, tmx_pairs
-from nmt_keras_ol.text.formats.xliff import XliffDocument, xliff_pairs
+from nmt_keras_ol.text.formats.xliff import XliffDocument
 
 _FORMATS = {
     **dict.fromkeys([".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xliff"),
     **dict.fromkeys([".po", ".pot"], "po"),
-    **dict.fromkeys([".tsv", ".tab"], "table"),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "table"),
     ".tmx": "tmx",
 }
 
@@ -30,26 +30,20 @@ def read_pairs(
     target_language: str,
     encoding: str = "utf-8",
 ) -> Iterator[Pair]:
-    """Yield the (source, target) pairs of a TMX, XLIFF, PO or tab-separated file, in its order.
+    """Yield the confirmed (source, target) pairs of a TMX, XLIFF, PO, CSV or tab-separated file.
 
-    A unit that lacks either language is left out. `encoding` is for tab-separated text; the other
-    formats state their own.
+    Drafts, and segments that are locked or lack either language, are left out. `encoding` is for
+    CSV and tab-separated text; the other formats state their own.
     """
     with open_binary(Path(path)) as file:
         yield from pairs_in(file, str(path), (source_language, target_language), encoding)
 
 
 def pairs_in(file: BinaryIO, name: str, languages: Languages, encoding: str) -> Iterator[Pair]:
-    pairs: Iterable[Pair]
-    match format_of(name):
-        case "tmx":
-            pairs = tmx_pairs(file, name, languages)
-        case "xliff":
-            pairs = xliff_pairs(file.read(), name, languages)
-        case "po":
-            pairs = po_pairs(file.read(), name, languages)
-        case _:
-            pairs = Table(_lines(file.read(), name, encoding), name, languages).pairs()
+    if (kind := format_of(name)) == "tmx":
+        pairs = tmx_pairs(file, name, languages)
+    else:
+        pairs = _parse(file.read(), name, kind or "table", languages, encoding).pairs()
     for pair in pairs:
         source, target = (unicodedata.normalize("NFC", text).strip() for text in pair)
         if source and target:
@@ -57,20 +51,19 @@ def pairs_in(file: BinaryIO, name: str, languages: Languages, encoding: str) -> 
 
 
 def open_document(content: bytes, name: str, languages: Languages, encoding: str) -> Document:
-    match format_of(name):
-        case "tmx":
-            return TmxDocument(content, name, languages)
-        case "xliff":
-            return XliffDocument(content, name, languages)
-        case "po":
-            return PoDocument(content, name, languages)
-        case "table":
-            return Table(_lines(content, name, encoding), name, languages)
-    return PlainDocument("".join(f"{line}\n" for line in _lines(content, name, encoding)))
+    """A file to translate. One of no known format is plain text."""
+    document = _parse(content, name, format_of(name), languages, encoding)
+    if document.language_mismatch:
+        raise InputError(document.language_mismatch)
+    return document
 
 
 def format_of(name: str | PurePath) -> str | None:
     return _FORMATS.get(PurePath(name).suffix.lower())
+
+
+def is_csv(name: str | PurePath) -> bool:
+    return PurePath(name).suffix.lower() == ".csv"
 
 
 def open_binary(path: Path) -> BinaryIO:
@@ -78,6 +71,22 @@ def open_binary(path: Path) -> BinaryIO:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}") from error
+
+
+def _parse(
+    content: bytes, name: str, kind: str | None, languages: Languages, encoding: str
+) -> Document:
+    match kind:
+        case "tmx":
+            return TmxDocument(content, name, languages)
+        case "xliff":
+            return XliffDocument(content, name, languages)
+        case "po":
+            return PoDocument(content, name, languages)
+    lines = _lines(content, name, encoding)  # This also says what is wrong with an encoding.
+    if kind == "table":
+        return Table(content.decode(encoding), name, languages, encoding, is_csv(name))
+    return PlainDocument("".join(f"{line}\n" for line in lines))
 
 
 def _lines(content: bytes, name: str, encoding: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Parallel text, whether it lies in two plain files or in one file of pairs."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,11 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines
 from nmt_keras_ol.text.formats.base import Languages, Pair
-from nmt_keras_ol.text.pair_files import format_of, read_pairs
+from nmt_keras_ol.text.formats.tabular import has_columns
+from nmt_keras_ol.text.pair_files import format_of, is_csv, read_pairs
 
 SOURCE, TARGET = 0, 1
+_SAMPLE_LINES = 2000
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,10 @@ class Reader:
         return folder / source, folder / target
 
     def holds_pairs(self, path: Path) -> bool:
-        """A .tsv file with no tab in it is a column of plain text."""
+        """A table with one column is plain text."""
+        if is_csv(path) and path.is_file():
+            lines = itertools.islice(iterate_lines(path, self.encoding), _SAMPLE_LINES)
+            return has_columns("\n".join(lines), self.languages)
         if format_of(path) == "table" and path.is_file():
             return any("\t" in line for line in iterate_lines(path, self.encoding))
         return format_of(path) not in (None, "table") and path.suffix[1:] not in self.languages

@@ -17,6 +17,8 @@ let isConfirming = false;
 
 const path = (...parts) => ["documents", id, ...parts].join("/");
 const draftKey = (segment) => `draft/${id}/${segment.number}`;
+const isLocked = (segment) => segment.state === "locked";
+const unlocked = () => segments.filter((segment) => !isLocked(segment));
 const ownText = (segment) =>
   localStorage.getItem(draftKey(segment)) ?? (segment.confirmed?.target || segment.given || null);
 
@@ -26,7 +28,7 @@ export async function openDocument(wanted, number) {
   segments = found.segments.map((segment, number) => ({ ...segment, number, row: element("li") }));
   for (const segment of segments) {
     segment.row.onclick = reporting(({ target }) => {
-      if (segment !== active && !target.closest("button")) return activate(segment);
+      if (segment !== active && !isLocked(segment) && !target.closest("button")) return activate(segment);
     });
     draw(segment);
   }
@@ -34,7 +36,9 @@ export async function openDocument(wanted, number) {
   byId("segments").replaceChildren(...segments.map((segment) => segment.row));
   byId("editor").hidden = false;
   const last = segments[number ?? localStorage.getItem(`active/${id}`)];
-  await activate(last ?? segments.find((segment) => !ownText(segment)) ?? segments[0]);
+  const open = unlocked();
+  const first = open.includes(last) ? last : (open.find((segment) => !ownText(segment)) ?? open[0]);
+  await (first ? activate(first) : showEffort());
 }
 
 export function closeDocument() {
@@ -48,17 +52,19 @@ export const reloadDocument = () => id && openDocument(id);
 
 function draw(segment) {
   const { confirmed, frozen, row, suggestion = "" } = segment;
-  const own = ownText(segment);
+  const own = isLocked(segment) ? segment.given : ownText(segment);
+  const label = { locked: "Locked", draft: "Draft" }[segment.state] ?? "";
   const text = own ?? suggestion;
   const isLearned = frozen !== undefined && own === null;
   const content = isLearned ? changes(frozen, text, { withRemoved: false }) : [text];
   row.className = confirmed ? "confirmed" : own === null ? "suggested" : "";
   row.classList.toggle("active", segment === active);
+  row.classList.toggle("locked", isLocked(segment));
   row.replaceChildren(
     element("span", { className: "number" }, `${segment.number + 1}`),
-    element("div", { className: "source", dir: "auto" }, segment.source),
+    element("div", { className: "source", dir: "auto" }, segment.source, element("small", {}, segment.note)),
     element("div", { className: "target", dir: "auto" }, ...(segment === active ? [editing] : content)),
-    confirmed ? linkButton("Undo", () => undoSegment(segment)) : "",
+    confirmed ? linkButton("Undo", () => undoSegment(segment)) : element("small", {}, label),
   );
 }
 
@@ -92,7 +98,7 @@ async function activate(segment) {
   await Promise.all([showEffort(), refreshHistory()]);
   for (const next of segments.slice(segment.number + 1, segment.number + 1 + LOOK_AHEAD)) {
     if (mine !== visit) return;
-    if (ownText(next) !== null) continue;
+    if (isLocked(next) || ownText(next) !== null) continue;
     if ((await fetchInto(next, "suggestion")) && (await fetchInto(next, "frozen"))) draw(next);
   }
 }
@@ -105,7 +111,7 @@ function showLearned({ frozen, suggestion, confirmed }) {
 
 async function showEffort() {
   const done = segments.filter((segment) => segment.confirmed).length;
-  byId("progress").textContent = `${done} of ${segments.length} segments confirmed`;
+  byId("progress").textContent = `${done} of ${unlocked().length} segments confirmed`;
   const effort = await ask("GET", path("effort"));
   for (const system of ["learning", "frozen"]) {
     const share = effort.words ? Math.round((100 * effort[system]) / effort.words) : 0;
@@ -136,7 +142,7 @@ async function confirm() {
   }
   localStorage.removeItem(draftKey(segment));
   const order = [...segments.slice(segment.number + 1), ...segments];
-  if (segment === active) await activate(order.find((each) => !each.confirmed) ?? segment);
+  if (segment === active) await activate(order.find((each) => !each.confirmed && !isLocked(each)) ?? segment);
   else draw(segment);
 }
 
@@ -148,6 +154,7 @@ async function undoSegment(segment) {
 async function onKey(event) {
   if (event.isComposing) return;
   const step = event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  const neighbour = step && unlocked()[unlocked().indexOf(active) + step];
   if (event.key === "Enter" && !event.shiftKey) {
     event.preventDefault();
     await confirm();
@@ -156,9 +163,9 @@ async function onKey(event) {
     keepDraft();
   } else if (event.key === "Escape") {
     completion.reset();
-  } else if (step && segments[active.number + step]) {
+  } else if (neighbour) {
     event.preventDefault();
-    await activate(segments[active.number + step]);
+    await activate(neighbour);
   } else if (event.altKey && !event.ctrlKey && event.code === "KeyZ") {
     event.preventDefault();
     const done = segments.filter((segment) => segment.confirmed);

@@ -1,1 +1,1 @@
-"""Translators' file formats. Each gives its pairs, and XLIFF and PO can also be filled in."""
+"""Translators' file formats. Each is read as segments with a review state, and can be filled in."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from nmt_keras_ol.text.formats.base import Entry, Filling
+from nmt_keras_ol.text.formats.base import Document, Entry, Filling
 
 # Before a capital, and not after an initial or a title such as "Dr.".
 _BETWEEN = re.compile(
@@ -11,13 +11,14 @@ _BETWEEN = re.compile(
 )
 
 
-class PlainDocument:
+class PlainDocument(Document):
     def __init__(self, text: str) -> None:
         self._parts = _BETWEEN.split(text)
         self._places = [n for n in range(0, len(self._parts), 2) if self._parts[n].strip()]
         self.entries = [Entry(self._parts[place]) for place in self._places]
 
-    def filled(self, fillings: Mapping[int, Filling]) -> bytes:
-        for number, filling in fillings.items():
-            self._parts[self._places[number]] = filling.text
-        return "".join(self._parts).encode()
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        parts = list(self._parts)
+        for number, filling in changes.items():
+            parts[self._places[number]] = filling.text
+        return "".join(parts).encode()

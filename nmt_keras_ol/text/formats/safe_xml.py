@@ -12,6 +12,7 @@ from nmt_keras_ol.errors import InputError
 
 Element: TypeAlias = Any
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _SAFE: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -44,6 +45,12 @@ def local_name(node: Element) -> str:
 def writable(text: str) -> str:
     """XML cannot hold control characters in any form."""
     return _FORBIDDEN.sub(" ", text)
+
+
+def inherited(element: Element, attribute: str) -> str | None:
+    """The nearest element that has the attribute decides."""
+    values = (each.get(attribute) for each in (element, *element.iterancestors()))
+    return next(filter(None, values), None)
 
 
 def _check(tree: Element, name: str, root_name: str, part: Element = None) -> None:

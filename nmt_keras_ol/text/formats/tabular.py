@@ -1,76 +1,175 @@
-"""Tab-separated pairs, as typed or as a spreadsheet saves them."""
+"""CSV and tab-separated pairs, as typed or as a spreadsheet saves them."""
 
-import csv
+import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.text.formats.base import Entry, Filling, Languages, Pair, spaced_like
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.formats.base import (
+    Document,
+    Entry,
+    Filling,
+    Languages,
+    Splice,
+    State,
+    spaced_like,
+    spliced,
+)
+from nmt_keras_ol.text.formats.table_cells import Dialect, Row
+from nmt_keras_ol.text.formats.table_header import Header, find_header, other_languages
 
-_QUOTED_CELL = re.compile(r'(?<![^\t\n])"[^"]*+(?:""[^"]*+)*+"(?![^\t\n])')
-_CODE = re.compile(r"[a-z]{2,3}(?:[-_]\w{2,4})?", re.IGNORECASE)
-_HEADINGS = (("source", "src"), ("target", "trg", "tgt", "translation"))
+_MACHINE_DRAFT = "machine draft"
+_STATES = {
+    **dict.fromkeys(["confirmed", "translated", "reviewed", "approved", "final"], State.CONFIRMED),
+    **dict.fromkeys([_MACHINE_DRAFT, "draft", "fuzzy", "mt", "rejected"], State.DRAFT),
+    **dict.fromkeys(["needs review", "needs editing", "unconfirmed"], State.DRAFT),
+    **dict.fromkeys(["untranslated", "not translated", "new"], State.UNTRANSLATED),
+    "locked": State.LOCKED,
+}
+_DELIMITERS = {",": "a comma", ";": "a semicolon", "\t": "a tab"}
+_SAMPLE_ROWS = 200
+_PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation", re.IGNORECASE)
 
 
-class Table:
+class Table(Document):
     """The source is the first column and the target the second, unless a header names them."""
 
-    def __init__(self, lines: Sequence[str], name: str, languages: Languages) -> None:
-        # Quotes are a spreadsheet's only if every one of them is placed as it would place them.
-        self._is_quoted = '"' not in _QUOTED_CELL.sub("", "\n".join(lines))
-        self._rows = list(self._read(lines, name))
-        filled = [(line, row) for line, row in self._rows if "".join(row).strip()]
-        header = filled and _columns_named(filled[0][1], languages)
-        self._columns = header or (0, 1)
-        self._body = filled[bool(header) :]
-        for line, row in () if header else self._body:
-            if len(row) < 2:
-                raise InputError(f"{name}, line {line}: expected a source, a tab and its target")
-            if "".join(row[2:]).strip():
+    def __init__(
+        self, text: str, name: str, languages: Languages, encoding: str, is_csv: bool
+    ) -> None:
+        self._text, self._name, self._encoding = text, name, encoding
+        self._dialect = _csv_dialect(text, name, languages) if is_csv else Dialect.of_tabs(text)
+        self._rows = [row for row in self._dialect.rows(text) if not _is_excels_hint(row)]
+        if header := find_header(self._rows, languages):
+            names = self._rows[header.place].texts
+            places = range(header.place + 1, len(self._rows))
+            self._places = [n for n in places if self._rows[n].texts != names]
+        else:
+            self._check_two_columns(languages)
+            self._places = list(range(len(self._rows)))
+        self._header = header or Header(-1, 0, 1, None)
+        self.entries = [self._entry(self._rows[place]) for place in self._places]
+
+    def first_numbering(self) -> list[list[int]]:
+        """It took every row for a segment, but for a first row of codes or plain headings."""
+        numbers = {place: [number] for number, place in enumerate(self._places)}
+        place, source, target, _ = self._header
+        titles = (self._rows[0].text(column).strip() for column in (source, target))
+        if place == 0 and all(map(_PLAIN_TITLE.fullmatch, titles)):
+            return [numbers.get(place, []) for place in range(1, len(self._rows))]
+        # With no header, it may have taken the wrong column for the source.
+        numbers = numbers if (source, target) == (0, 1) else {}
+        return [numbers.get(place, []) for place in range(len(self._rows))]
+
+    def _check_two_columns(self, languages: Languages) -> None:
+        first = next((row for row in self._rows if row.filled_cells > 1), None)
+        if first and (codes := other_languages(first, languages)):
+            raise InputError(
+                f"{self._name}, line {first.line} names the columns {', '.join(codes)}, "
+                f"but the model is {' to '.join(languages)}"
+            )
+        for row in self._rows:
+            if len(row.cells) < 2:
+                delimiter = _DELIMITERS[self._dialect.delimiter]
                 raise InputError(
-                    f"{name}, line {line} has more than two columns: name them in a first row, "
-                    f"with {languages[0]} and {languages[1]} above the text"
+                    f"{self._name}, line {row.line}: expected a source, {delimiter} and its target"
                 )
-        self.entries = [
-            Entry(*("".join(row[column : column + 1]) for column in self._columns))
-            for _, row in self._body
-        ]
+            if not _is_a_pair(row):
+                raise InputError(
+                    f"{self._name}, line {row.line} has more than two columns: name them in a "
+                    f"first row, with {languages[0]} and {languages[1]} above the text"
+                )
 
-    def pairs(self) -> Iterator[Pair]:
-        return ((source, target) for source, target in self.entries)
+    def _entry(self, row: Row) -> Entry:
+        source, target = row.text(self._header.source), row.text(self._header.target)
+        state = _STATES.get(_words(row.text(self._header.state)), State.CONFIRMED)
+        was_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
+        if was_typed_in or self._draft_column(row) is not None:
+            state = State.DRAFT
+        return Entry.of(source, target, state)
 
-    def filled(self, fillings: Mapping[int, Filling]) -> bytes:
-        for number, filling in fillings.items():
-            row, column = self._body[number][1], self._columns[1]
-            row += [""] * (column + 1 - len(row))
-            row[column] = _inert(spaced_like(self.entries[number].source, filling.text))
-        return "".join("\t".join(map(_quoted, row)) + "\n" for _, row in self._rows).encode()
+    def _draft_column(self, row: Row) -> int | None:
+        others = range(max(self._header.source, self._header.target) + 1, len(row.cells))
+        return next((n for n in others if row.text(n).strip() == _MACHINE_DRAFT), None)
 
-    def _read(self, lines: Sequence[str], name: str) -> Iterator[tuple[int, list[str]]]:
-        quoting: Any = csv.QUOTE_MINIMAL if self._is_quoted else csv.QUOTE_NONE
-        reader = csv.reader((f"{line}\n" for line in lines), delimiter="\t", quoting=quoting)
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        widths = [len(row.cells) for row in self._rows if self._draft_column(row) is None]
+        width = max(*widths, self._header.source + 1, self._header.target + 1)
+        splices = []
+        for number, filling in changes.items():
+            row = self._rows[self._places[number]]
+            texts = {self._header.target: spaced_like(self.entries[number].source, filling.text)}
+            splices += self._splices(row, texts | self._state_cells(row, filling.reviewed, width))
         try:
-            yield from ((reader.line_num, row) for row in reader)
-        except csv.Error as error:
-            raise InputError(f"{name}, line {reader.line_num}: {error}") from None
+            return spliced(self._text, splices).encode(self._encoding)
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{self._name}: {self._encoding} cannot hold the translation: save it as UTF-8"
+            ) from None
+
+    def _state_cells(self, row: Row, reviewed: bool, width: int) -> dict[int, str]:
+        """In the column of states, or else beyond the table. A word that we don't know stays."""
+        cells = {}
+        if (column := self._draft_column(row)) is not None:
+            cells[column] = "" if reviewed else _MACHINE_DRAFT
+        if self._header.state is not None and _words(row.text(self._header.state)) in (
+            "",
+            *_STATES,
+        ):
+            cells[self._header.state] = "confirmed" if reviewed else _MACHINE_DRAFT
+        return cells or ({} if reviewed else {width: _MACHINE_DRAFT})
+
+    def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
+        splices = []
+        for column, cell in enumerate(row.cells):
+            if column in texts:
+                was_quoted = self._text.startswith('"', cell.start, cell.end)
+                written = self._dialect.written(texts[column], was_quoted)
+                splices.append(Splice(cell.start, cell.end, written))
+        new = (texts.get(column, "") for column in range(len(row.cells), max(texts) + 1))
+        added = "".join(self._dialect.delimiter + self._dialect.written(text) for text in new)
+        return [*splices, Splice(row.cells[-1].end, row.cells[-1].end, added)]
 
 
-def _columns_named(row: Sequence[str], languages: Languages) -> tuple[int, int] | None:
-    cells = [cell.strip().lower() for cell in row]
-    codes = [language_code(cell) if _CODE.fullmatch(cell) else cell for cell in cells]
-    source, target = (
-        next((n for n, code in enumerate(codes) if code in (language_code(language), *words)), None)
-        for language, words in zip(languages, _HEADINGS, strict=True)
+def has_columns(text: str, languages: Languages) -> bool:
+    """Whether text that is called CSV is a table, and not one column of sentences."""
+    return any(
+        find_header(rows, languages) or all(len(row.cells) > 1 for row in rows)
+        for rows in _samples(text).values()
     )
-    return None if source is None or target is None or source == target else (source, target)
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run such a cell as a formula."""
-    return f" {text}" if text.startswith(("=", "+", "-", "@")) else text
+def _csv_dialect(text: str, name: str, languages: Languages) -> Dialect:
+    """The delimiter that gives a header, or else the one that cuts most rows in two."""
+    samples = _samples(text)
+    for dialect, rows in samples.items():
+        if find_header(rows, languages):
+            return dialect
+    counts = {dialect: sum(map(_is_a_pair, rows)) for dialect, rows in samples.items()}
+    best, second, _ = sorted(counts, key=counts.__getitem__, reverse=True)
+    if counts[best] and counts[best] == counts[second]:
+        raise InputError(
+            f"{name} can be cut at {_DELIMITERS[best.delimiter]} or at "
+            f"{_DELIMITERS[second.delimiter]}: put {languages[0]} and {languages[1]} in a first row"
+        )
+    if counts[best]:
+        return best
+    return max(samples, key=lambda dialect: sum(len(row.cells) > 1 for row in samples[dialect]))
 
 
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if re.search(r'["\t\n]', cell) else cell
+def _samples(text: str) -> dict[Dialect, Sequence[Row]]:
+    dialects = [Dialect(","), Dialect(";"), Dialect.of_tabs(text)]
+    return {d: list(itertools.islice(d.rows(text), _SAMPLE_ROWS)) for d in dialects}
+
+
+def _is_a_pair(row: Row) -> bool:
+    return len(row.cells) > 1 and "".join(row.texts[2:]).strip() in ("", _MACHINE_DRAFT)
+
+
+def _is_excels_hint(row: Row) -> bool:
+    return row.line == 1 and "".join(row.texts).strip() == "sep="
+
+
+def _words(state: str) -> str:
+    """The same for Needs review, needs_review and needs-review-translation."""
+    return re.sub(r"[-_\s]+", " ", state.strip().lower()).removesuffix(" translation")

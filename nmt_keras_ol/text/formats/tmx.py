@@ -1,102 +1,145 @@
 """TMX, the format of translation memories."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
 from nmt_keras_ol import __version__
-from nmt_keras_ol.text.formats import safe_xml
-from nmt_keras_ol.text.formats.base import Entry, Filling, Languages, Pair
-from nmt_keras_ol.text.formats.safe_xml import XML_LANG, Element, local_name
-from nmt_keras_ol.text.languages import language_code, language_tag
-from nmt_keras_ol.text.markup import is_mark
+from nmt_keras_ol.text.formats import safe_xml, tmx_inline
+from nmt_keras_ol.text.formats.base import (
+    TOOL_NAME,
+    Document,
+    Entry,
+    Filling,
+    Languages,
+    Pair,
+    State,
+    spaced_like,
+)
+from nmt_keras_ol.text.formats.safe_xml import XML_LANG, Element
+from nmt_keras_ol.text.formats.xml_editor import XmlEditor
+from nmt_keras_ol.text.languages import language_tag, likely_script, same_language
+
+_MACHINE = "MT!"  # The author that Trados and others give to a machine's translation
+
+
+class _Unit(NamedTuple):
+    """The variants of a `tu` in our two languages. Either may be `None`."""
+
+    source: Element
+    target: Element
+
+    @classmethod
+    def of(cls, unit: Element, languages: Languages) -> "_Unit":
+        """The very code asked for goes first, and then one with its script."""
+        codes = {v: v.get(XML_LANG) or v.get("lang") or "" for v in unit.iterchildren("{*}tuv")}
+        chosen = []
+        for wanted in languages:
+            near = [variant for variant, code in codes.items() if same_language(code, wanted)]
+            if len(near) > 1:
+                near.sort(key=lambda variant: _distance(codes[variant], wanted))
+            chosen.append(near[0] if near else None)
+            codes.pop(chosen[-1], None)
+        return cls(*chosen)
+
+    @property
+    def authored(self) -> list[Element]:
+        """The elements that may name the translation's author, the nearest first."""
+        unit = None if self.source is None else self.source.getparent()
+        return [element for element in (self.target, unit) if element is not None]
+
+    @property
+    def is_a_machines(self) -> bool:
+        authors = (each.get(key) for key in ("changeid", "creationid") for each in self.authored)
+        return next(filter(None, authors), None) == _MACHINE
+
+    def pair(self) -> Pair:
+        return tmx_inline.pair_texts(_segment(self.source), _segment(self.target))
+
+    def entry(self) -> Entry:
+        source, target = tmx_inline.source_text(_segment(self.source)), self.pair()[1]
+        if not tmx_inline.has_text(target):
+            return Entry(source)
+        return Entry(source, target, State.DRAFT if self.is_a_machines else State.CONFIRMED)
 
 
 def tmx_pairs(file: BinaryIO, name: str, languages: Languages) -> Iterator[Pair]:
-    for unit in safe_xml.stream(file, name, "tmx", "tu"):
-        source, target = _variants(unit, languages)
-        yield _text(source), _text(target)
+    """Those of `TmxDocument`, without holding a large memory whole."""
+    elements = safe_xml.stream(file, name, "tmx", "tu")
+    return _confirmed_pairs(_Unit.of(element, languages) for element in elements)
 
 
 def tmx_file(pairs: Iterable[Pair], languages: Languages) -> bytes:
     header = {
-        "creationtool": "nmt-keras-ol",
+        "creationtool": TOOL_NAME,
         "creationtoolversion": __version__,
         "segtype": "sentence",
-        "o-tmf": "nmt-keras-ol",
+        "o-tmf": TOOL_NAME,
         "adminlang": "en",
         "srclang": language_tag(languages[0]),
         "datatype": "plaintext",
     }
-    root = etree.Element("tmx", version="1.4")
-    etree.SubElement(root, "header", header)
-    body = etree.SubElement(root, "body")
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<tmx version="1.4">',
+        f"  {etree.tostring(etree.Element('header', header), encoding='unicode')}",
+        "  <body>",
+    ]
     for pair in pairs:
-        unit = etree.SubElement(body, "tu")
-        for language, text in zip(languages, pair, strict=True):
-            _set_text(_add_variant(unit, language), text)
-    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+        variants = map(_variant, languages, tmx_inline.exported_markup(pair))
+        lines += ["    <tu>", *(f"      {variant}" for variant in variants), "    </tu>"]
+    return "\n".join([*lines, "  </body>", "</tmx>", ""]).encode()
 
 
-class TmxDocument:
-    """TMX has no mark for a target that needs review, so only reviewed ones are written."""
+class TmxDocument(Document):
+    takes_drafts = False  # Most tools take all that a memory holds for a person's work.
 
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
+        self._content, self._name, self._language = content, name, languages[1]
         self._tree = safe_xml.parse(content, name, "tmx")
-        self._language = languages[1]
-        found = (_variants(unit, languages) for unit in self._tree.iter("{*}tu"))
-        self._variants = [(source, target) for source, target in found if _text(source).strip()]
-        self.entries = [Entry(_text(source), _text(target)) for source, target in self._variants]
+        units = (_Unit.of(element, languages) for element in self._tree.iter("{*}tu"))
+        self._units = [unit for unit in units if tmx_inline.has_text(unit.entry().source)]
+        self.entries = [unit.entry() for unit in self._units]
 
-    def filled(self, fillings: Mapping[int, Filling]) -> bytes:
-        for number, (text, reviewed) in fillings.items():
-            source, target = self._variants[number]
-            if reviewed and text != self.entries[number].target:
-                unit = source.getparent()
-                _set_text(_add_variant(unit, self._language) if target is None else target, text)
-        buffer = io.BytesIO()
-        self._tree.write(buffer, encoding=self._tree.docinfo.encoding, xml_declaration=True)
-        return buffer.getvalue()
+    def pairs(self) -> Iterator[Pair]:
+        return _confirmed_pairs(self._units)
 
-
-def _variants(unit: Element, languages: Languages) -> tuple[Element, Element]:
-    """Either may be `None`. The very language asked for goes before another region's."""
-    left = {v: v.get(XML_LANG) or v.get("lang") or "" for v in unit.iterchildren("{*}tuv")}
-    chosen = []
-    for wanted in languages:
-        near = [v for v, code in left.items() if language_code(code) == language_code(wanted)]
-        same = [v for v in near if language_tag(left[v]).lower() == language_tag(wanted).lower()]
-        chosen.append((same or near or [None])[0])
-        left.pop(chosen[-1], None)
-    return chosen[0], chosen[1]
-
-
-def _text(variant: Element) -> str:
-    segment = None if variant is None else variant.find("{*}seg")
-    return "" if segment is None else _inline_text(segment)
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        editor = XmlEditor(self._content, self._name, self._tree)
+        for number, filling in changes.items():
+            unit = self._units[number]
+            source, target = _segment(unit.source), _segment(unit.target)
+            text = spaced_like(self.entries[number].source, filling.text)
+            markup = tmx_inline.segment_markup(editor, text, source, target)
+            if unit.target is None:
+                last = unit.source.getparent().findall("{*}tuv")[-1]
+                key = "xml:lang" if unit.source.get(XML_LANG) else "lang"  # TMX 1.1 has the latter.
+                editor.insert_after(last, _variant(self._language, markup, key))
+            elif target is None:
+                notes = editor.content_with(unit.target, {})
+                editor.set_content(unit.target, f"{notes}<seg>{markup}</seg>")
+            else:
+                editor.set_content(target, markup)
+            if unit.is_a_machines:
+                editor.set_attributes(unit.authored[0], {"changeid": TOOL_NAME})
+        return editor.written()
 
 
-def _inline_text(element: Element) -> str:
-    """A code stays if it is a tag or a placeholder. Other formatting, such as RTF's, is dropped."""
-    text = element.text or ""
-    for child in element:
-        if local_name(child) == "hi":
-            text += _inline_text(child)
-        elif local_name(child) and is_mark(child.text or ""):
-            text += child.text
-        text += child.tail or ""
-    return str(text)
+def _confirmed_pairs(units: Iterable[_Unit]) -> Iterator[Pair]:
+    pairs = (unit.pair() for unit in units if not unit.is_a_machines)
+    return (pair for pair in pairs if all(map(tmx_inline.has_text, pair)))
 
 
-def _add_variant(unit: Element, language: str) -> Element:
-    return etree.SubElement(unit, f"{unit.tag}v", {XML_LANG: language_tag(language)})
+def _distance(code: str, wanted: str) -> tuple[bool, bool]:
+    is_the_same = language_tag(code).lower() == language_tag(wanted).lower()
+    return not is_the_same, likely_script(code) != likely_script(wanted)
 
 
-def _set_text(variant: Element, text: str) -> None:
-    for old in variant.findall("{*}seg"):
-        variant.remove(old)
-    etree.SubElement(variant, variant.tag.removesuffix("tuv") + "seg").text = safe_xml.writable(
-        text
-    )
+def _segment(variant: Element) -> Element:
+    return None if variant is None else variant.find("{*}seg")
+
+
+def _variant(language: str, markup: str, key: str = "xml:lang") -> str:
+    return f"<tuv {key}={quoteattr(language_tag(language))}><seg>{markup}</seg></tuv>"

@@ -1,0 +1,143 @@
+"""Documents on the page, with a stand-in for the model."""
+
+import pytest
+
+from nmt_keras_ol import InputError
+from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server.documents import Documents
+from nmt_keras_ol.server.journal import Journal
+from tests.text.formats.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
+
+
+class Capitals:
+    """An engine whose translation is the source in capitals."""
+
+    def __init__(self, database, languages):
+        self.journal, self.languages = Journal(database), languages
+
+    def translate(self, profile, texts):
+        return [text.upper() for text in texts]
+
+    def teach(self, profile, post_edits):
+        return self.journal.append(profile, post_edits)
+
+
+@pytest.fixture
+def database(tmp_path):
+    with Database(tmp_path / "journal.sqlite", EN_FR) as database:
+        yield database
+
+
+def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(database):
+    documents = Documents(database, Capitals(database, EN_FR), "a")
+    added = documents.add("a.sdlxliff", (DATA / "locked.sdlxliff").read_bytes())
+    states = [segment.state for segment in documents.segments(added)]
+    assert states == ["untranslated", "locked", "confirmed", "draft"]
+    with pytest.raises(InputError, match=r"Segment 2 is locked in a\.sdlxliff"):
+        documents.confirm(added, 1, "Fermez.", None)
+    assert not documents.confirmed(added)
+    assert [e[1:3] for e in document(documents.translated(added), "a.sdlxliff").entries] == [
+        ("OPEN THE COVER.", "draft"),
+        ("", "locked"),
+        ("Prenez la clé.", "confirmed"),
+        ("Brouillon automatique.", "draft"),
+    ]
+
+
+def store_version_1(database, name, content, sources, post_edits):
+    """The rows that the first release wrote. `sources` are its segments of the file."""
+    stored = "0123456789abcdef"
+    with database.transaction() as connection:
+        row = stored, name, content.encode()
+        connection.execute("INSERT INTO documents VALUES (?, 'a', ?, ?)", row)
+        for number, source in enumerate(sources):
+            connection.execute(
+                "INSERT INTO segments VALUES (?, ?, ?, '', NULL)", (stored, number, source)
+            )
+        for number, target in post_edits.items():
+            connection.execute(
+                "INSERT INTO post_edits (profile, source, target, origin, trains, place, "
+                "source_key) VALUES ('a', ?, ?, 'page', 1, ?, '')",
+                (sources[number], target, f"{stored}:{number}"),
+            )
+    return stored
+
+
+PLURAL = 'msgid "%d a"\nmsgid_plural "%d b"\n{}\nmsgid "%d b"\nmsgstr ""\n'
+THREE_FORMS = "nplurals=3; plural=n==1?0:n==2?1:2;"
+VERSION_1 = {
+    "excluded.xlf": (
+        xliff_1(
+            '<trans-unit translate="no"><source>Go</source></trans-unit>'
+            "<trans-unit><source>Go</source></trans-unit>"
+        ),
+        ["Go"],
+        {0: "Va"},
+        ["", "Va"],
+    ),
+    "half.xlf": (
+        xliff_1(
+            '<trans-unit><source>A b</source><seg-source><mrk mtype="seg" mid="1">A</mrk> '
+            '<mrk mtype="seg" mid="2">b</mrk></seg-source><target><mrk mtype="seg" mid="2">x</mrk>'
+            "</target></trans-unit><trans-unit><source>Go</source></trans-unit>"
+        ),
+        ["A b", "Go"],
+        {0: "Tout", 1: "Va"},
+        ["Tout", "", "Va"],
+    ),
+    "tags.xlf": (
+        xliff_2(
+            '<segment><source><sc id="1"/>a<ec startRef="1"/>'
+            '<mrk id="m" translate="no">b</mrk></source></segment>'
+        ),
+        ['<sc id="1"/>a<ec/><mrk id="m">b</mrk>'],
+        {0: '<mrk id="m">b</mrk><sc id="1"/>à<ec/>'},
+        ['<mrk id="m" translate="no">b</mrk><sc id="1"/>à<ec startRef="1"/>'],
+    ),
+    "three.po": (
+        po(PLURAL.format('msgstr[0] ""\nmsgstr[1] ""\nmsgstr[2] ""\n'), "fr", THREE_FORMS),
+        ["%d a", "%d b", "%d b"],
+        {1: "pluriel", 2: "autre"},
+        ["%D A", "pluriel", "%D B", "autre"],
+    ),
+    "one.po": (
+        po(PLURAL.format('msgstr[0] ""\nmsgstr[1] ""\n'), "fr", "nplurals=1; plural=0;"),
+        ["%d a", "%d b", "%d b"],
+        {0: "seul", 2: "autre"},
+        ["seul", "autre"],
+    ),
+    "titled.tsv": (
+        "Title\t\nen\tfr\nGo\t\nStop\t\n",
+        ["Title", "en", "Go", "Stop"],
+        {2: "Va"},
+        ["Va", "STOP"],
+    ),
+    "named.tsv": ("English\tFrench\nGo\t\n", ["English", "Go"], {1: "Va"}, ["Va"]),
+    "text.csv": ("Go,now\nStop,it\n", ["Go,now", "Stop,it"], {1: "Halte,là"}, ["NOW", "là"]),
+    "codes.tmx": (tmx(tu(en="<ph/>"), tu(en="Go<ph/>")), ["Go"], {0: "Va"}, ["Va"]),
+}
+
+
+@pytest.mark.parametrize("name", VERSION_1)
+def test_a_document_of_version_1_keeps_each_post_edit_in_its_place(name, database):
+    content, sources, post_edits, targets = VERSION_1[name]
+    stored = store_version_1(database, name, content, sources, post_edits)
+    documents = Documents(database, Capitals(database, EN_FR), "a")
+    assert [segment.source for segment in documents.segments(stored)] == sources
+    assert {n: record.target for n, record in documents.confirmed(stored).items()} == post_edits
+    assert [e.target for e in document(documents.translated(stored), name).entries] == targets
+
+
+def test_a_document_of_version_1_in_another_script_still_downloads(database):
+    content = xliff_1("<trans-unit><source>Go</source></trans-unit>", ("en", "zh-TW"))
+    stored = store_version_1(database, "a.xlf", content, ["Go"], {0: "走"})
+    documents = Documents(database, Capitals(database, ("en", "zh-CN")), "a")
+    assert "走" in documents.translated(stored).decode()
+
+
+def test_a_document_that_was_misread_is_shown_but_never_written_amiss(database):
+    stored = store_version_1(database, "a.tsv", "en\tde\nGo\t\n", ["en", "Go"], {1: "Va"})
+    documents = Documents(database, Capitals(database, EN_FR), "a")
+    assert documents.confirmed(stored)[1].target == "Va"
+    with pytest.raises(InputError, match="open the file again"):
+        documents.translated(stored)
