@@ -75,11 +75,11 @@ def test_plain_keras_loads_it_and_saves_it_again(kind, tmp_path):
     assert (again.source_language, again.target_language) == ("en", "fr")
 
 
-def test_every_rule_lowers_its_loss(kind):
+def test_every_rule_lowers_its_loss(kind, unoptimized_graphs):
     model, source_ids, below, _ = case(kind)
     objective, start = Objective(model, RankingLoss(0.5)), model.get_weights()
     sample = source_ids[:1], below[:2], np.roll(below[:2], -1, axis=1)
-    loss, weights = objective.loss, objective.variables
+    loss, weights = tf.function(objective.loss, autograph=False), objective.variables
     with tf.GradientTape() as tape:
         before = loss(*sample)
     # The rules see all weights as one vector, which spares them a step for each.
