@@ -40,7 +40,7 @@ def updates(count: int) -> None:
             print(
                 f"{done:5} updates: {now / 2**20:.0f} MiB, at most {peak / 2**10:.0f}", flush=True
             )
-    weights = learner("sgd")._weights
+    weights = learner("sgd").post_edit_learner.weights
     assert weights
     compiled = {
         "update": weights._update,

@@ -4,11 +4,17 @@ import importlib.util
 import ipaddress
 import socket
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.settings.server import ServerSettings
 from nmt_keras_ol.storage import fingerprint
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.server.engine import Engine
+    from nmt_keras_ol.server.shared_model import SharedModel
 
 _EXTRA = ("fastapi", "filelock", "python_multipart", "standardwebhooks", "uvicorn")
 
@@ -23,6 +29,13 @@ class Serve:
         self._settings = settings = run.settings.server
         if run.settings.run.mode[-1] != "serve":
             raise InputError("serve runs until it is stopped, so it must be the last MODE")
+        online = run.settings.online
+        rule = online.model_copy(update={"memory": online.memory is not False})
+        self._rule = rule = rule.with_tuned_defaults()
+        if settings.watch_files and rule.online_optimizer == "none" and not rule.memory:
+            raise InputError(
+                "With ONLINE_OPTIMIZER=none and MEMORY=False, nothing would learn from WATCH_FILES"
+            )
         for path in (settings.watch_files or {}).values():
             if path.is_dir() or not path.parent.is_dir():
                 raise InputError(f"WATCH_FILES: {path} is not a file in an existing folder")
@@ -34,35 +47,16 @@ class Serve:
             self._resources = stack.pop_all()
 
     def __call__(self) -> None:
-        run, settings = self._run, self._settings
-        translator, frozen = run.load(self._models), run.load(self._models)
-        run.memory_files.put_into(translator)
         import uvicorn
 
-        from nmt_keras_ol.online.rules import make_weight_learner
-        from nmt_keras_ol.server.app import make_app
-        from nmt_keras_ol.server.engine import Engine
-        from nmt_keras_ol.server.journal import Journal
-        from nmt_keras_ol.server.profiles import Profiles
-
-        online, seed = run.settings.online, run.settings.run.seed
-        rule = online.model_copy(update={"memory": online.memory is not False})
-        rule = rule.with_tuned_defaults()
-        run.terminal.log(f"Online rule: {rule.describe()}")
-        # Snapshots made with another model or rule are of no use, and the journal is learned anew.
-        recipe = [
-            run.files.model_weights,
-            rule.describe(),
-            seed,
-            run.settings.search.protect_markup,
-        ]
-        folder = run.files.store_path / "server" / f"weights-{fingerprint([*self._models, recipe])}"
-        journal, learner = Journal(self._database), make_weight_learner(translator, rule, seed)
-        profiles = Profiles(translator, learner, journal, folder, settings.max_profiles)
-        engine = Engine(translator, frozen, profiles, journal, run.terminal.warn)
+        run = self._run
         with self._resources:
+            engine = self._engine(self._shared_model())
             engine.warm_up()
-            app = make_app(engine, self._database, settings, run.terminal.log)
+            from nmt_keras_ol.server.app import make_app  # After TensorFlow's quiet start
+
+            terminal = run.terminal
+            app = make_app(engine, self._database, self._settings, terminal.log, terminal.warn)
             self._socket.listen()
             host, port = self._socket.getsockname()[:2]
             print(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
@@ -78,6 +72,40 @@ class Serve:
                 uvicorn.Server(config).run([self._socket])
             except KeyboardInterrupt:
                 run.terminal.log("Stopped. Every post-edit is stored.")
+
+    def _shared_model(self) -> "SharedModel":
+        run, translator = self._run, self._run.load(self._models)
+        from nmt_keras_ol.online.post_edit_learner import PostEditLearner
+        from nmt_keras_ol.online.rules import make_learner
+        from nmt_keras_ol.server.shared_model import SharedModel
+
+        frozen_memory = translator.memory.copy()  # The checkpoint's own, without MEMORY_FILES
+        run.memory_files.put_into(translator)
+        run.terminal.log(f"Online rule: {self._rule.describe()}")
+        learner = make_learner(translator, self._rule, run.settings.run.seed)
+        return SharedModel(
+            translator.pipeline,
+            learner.post_edit_learner if learner else PostEditLearner(None, fills_memory=False),
+            translator.memory if self._rule.memory else Memory(),
+            frozen_memory,
+        )
+
+    def _engine(self, model: "SharedModel") -> "Engine":
+        from nmt_keras_ol.server.engine import Engine
+        from nmt_keras_ol.server.journal import Journal
+        from nmt_keras_ol.server.profiles import Profiles
+
+        run, journal = self._run, Journal(self._database)
+        # Snapshots made with another model or rule are of no use, and the journal is learned anew.
+        recipe = [
+            run.files.model_weights,
+            self._rule.describe(),
+            run.settings.run.seed,
+            run.settings.search.protect_markup,
+        ]
+        folder = run.files.store_path / "server" / f"weights-{fingerprint([*self._models, recipe])}"
+        profiles = Profiles(model, journal, folder, run.terminal.warn, self._settings.max_profiles)
+        return Engine(model, profiles, journal, run.terminal.warn)
 
 
 def _bound_socket(settings: ServerSettings) -> socket.socket:

@@ -3,13 +3,17 @@
 import keras
 
 from nmt_keras_ol.decoding.translator import Translator
+from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.online.losses import Loss
+from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
 from nmt_keras_ol.text.codec import clean
 
 
 class OnlineLearner:
     """Adapts a translator's model, in place, to each post-edit that it is given.
+
+    Its attribute `post_edit_learner` serves the package, and may change.
 
     Args:
         translator: Its next translation already shows each update.
@@ -37,9 +41,8 @@ class OnlineLearner:
             raise ValueError(f"pull must be at least 0 and less than 1, but is {pull}")
         self.translator = translator
         self.optimizer = optimizer
-        self._memory = translator.memory
-        self._remembers = memory
-        self._weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None
+        weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None
+        self.post_edit_learner = PostEditLearner(weights, fills_memory=memory)
 
     def train_on_sample(self, source: str, post_edit: str, hypothesis: str | None = None) -> Update:
         """Learn that `post_edit` translates `source`.
@@ -52,20 +55,7 @@ class OnlineLearner:
         """
         if not (clean(source) and clean(post_edit)):
             return Update("blank")
-        hypothesis = self._remember(source, post_edit, hypothesis)
-        if self._weights is None:
-            return Update("remembered")
-        return self._weights.step(source, post_edit, hypothesis)
-
-    def _remember(self, source: str, post_edit: str, hypothesis: str | None) -> str | None:
-        """Returns the hypothesis, which is made here if the memory needs it."""
-        # A memory that is not being filled must still not bring back an outdated correction.
-        if self._remembers or self._memory.exact(source):
-            if hypothesis is None:
-                [hypothesis] = self.translator.translate([source])
-            self._memory.add(source, post_edit, hypothesis)
-        return hypothesis
-
-    @property
-    def _state(self) -> list[keras.Variable]:
-        return self._weights.state if self._weights else []
+        learner, memory = self.post_edit_learner, self.translator.memory
+        if hypothesis is None and learner.would_store(source, memory):
+            [hypothesis] = self.translator.translate([source])
+        return learner.learn(PostEdit(source, post_edit, hypothesis), memory)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import keras
-import tensorflow as tf
 
 _PERIOD = 8  # Pulling this much harder, this seldom, costs next to no time.
 
 
 class Pull:
     def __init__(self, weights: Sequence[keras.Variable], share: float) -> None:
-        self._pairs = [(weight, tf.constant(weight.numpy())) for weight in weights]
+        # No copy is made until a weight changes, and a server's base weights share this one.
+        self._pairs = [(weight, weight.value.read_value()) for weight in weights]
         self._share = 1 - (1 - share) ** _PERIOD
         self.updates = keras.Variable(0, dtype="int64", trainable=False)
 

@@ -7,7 +7,7 @@ import keras
 from nmt_keras_ol import optimizers
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.online.learner import OnlineLearner
-from nmt_keras_ol.online.weight_learner import WeightLearner, default_loss
+from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.online import OnlineSettings
 
@@ -23,14 +23,6 @@ def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> Onl
     return OnlineLearner(
         translator, optimizer, loss=loss, memory=memory, pull=rule.online_pull or 0
     )
-
-
-def make_weight_learner(
-    translator: Translator, rule: OnlineSettings, seed: int
-) -> WeightLearner | None:
-    """For a caller that keeps the memory itself."""
-    learner = make_learner(translator, rule, seed)
-    return learner._weights if learner else None
 
 
 def _optimizer(rule: OnlineSettings, seed: int) -> keras.optimizers.Optimizer:

@@ -9,6 +9,7 @@ import keras
 import tensorflow as tf
 
 from nmt_keras_ol.decoding.translator import Translator
+from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.online.learner import OnlineLearner
 from nmt_keras_ol.storage import Snapshots
 
@@ -45,33 +46,33 @@ class Simulation:
     ) -> None:
         self._translator = translator
         self._learner = learner
-        optimizer_state = learner._state if learner else []
+        optimizer_state = learner.post_edit_learner.state if learner else []
         self._snapshots = Snapshots(snapshot_path, [*translator.model.weights, *optimizer_state])
         self.segments: list[Segment] = []
 
     def resume(self, sources: Sequence[str], post_edits: Sequence[str]) -> None:
         if progress := self._snapshots.restore():
             self.segments = [Segment(*fields) for fields in progress["segments"]]
-        # The memory is not in the snapshot, as it follows from the text.
-        for source, post_edit, segment in zip(sources, post_edits, self.segments, strict=False):
-            if self._learner:
-                self._learner._remember(source, post_edit, segment.hypothesis)
+        if self._learner:  # The memory is not in the snapshot, as it follows from the text.
+            for source, target, segment in zip(sources, post_edits, self.segments, strict=False):
+                post_edit = PostEdit(source, target, segment.hypothesis)
+                self._learner.post_edit_learner.remember(post_edit, self._translator.memory)
 
     def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:
         """Work through the lines that are not yet in `segments`."""
-        odometer = _Odometer(self._translator.model.trainable_variables if self._learner else [])
+        meter = _StepMeter(self._translator.model.trainable_variables if self._learner else [])
         done = len(self.segments)
         for source, post_edit in zip(sources[done:], post_edits[done:], strict=True):
             segment = post_edit_one(self._translator, self._learner, source, post_edit)
             if segment.outcome == "updated":
-                segment = segment._replace(step_length=float(odometer.read()))
+                segment = segment._replace(step_length=float(meter.read()))
             self.segments.append(segment)
             if self._snapshots.due:
                 self._snapshots.write({"segments": self.segments})
             yield segment
 
 
-class _Odometer:
+class _StepMeter:
     """Measures how far the weights really moved, whatever rule moved them."""
 
     def __init__(self, weights: Sequence[keras.Variable]) -> None:

@@ -62,12 +62,18 @@ class WeightLearner:
             autograph=False,
         )
 
+    def fits(self, source: str, post_edit: str) -> bool:
+        """Whether the pair is within the model's limits. `step` learns no other."""
+        markup, codec = self._translator.pipeline.markup(source), self._codec
+        source_fits = codec.source_fits(codec.encode_source(markup.plain))
+        return source_fits and codec.target_fits(codec.encode_target(markup.hide(post_edit)))
+
     def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:
+        if not self.fits(source, post_edit):
+            return Update("too_long")
         markup = self._translator.pipeline.markup(source)
         source_ids = self._codec.encode_source(markup.plain)
         targets = [self._codec.encode_target(markup.hide(post_edit))]
-        if not (self._codec.source_fits(source_ids) and self._codec.target_fits(targets[0])):
-            return Update("too_long")
         if self._compares:
             if hypothesis is None:
                 [hypothesis] = self._translator.translate([source])

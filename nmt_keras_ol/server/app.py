@@ -18,7 +18,7 @@ from nmt_keras_ol.server import connectors, editing, history, weblate
 from nmt_keras_ol.server.context import Profile, key_in_header
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.documents import NoSuchDocument
-from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.server.engine import Engine, LearningFailed
 from nmt_keras_ol.server.guard import Guard
 from nmt_keras_ol.server.watch import Watcher
 from nmt_keras_ol.settings.server import ServerSettings
@@ -27,21 +27,26 @@ _PAGE = Path(__file__).parent / "page"
 _REFUSALS = (
     HTTPException,
     InputError,
+    LearningFailed,
     NoSuchDocument,
     RequestValidationError,
     ValidationError,
-    sqlite3.OperationalError,
+    sqlite3.Error,
 )
 
 
 def make_app(
-    engine: Engine, database: Database, settings: ServerSettings, log: Callable[[str], None]
+    engine: Engine,
+    database: Database,
+    settings: ServerSettings,
+    log: Callable[[str], None],
+    warn: Callable[[str], None],
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
         watchers = [
-            threading.Thread(target=Watcher(engine, database, *watched, log).run, args=(stopped,))
+            threading.Thread(target=Watcher(engine, *watched, log, warn).run, args=(stopped,))
             for watched in (settings.watch_files or {}).items()
         ]
         for watcher in watchers:
@@ -83,8 +88,10 @@ def _refuse(_: Request, error: Exception) -> JSONResponse:
         status, message = error.status_code, error.detail
     elif isinstance(error, NoSuchDocument):
         status, message = 404, "This profile has no such document or segment"
-    elif isinstance(error, sqlite3.OperationalError):
-        status, message = 503, f"The journal cannot be written, so nothing was stored: {error}"
+    elif isinstance(error, sqlite3.Error):
+        status, message = 503, f"The journal cannot be used, so nothing was stored: {error}"
+    elif isinstance(error, LearningFailed):
+        status = 503
     elif isinstance(error, RequestValidationError | ValidationError):
         problem = error.errors()[0]
         names = [part for part in problem["loc"] if isinstance(part, str)]

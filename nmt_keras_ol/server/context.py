@@ -43,7 +43,8 @@ async def _fields(request: Request) -> dict[str, Any]:
     lists: dict[str, list[Any]] = {}
     for name, value in items:
         lists.setdefault(name, []).append(value)
-    fields = {name: values if values[1:] else values[0] for name, values in lists.items()} | body
+    fields = {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
+    fields |= body
     check_key(request, fields.get("api_key") or fields.get("key"))
     return dict(fields)
 

@@ -12,9 +12,7 @@ import filelock
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.languages import language_code
 
-JOURNAL_FORMAT = 1
-_SCHEMA = f"""
-BEGIN;
+_FIRST_SCHEMA = """
 CREATE TABLE languages (source TEXT NOT NULL, target TEXT NOT NULL);
 CREATE TABLE post_edits (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -41,9 +39,14 @@ CREATE TABLE segments (
     document TEXT, number INTEGER, source TEXT NOT NULL, given TEXT NOT NULL, frozen TEXT,
     PRIMARY KEY (document, number)
 );
-PRAGMA user_version = {JOURNAL_FORMAT};
-COMMIT;
 """
+# Version 1 learned each post-edit against what was shown, which an undo cannot make anew.
+_ADD_HYPOTHESES = """
+ALTER TABLE post_edits ADD COLUMN hypothesis TEXT;
+UPDATE post_edits SET hypothesis = shown WHERE trains;
+"""
+_MIGRATIONS = [_FIRST_SCHEMA, _ADD_HYPOTHESES]  # Each leads from the version of its index.
+JOURNAL_FORMAT = len(_MIGRATIONS)
 
 
 class Database:
@@ -86,13 +89,15 @@ class Database:
         if version > JOURNAL_FORMAT:
             raise InputError(f"{path} was written by a newer version of nmt-keras-ol")
         self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
-        if not version:
-            self._connection.executescript(_SCHEMA)
-        with self.transaction() as connection:
-            if not (stored := self.rows("SELECT source, target FROM languages")):
+        stored = self.rows("SELECT source, target FROM languages") if version else []
+        if stored and list(stored[0]) != languages:
+            raise InputError(
+                f"{path} has post-edits from {' to '.join(stored[0])}, but the model is "
+                f"{' to '.join(languages)}: set another STORE_PATH"
+            )
+        if steps := "".join(_MIGRATIONS[version:]):
+            script = f"BEGIN; {steps} PRAGMA user_version = {JOURNAL_FORMAT}; COMMIT;"
+            self._connection.executescript(script)
+        if not stored:
+            with self.transaction() as connection:
                 connection.execute("INSERT INTO languages VALUES (?, ?)", languages)
-            elif list(stored[0]) != languages:
-                raise InputError(
-                    f"{path} has post-edits from {' to '.join(stored[0])}, but the model is "
-                    f"{' to '.join(languages)}: set another STORE_PATH"
-                )

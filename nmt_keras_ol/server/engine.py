@@ -1,128 +1,178 @@
 """What the routes ask of the model. One thread does it all, in the order of asking."""
 
+import sqlite3
 import threading
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from nmt_keras_ol.chunking import chunks
-from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.journal import Journal, Lesson
+from nmt_keras_ol.server.profile import Profile
 from nmt_keras_ol.server.profiles import SNAPSHOT_UPDATES, Profiles
+from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
 _Result = TypeVar("_Result")
 _TURN_TEXTS = 16  # A long request gives way to others after this many.
-_AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
+AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
+
+
+class LearningFailed(RuntimeError):
+    """A profile could not be brought up to date with its journal. The message is one line."""
 
 
 class Engine:
     def __init__(
-        self,
-        translator: Translator,
-        frozen: Translator,
-        profiles: Profiles,
-        journal: Journal,
-        warn: Callable[[str], None],
+        self, model: SharedModel, profiles: Profiles, journal: Journal, warn: Callable[[str], None]
     ) -> None:
+        codec = model.pipeline.codec
         self.journal = journal
-        self.languages = translator.source_language, translator.target_language
-        self._translator = translator
-        self._frozen = frozen
+        self.languages = codec.source_language, codec.target_language
+        self.has_memory = model.learner.fills_memory
+        self._model = model
         self._profiles = profiles
         self._warn = warn
         self._thread = ThreadPoolExecutor(1, "model")
         self._closing = threading.Event()
+        self._waiting_work: set[Callable[[], object]] = set()
         self._is_catching_up = False
 
     def warm_up(self) -> None:
-        """Compile every search now, so that no translator waits for it."""
-
-        def work() -> None:
-            self._frozen.translate(["a"])
-            self._translator.pipeline.compile(self._translator.memory_in_use is not None)
-            self._profiles.warm_up()
-
-        self._in_turn(DEFAULT_PROFILE, work)
+        self._in_turn(self._model.warm_up)
+        self._in_turn(lambda: self._profiles.use(DEFAULT_PROFILE))
 
     def translate(self, profile: str, texts: Sequence[str]) -> list[str]:
         def work(chunk: list[str]) -> list[str]:
-            return self._in_turn(profile, lambda: self._translate(chunk))
+            return self._in_turn(lambda: self._caught_up(profile).translate(chunk))
 
         return [text for chunk in chunks(texts, _TURN_TEXTS) for text in work(chunk)]
 
     def translate_frozen(self, text: str) -> str:
-        translate = self._frozen.pipeline.translate_keeping_lines
-        return self._thread.submit(translate, [text], self._frozen.memory_in_use).result()[0]
+        return self._in_turn(lambda: self._model.translate_frozen(text))
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
-        def work() -> str:
-            self._catch_up()
-            return self._translator.pipeline.complete(source, prefix, self._memory)
-
-        return self._in_turn(profile, work)
+        return self._in_turn(lambda: self._caught_up(profile).complete(source, prefix))
 
     def teach(self, profile: str, lessons: Sequence[Lesson], once: bool = False) -> list[int]:
-        """They are on disk when this returns their ids. `once` skips a place taught before."""
-        lessons = list(map(_checked, lessons))
+        """They are on disk when this returns their ids. `once` skips a place taught before.
+
+        If nothing would learn one of them, none is stored. A segment that is confirmed on the page
+        is stored all the same, for its document's download: `warning` says so.
+        """
+        lessons = list(map(self._checked, lessons))
 
         def work() -> list[int]:
             new = [
-                each._replace(shown=self._translate([each.source])[0])
-                if each.trains and each.shown is None
-                else each
-                for each in lessons
-                if not (once and self.journal.has_place(profile, each.place or ""))
+                self._with_shown(profile, lesson)
+                for lesson in lessons
+                if not (once and self.journal.has_place(profile, lesson.place or ""))
             ]
-            ids = self.journal.append(profile, new)
-            for post_edit_id, lesson in zip(ids, new, strict=True):
-                self._profiles.remember(post_edit_id, *lesson[:3])
-            self._profiles.take_in()
-            return ids
+            if any(lesson.trains for lesson in new):
+                self._caught_up(profile)  # So that teaching cannot outrun learning.
+            records = self.journal.append(profile, new)
+            with self._after_the_journal(profile):
+                self._profiles.take_in(profile, records)
+            return [record.id for record in records]
 
-        return self._in_turn(profile, work)
+        return self._in_turn(work) if lessons else []
+
+    def warning(self, source: str, target: str) -> str | None:
+        """What to tell whoever taught this post-edit, if it is not learned in full."""
+        if reason := self._why_unlearned(source, target):
+            return f"This translation is kept for the download, but not learned. {reason}"
+        if self._is_too_long(source, target):
+            return "Only the memory learns this post-edit: it is too long for the model's weights"
+        return None
 
     def undo(self, profile: str, first: int, last: int) -> int:
         """Returns how many post-edits were undone."""
 
         def work() -> int:
-            undone = self.journal.undo(profile, first, last)
-            self._profiles.take_out(undone)
+            if undone := self.journal.undo(profile, first, last):
+                with self._after_the_journal(profile):
+                    self._profiles.take_out(profile, undone)
             return len(undone)
 
-        return self._in_turn(profile, work)
+        return self._in_turn(work)
+
+    def behind(self, profile: str) -> int:
+        return self._profiles.behind(profile)
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.submit(self._profiles.close).result()
-        self._thread.shutdown()
+        try:
+            self._thread.submit(self._profiles.close).result()
+        finally:
+            self._thread.shutdown()
 
-    @property
-    def _memory(self) -> Memory | None:
-        return None if self._translator.memory_in_use is None else self._profiles.current.memory
+    def _checked(self, lesson: Lesson) -> Lesson:
+        source, target = (
+            unicodedata.normalize("NFC", text).strip() for text in (lesson.source, lesson.target)
+        )
+        if not (source and target):
+            raise InputError("A post-edit needs text in both its source and its target")
+        if not (lesson.trains or self.has_memory):
+            raise InputError("An import goes into the memory, but this server has MEMORY=False")
+        if lesson.origin != "page" and (reason := self._why_unlearned(source, target)):
+            raise InputError(reason)
+        return lesson._replace(source=source, target=target)
 
-    def _translate(self, texts: Sequence[str]) -> list[str]:
-        self._catch_up()
-        return self._translator.pipeline.translate_keeping_lines(texts, self._memory)
+    def _why_unlearned(self, source: str, target: str) -> str | None:
+        if self.has_memory:
+            return None
+        if self._model.learner.weights is None:
+            return "This server learns nothing, as it has ONLINE_OPTIMIZER=none and MEMORY=False"
+        if self._is_too_long(source, target):
+            return "It is too long for the model's weights, and this server has MEMORY=False"
+        return None
 
-    def _catch_up(self) -> None:
-        profile = self._profiles.current
-        behind = len(profile.backlog)
-        # Two for each translation, so that a backlog shrinks even while clients go on teaching.
-        self._profiles.learn(behind if behind <= _AWAITED_UPDATES else 2)
-        self._translator.pipeline.label_weights((profile.name, profile.point))
+    def _is_too_long(self, source: str, target: str) -> bool:
+        weights = self._model.learner.weights
+        return weights is not None and not weights.fits(source, target)
 
-    def _in_turn(self, profile: str, work: Callable[[], _Result]) -> _Result:
+    def _with_shown(self, profile: str, lesson: Lesson) -> Lesson:
+        if lesson.trains and lesson.shown is None:
+            return lesson._replace(shown=self._caught_up(profile).translate([lesson.source])[0])
+        return lesson
+
+    def _caught_up(self, name: str) -> Profile:
+        profile = self._profiles.use(name)
+        # Two for each request, so that a backlog shrinks even while clients go on teaching.
+        self._learn(name, profile.behind if profile.behind <= AWAITED_UPDATES else 2)
+        return profile
+
+    def _learn(self, name: str, updates: int) -> None:
+        try:
+            self._profiles.learn(name, updates)
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            raise LearningFailed(
+                f"The profile {name} could not learn a post-edit ({_one_line(error)}). None is "
+                "lost: try again, or undo the newest"
+            ) from error
+
+    @contextmanager
+    def _after_the_journal(self, profile: str) -> Iterator[None]:
+        """The journal has the change, so it has been made, whatever fails now."""
+        try:
+            yield
+        except Exception as error:
+            self._warn(f"the profile {profile} will be read again: {_one_line(error)}")
+
+    def _in_turn(self, work: Callable[[], _Result]) -> _Result:
         def turn() -> _Result:
-            self._profiles.use(profile)
+            self._waiting_work.discard(turn)
             try:
                 return work()
             finally:
                 self._plan_background_step()
 
+        self._waiting_work.add(turn)
         return self._thread.submit(turn).result()
 
     def _plan_background_step(self) -> None:
@@ -133,18 +183,16 @@ class Engine:
 
     def _background_step(self) -> None:
         self._is_catching_up = False
+        # A request goes first, and plans this again: changing profiles can be slow.
+        if self._waiting_work or self._closing.is_set():
+            return
         try:
-            if not self._closing.is_set() and (behind := self._profiles.names_behind()):
-                self._profiles.use(behind[-1])
-                self._profiles.learn(1)
+            if behind := self._profiles.names_behind():
+                self._learn(behind[-1], 1)
         except Exception as error:  # No request is waiting to be told.
-            self._warn(f"an update failed: {error}")
-        else:
-            self._plan_background_step()
+            self._warn(str(error))
+        self._plan_background_step()
 
 
-def _checked(lesson: Lesson) -> Lesson:
-    source, target = (unicodedata.normalize("NFC", text).strip() for text in lesson[:2])
-    if not (source and target):
-        raise InputError("A post-edit needs text in both its source and its target")
-    return lesson._replace(source=source, target=target)
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__

@@ -1,157 +1,180 @@
-"""Profiles take turns in one compiled model: a switch swaps its memory and its weights."""
+"""Building profiles from the journal, and keeping the ones in use at hand."""
 
-import time
-import warnings
-from collections import OrderedDict, deque
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+import sqlite3
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.online.weight_learner import WeightLearner
-from nmt_keras_ol.server.journal import Journal, Record
-from nmt_keras_ol.server.snapshots import Point, SnapshotFolder
+from nmt_keras_ol.server.journal import LAST_ID, Journal, Record
+from nmt_keras_ol.server.profile import Profile, remember
+from nmt_keras_ol.server.shared_model import SharedModel
+from nmt_keras_ol.server.snapshots import Point, SnapshotFolder, SnapshotWriter
 from nmt_keras_ol.storage import fingerprint
 
 SNAPSHOT_UPDATES = 32
-
-
-@dataclass
-class Profile:
-    name: str
-    memory: Memory
-    snapshots: SnapshotFolder
-    values: list[Any] = field(default_factory=list)  # Its weights, while another has the model.
-    point: Point = field(default_factory=Point)
-    saved_updates: int = 0
-    backlog: deque[Record] = field(default_factory=deque)  # What the weights have yet to learn.
+IDLE_BYTES = 512 * 2**20
 
 
 class Profiles:
-    """For one thread. All but `use` act on the profile that has the model."""
+    """For one thread. A profile is kept only while it is whole: one that fails is dropped, and is
+    built again from the journal when it is next asked for.
+
+    Args:
+        most: Profiles whose memories are kept.
+        idle_bytes: Room in RAM for the weights that are not in the model. Others wait on disk.
+    """
 
     def __init__(
         self,
-        translator: Translator,
-        learner: WeightLearner | None,
+        model: SharedModel,
         journal: Journal,
         folder: Path,
+        warn: Callable[[str], None],
         most: int,
+        idle_bytes: int = IDLE_BYTES,
     ) -> None:
-        self._learner = learner
+        self._model = model
         self._journal = journal
         self._folder = folder
+        self._warn = warn
         self._most = most
-        self._variables = [*translator.model.weights, *learner.state] if learner else []
-        self._base_values, self._base_memory = self._values(), translator.memory
-        self._loaded: OrderedDict[str, Profile] = OrderedDict()
-        self._writer = ThreadPoolExecutor(1, "snapshots")
-        self._writing: Future[None] = self._writer.submit(lambda: None)
-        self._rest_until = 0.0
+        self._most_idle = idle_bytes // model.bytes if model.bytes else most
+        self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
+        self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
+        self._in_model: Profile | None = None
+        self._writer = SnapshotWriter()
 
-    @property
-    def current(self) -> Profile:
-        return next(reversed(self._loaded.values()))
+    def use(self, name: str) -> Profile:
+        """That profile, with its weights in the model until another is asked for."""
+        if self._in_model and self._in_model.name == name:
+            return self._in_model
+        weights = self._idle_weights.get(name)
+        profile = self._drop(name)
+        self._vacate_model()
+        if profile and weights is not None:
+            self._model.assign(weights)
+            return self._admit(profile)
+        return self._admit(self._build(name, profile))
+
+    def behind(self, name: str) -> int:
+        """Updates that a profile in use has yet to make. Any thread may ask."""
+        profile = self._loaded.get(name)
+        return profile.behind if profile else 0
 
     def names_behind(self) -> list[str]:
-        return [name for name, profile in self._loaded.items() if profile.backlog]
+        return [name for name, profile in self._loaded.items() if profile.behind]
 
-    def use(self, name: str) -> None:
-        if self._loaded and self.current.name == name:
-            return
-        if self._loaded:
-            self.current.values = self._values()
-        if name in self._loaded:
-            self._loaded.move_to_end(name)
-            self._assign(self.current.values)
-            self.current.values = []
-        else:
-            self._load(name)
+    def take_in(self, name: str, records: Sequence[Record]) -> None:
+        """After these were written to the journal."""
+        if profile := self._loaded.get(name):
+            with self._dropped_on_failure(name):
+                profile.take_in(records)
 
-    def warm_up(self) -> None:
-        """Compile the update, and take it back."""
-        if self._learner:
-            values = self._values()
-            self._learner.step("a", "b", "c")
-            self._assign(values)
+    def take_out(self, name: str, undone: Sequence[Record]) -> None:
+        """After these were undone in the journal."""
+        old = self._drop(name)
+        self._vacate_model()
+        self._admit(self._build(name, old, undone))
 
-    def take_in(self) -> None:
-        """After the journal has grown: the weights are to follow it."""
-        profile = self.current
-        last = profile.backlog[-1].id if profile.backlog else profile.point.last_id
-        profile.backlog += self._journal.to_train(profile.name, last) if self._learner else []
-
-    def remember(self, post_edit_id: int, source: str, target: str, shown: str | None) -> None:
-        self.current.memory.add(source, target, shown, self._base_memory.next_number + post_edit_id)
-
-    def take_out(self, undone: list[Record]) -> None:
-        profile = self.current
-        for source in {record.source for record in undone}:
-            profile.memory.revert(source, self._base_memory)
-            if older := self._journal.newest_of(profile.name, source):
-                self.remember(*older[:4])
-        if any(record.trains for record in undone):
-            self._rewind()
-
-    def learn(self, steps: int) -> None:
-        profile = self.current
-        while self._learner and profile.backlog and (steps := steps - 1) >= 0:
-            record = profile.backlog.popleft()
-            profile.point = Point(profile.point.updates + 1, record.id)
-            self._learner.step(record.source, record.target, record.shown)
+    def learn(self, name: str, updates: int) -> None:
+        profile = self.use(name)
+        for _ in range(min(updates, profile.behind)):
+            with self._dropped_on_failure(name):
+                profile.learn_next(self._keep_hypothesis)
             is_due = profile.point.updates >= profile.saved_updates + SNAPSHOT_UPDATES
-            if is_due and self._writing.done() and time.monotonic() >= self._rest_until:
-                self._save(profile, self._values())
+            if is_due and self._writer.is_rested:
+                self._save(profile, self._model.values())
 
     def close(self) -> None:
-        for profile in self._loaded.values():
-            self._save(profile, profile.values or self._values())
-        self._writer.shutdown()
+        self._vacate_model()
+        for name in list(self._idle_weights):
+            self._move_to_disk(name)
+        self._writer.close()
 
-    def _load(self, name: str) -> None:
-        # Named by a digest, since some file systems take two names for one.
-        snapshots = SnapshotFolder(self._folder / fingerprint([name]))
-        records = self._journal.everything(name)
-        self._loaded[name] = Profile(name, self._base_memory.copy(), snapshots)
-        for record in records:
-            self.remember(*record[:4])
-        self._rewind()
+    def _build(self, name: str, old: Profile | None, undone: Sequence[Record] = ()) -> Profile:
+        """From the journal and the snapshots. It takes over `old`'s memory, which saves time."""
+        trained = self._journal.to_train(name)
+        # From here on, the rows are learned one by one, as each hypothesis needs those before it.
+        start = next((record.id for record in trained if record.hypothesis is None), LAST_ID)
+        if old:
+            start = min(start, old.first_unlearned_id or LAST_ID)
+            memory, later = old.memory, self._journal.between(name, start)
+            self._rewind(name, memory, [*undone, *later], start)
+        else:
+            memory, later = self._model.base_memory.copy(), self._journal.between(name, start)
+            remember(self._model, self._journal.between(name, 0, start), memory)
+        earlier = [record for record in trained if record.id < start]
+        point, to_repeat = self._restore_weights(name, earlier)
+        profile = Profile(name, self._model, memory, point, to_repeat)
+        profile.take_in(later)
+        return profile
+
+    def _rewind(self, name: str, memory: Memory, records: Sequence[Record], start: int) -> None:
+        """For these records' sources, hold what the journal has before `start`."""
+        for source in {record.source for record in records}:
+            memory.revert(source, self._model.base_memory)
+            if older := self._journal.newest_of(name, source, before=start):
+                remember(self._model, [older], memory)
+
+    def _restore_weights(self, name: str, records: list[Record]) -> tuple[Point, list[Record]]:
+        """Returns how far into the records the model's weights now are, and the rest of them."""
+        if not self._model.variables:
+            return Point(), []
+        self._writer.wait()
+        if point := self._snapshots(name).restore(self._model.variables, records):
+            return point, records[point.updates :]
+        self._model.reset()
+        return Point(), records
+
+    def _admit(self, profile: Profile) -> Profile:
+        self._loaded[profile.name] = self._in_model = profile
         while len(self._loaded) > self._most:
-            _, oldest = self._loaded.popitem(last=False)
-            self._save(oldest, oldest.values)
+            oldest = next(iter(self._loaded))
+            self._move_to_disk(oldest)
+            self._drop(oldest)
+        return profile
 
-    def _rewind(self) -> None:
-        """Go back to the newest weights that the journal still bears out."""
-        profile = self.current
-        self._writing.result()
-        count_up_to = partial(self._journal.trained_count, profile.name)
-        if not (point := profile.snapshots.restore(self._variables, count_up_to)):
-            self._assign(self._base_values)
-        profile.point = point or Point()
+    def _drop(self, name: str) -> Profile | None:
+        if self._in_model and self._in_model.name == name:
+            self._in_model = None
+        self._idle_weights.pop(name, None)
+        return self._loaded.pop(name, None)
+
+    @contextmanager
+    def _dropped_on_failure(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._drop(name)
+            raise
+
+    def _vacate_model(self) -> None:
+        profile, self._in_model = self._in_model, None
+        if profile and profile.point.updates:  # Otherwise its weights are the base model's.
+            self._idle_weights[profile.name] = self._model.values()
+        while len(self._idle_weights) > self._most_idle:
+            self._move_to_disk(next(iter(self._idle_weights)))
+
+    def _move_to_disk(self, name: str) -> None:
+        if weights := self._idle_weights.pop(name, None):
+            self._save(self._loaded[name], weights)
+
+    def _save(self, profile: Profile, weights: list[Any]) -> None:
         profile.saved_updates = profile.point.updates
-        profile.backlog.clear()
-        self.take_in()
+        if weights:
+            self._writer.start(self._snapshots(profile.name), profile.point, weights)
+        if not self._most_idle:  # Going on meanwhile would take a copy, for which there is no room.
+            self._writer.wait()
 
-    def _save(self, profile: Profile, values: list[Any]) -> None:
-        def write(point: Point) -> None:
-            started = time.monotonic()
-            try:
-                profile.snapshots.write(point, values)
-            except OSError as error:
-                warnings.warn(f"a snapshot was not written: {error}", stacklevel=1)
-            self._rest_until = time.monotonic() + 5 * (time.monotonic() - started)
+    def _snapshots(self, name: str) -> SnapshotFolder:
+        # Named by a digest, since some file systems take two names for one.
+        return SnapshotFolder(self._folder / fingerprint([name]), self._warn)
 
-        if profile.point.updates > profile.saved_updates:
-            profile.saved_updates = profile.point.updates
-            self._writing = self._writer.submit(write, profile.point)
-
-    def _values(self) -> list[Any]:
-        """TensorFlow copies a variable's memory only when it is next changed."""
-        return [variable.value.read_value() for variable in self._variables]
-
-    def _assign(self, values: list[Any]) -> None:
-        for variable, value in zip(self._variables, values, strict=True):
-            variable.value.assign(value, read_value=False)
+    def _keep_hypothesis(self, record: Record) -> None:
+        try:
+            self._journal.keep_hypothesis(record)
+        except sqlite3.Error as error:  # It can be made again, and a full disk must not stop work.
+            self._warn(f"the journal cannot be written, but no post-edit is lost: {error}")

@@ -3,20 +3,20 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.post_edits import source_key
-from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.text.pair_files import read_pairs
 
-_POLL_SECONDS = 0.5
-_MOST_TRAINED = 64  # More new pairs than this are an import, which only the memory learns.
+_POLL_SECONDS, _RETRY_SECONDS = 0.5, 5.0
+MOST_TRAINED = 64  # More new pairs than this are an import, if there is a memory to take them.
 
 
 class Watcher:
@@ -25,56 +25,93 @@ class Watcher:
     def __init__(
         self,
         engine: Engine,
-        database: Database,
         profile: str,
         path: Path,
         log: Callable[[str], None],
+        warn: Callable[[str], None],
     ) -> None:
         self._engine = engine
-        self._database = database
         self._profile = profile
         self._path = path
         self._log = log
+        self._warn = warn
         self._seen: tuple[int, ...] = ()
+        self._failure: str | None = None
 
     def run(self, stopped: threading.Event) -> None:
-        while not stopped.wait(_POLL_SECONDS):
-            try:
-                status = self._path.stat()
-                if self._seen != (now := (status.st_ino, status.st_mtime_ns, status.st_size)):
-                    self._seen = now
-                    self._learn_what_is_new(stopped)
-            except FileNotFoundError:
-                pass  # Not saved yet, or between two renamings.
-            except (InputError, OSError) as error:
-                self._log(f"Not learned, until the file is saved again: {error}")
+        while not stopped.wait(_RETRY_SECONDS if self._failure else _POLL_SECONDS):
+            self.look(stopped)
 
-    def _learn_what_is_new(self, stopped: threading.Event) -> None:
+    def look(self, stopped: threading.Event) -> None:
+        """A fault in the file waits for its next save. After any other, it is tried again."""
+        try:
+            self._learn_if_saved(stopped)
+        except Exception as error:  # The server goes on, so its watcher must too.
+            if self._failure != str(error):
+                self._warn(f"{self._path} is not learned yet, and will be tried again: {error}")
+            self._failure = str(error)
+        else:
+            self._failure = None
+
+    def _learn_if_saved(self, stopped: threading.Event) -> None:
+        try:
+            status = self._path.stat()
+        except FileNotFoundError:
+            return  # Not saved yet, or between two renamings.
+        version = status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+        if version == self._seen:
+            return
+        try:
+            pairs = list(read_pairs(self._path, *self._engine.languages))
+        except InputError as error:
+            self._warn(f"not learned, until the file is saved again: {error}")
+        else:
+            self._learn_what_is_new(pairs, stopped)
+        self._seen = version
+
+    def _learn_what_is_new(self, pairs: list[tuple[str, str]], stopped: threading.Event) -> None:
         """New since the last save, so that an old pair never overrides a later correction."""
-        engine, profile = self._engine, self._profile
-        pairs = {_digest(pair): pair for pair in read_pairs(self._path, *engine.languages)}
-        rows = self._database.rows("SELECT pair FROM watched WHERE profile = ?", profile)
-        before, undone = {digest for (digest,) in rows}, engine.journal.undone_pairs(profile)
-        new = [
-            (digest, source, target)
-            for digest, (source, target) in pairs.items()
-            if digest not in before
-            and (source_key(source), target) not in undone
-            and max(len(source), len(target)) <= TEXT_CHARACTERS
+        journal, profile = self._engine.journal, self._profile
+        before, undone = journal.watched(profile), journal.undone_pairs(profile)
+        by_digest = {_digest(pair): pair for pair in pairs}
+        journal.unwatch(profile, before - by_digest.keys())
+        new = {
+            digest: (source, target)
+            for digest, (source, target) in by_digest.items()
+            if digest not in before and (source_key(source), target) not in undone
+        }
+        trains = len(new) <= MOST_TRAINED or not self._engine.has_memory
+        lessons = [
+            Lesson(source, target, None, "watch", trains, watched_digest=digest)
+            for digest, (source, target) in new.items()
         ]
-        trains = len(new) <= _MOST_TRAINED
-        for chunk in chunks(new, 1 if trains else 512):
+        learned, remarks = 0, Counter[str]()
+        for chunk in chunks(lessons, 1 if trains else 512):
             if stopped.is_set():
-                return
-            engine.teach(profile, [Lesson(s, t, None, "watch", trains) for _, s, t in chunk])
-            self._note("INSERT INTO watched VALUES (?, ?)", {digest for digest, *_ in chunk})
-        self._note("DELETE FROM watched WHERE profile = ? AND pair = ?", before - pairs.keys())
-        if new:
-            self._log(f"Learned {len(new)} new or changed pairs from {self._path}")
+                break
+            learned += self._teach(chunk, remarks)
+        if learned:
+            self._log(f"Learned {learned} new or changed pairs from {self._path}")
+        for remark, count in remarks.items():
+            self._warn(f"{self._path}, {count} of {len(lessons)} new pairs. {remark}")
 
-    def _note(self, query: str, digests: set[str]) -> None:
-        with self._database.transaction() as connection:
-            connection.executemany(query, ((self._profile, digest) for digest in digests))
+    def _teach(self, lessons: Sequence[Lesson], remarks: Counter[str]) -> int:
+        """Returns how many were stored, and counts what there is to say of them in `remarks`."""
+        short = []
+        for lesson in lessons:
+            if max(len(lesson.source), len(lesson.target)) > TEXT_CHARACTERS:
+                remarks[f"Not learned. A text has at most {TEXT_CHARACTERS} characters"] += 1
+            else:
+                short.append(lesson)
+        try:
+            self._engine.teach(self._profile, short)
+        except InputError as refusal:
+            remarks[f"Not learned. {refusal}"] += len(short)
+            return 0
+        for lesson in short:
+            if lesson.trains and (warning := self._engine.warning(lesson.source, lesson.target)):
+                remarks[warning] += 1
+        return len(short)
 
 
 def _digest(pair: tuple[str, str]) -> str:

@@ -33,7 +33,7 @@ def test_a_repeated_correction_is_learned_and_then_left_alone(translator):
 
     for source, post_edit in zip(*(side[:20] for side in sample_text("test")), strict=True):
         learner.train_on_sample(source, post_edit)
-    assert learner._weights._update.experimental_get_tracing_count() == 1
+    assert learner.post_edit_learner.weights._update.experimental_get_tracing_count() == 1
 
 
 @pytest.mark.parametrize("rule", [PAS, PPAS, PAR])

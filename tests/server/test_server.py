@@ -115,6 +115,12 @@ def test_undo_and_other_profiles_leave_no_trace_even_after_a_kill(server):
         server.undo("a", number)
     assert server.translate("a", OTHERS) == untouched
 
+    # The second was taught against a hypothesis that the first had made right.
+    first, _ = teach("twice", [60, 60])
+    teach("once", [60])
+    server.undo("twice", first)
+    assert server.translate("twice", OTHERS) == server.translate("once", OTHERS) != untouched
+
     # More profiles than stay in memory, taught at once.
     with ThreadPoolExecutor() as pool:
         list(pool.map(teach, "bc", [range(3), range(50, 53)]))
@@ -149,7 +155,7 @@ def test_bad_requests_get_a_reason_and_teach_nothing(server):
     for route, request, status, reason in [
         ("suggest", dict(data=good | dict(s=" ")), 400, "needs text"),
         ("suggest", dict(data=good | dict(s="a" * 10_001)), 400, "s: String should have at most"),
-        ("suggest", dict(content=json.dumps(good | dict(s="\ud800"))), 400, "source: Field"),
+        ("suggest", dict(content=json.dumps(good)), 400, "source: Field"),  # Not marked as JSON
         ("suggest", dict(data=good | dict(api_key="é")), 403, "Invalid API key"),
         ("suggest", dict(data=good, headers={"Origin": "http://other.test"}), 403, "other sites"),
         ("translate", dict(json=good | dict(q=["a"] * 201)), 400, "at most 200"),
@@ -171,6 +177,8 @@ def test_serve_refuses_before_it_loads(server, refusal, checkpoint):
     assert "set API_KEY" in refusal(**keys, HOST="0.0.0.0")
     assert "Another server is using" in refusal(**keys, STORE_PATH=server.folder)
     assert "Cannot listen" in refusal(**keys | dict(PORT=urlsplit(server.url).port))
+    idle = dict(ONLINE_OPTIMIZER="none", MEMORY=False, WATCH_FILES="a.tmx")
+    assert "nothing would learn from WATCH_FILES" in refusal(**keys, **idle)
     assert "hunter2" not in refusal(**keys, WEBHOOK_SECRET="hunter2!")
 
 

@@ -1,0 +1,116 @@
+"""One client's memory, and how far its learning has followed its journal."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+
+from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.server.journal import Record
+from nmt_keras_ol.server.shared_model import SharedModel
+from nmt_keras_ol.server.snapshots import Point
+
+
+class Profile:
+    """It translates and learns only while its own weights are in the model.
+
+    Each post-edit is learned against the hypothesis that the profile gives after just the ones
+    before it. So what a profile knows follows from its journal's pairs and their order alone.
+
+    Args:
+        memory: It has the post-edits up to the last of `to_repeat`, and the imports among them.
+        point: What the weights have learned.
+        to_repeat: Post-edits after `point` that have their hypotheses. Only the weights lack them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        model: SharedModel,
+        memory: Memory,
+        point: Point,
+        to_repeat: Sequence[Record],
+    ) -> None:
+        self.name = name
+        self.memory = memory
+        self.point = point
+        self.saved_updates = point.updates
+        self.behind = len(to_repeat)  # Updates that are still to be made
+        self._model = model
+        self._to_repeat = deque(to_repeat)
+        self._to_learn: deque[Record] = deque()  # The memory lacks them too.
+        self._whole_memory: Memory | None = None
+        self._last_translated: dict[str, str] = {}
+
+    @property
+    def first_unlearned_id(self) -> int | None:
+        return self._to_learn[0].id if self._to_learn else None
+
+    def translate(self, texts: Sequence[str]) -> list[str]:
+        if len(texts) == 1 and not self.behind:
+            return [self._hypothesis(texts[0])]
+        self._model.pipeline.label_weights(self.point)
+        return self._model.pipeline.translate_keeping_lines(texts, self._memory_to_search())
+
+    def complete(self, source: str, prefix: str) -> str:
+        self._model.pipeline.label_weights(self.point)
+        return self._model.pipeline.complete(source, prefix, self._memory_to_search())
+
+    def take_in(self, records: Sequence[Record]) -> None:
+        """The journal's next rows."""
+        self._to_learn += records
+        self.behind += sum(record.trains for record in records)
+        if self._whole_memory is not None:
+            remember(self._model, records, self._whole_memory)
+        self._remember_imports()
+
+    def learn_next(self, keep_hypothesis: Callable[[Record], None]) -> None:
+        """Make one update. If this fails, the profile is half changed and must be dropped."""
+        learner = self._model.learner
+        if self._to_repeat:
+            record = self._to_repeat.popleft()
+            learner.update_weights(record.post_edit)
+        else:
+            record = self._to_learn.popleft()
+            if record.hypothesis is None:
+                record = record._replace(hypothesis=self._hypothesis(record.source))
+                keep_hypothesis(record)
+            learner.learn(record.post_edit, self.memory, _number(self._model, record))
+        self.point = self.point.after(record)
+        self.behind -= 1
+        self._last_translated = {}
+        self._remember_imports()
+
+    def _hypothesis(self, source: str) -> str:
+        """A translator asks for it, and then corrects it: one search serves both."""
+        if source not in self._last_translated:
+            self._model.pipeline.label_weights(self.point)
+            [text] = self._model.pipeline.translate_keeping_lines([source], self.memory)
+            self._last_translated = {source: text}
+        return self._last_translated[source]
+
+    def _remember_imports(self) -> None:
+        """They need no hypothesis, so they wait only for the post-edits before them."""
+        while self._to_learn and not self._to_learn[0].trains:
+            remember(self._model, [self._to_learn.popleft()], self.memory)
+            self._last_translated = {}
+        if not self._to_learn:
+            self._whole_memory = None
+
+    def _memory_to_search(self) -> Memory:
+        """While a long backlog is learned, suggestions already draw on all of it."""
+        if not self._to_learn:
+            return self.memory
+        if self._whole_memory is None:
+            whole = self.memory.copy()
+            remember(self._model, self._to_learn, whole)
+            self._whole_memory = whole
+        return self._whole_memory
+
+
+def remember(model: SharedModel, records: Iterable[Record], memory: Memory) -> None:
+    for record in records:
+        model.learner.remember(record.post_edit, memory, _number(model, record))
+
+
+def _number(model: SharedModel, record: Record) -> int:
+    """Its place in a memory: after all of the base memory, in the journal's order."""
+    return model.base_memory.next_number + record.id

@@ -1,0 +1,88 @@
+"""The one compiled model, in which the profiles' weights take turns."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import keras
+import numpy as np
+
+from nmt_keras_ol.decoding.pipeline import Pipeline
+from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.online.post_edit_learner import PostEditLearner
+from nmt_keras_ol.server.snapshots import Point
+
+
+class SharedModel:
+    """It keeps the base weights once, for new profiles and for the frozen model's translations.
+
+    Args:
+        base_memory: What each profile's memory starts from.
+        frozen_memory: What the frozen model draws on.
+    """
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        learner: PostEditLearner,
+        base_memory: Memory,
+        frozen_memory: Memory,
+    ) -> None:
+        self.pipeline = pipeline
+        self.learner = learner
+        self.base_memory = base_memory
+        self._frozen_memory = frozen_memory
+        self._weights = pipeline.model.weights if learner.weights else []
+        self._base_weights = _values(self._weights)
+        self._base_state = list(map(_compact_value, learner.state))
+        self.variables = [*self._weights, *learner.state]  # All that learning changes
+        self.bytes = sum(value.nbytes for value in self._base_state)
+        self.bytes += sum(weight.numpy().nbytes for weight in self._weights)
+
+    def warm_up(self) -> None:
+        """Compile every search and the update now, so that no translator waits for it."""
+        self.pipeline.compile(self.learner.fills_memory)
+        if self.learner.weights:
+            self.learner.weights.step("a", "b", "c")
+            self.reset()
+
+    def values(self) -> list[Any]:
+        return _values(self.variables)
+
+    def assign(self, values: Sequence[Any]) -> None:
+        _assign(self.variables, values)
+
+    def reset(self) -> None:
+        self.assign([*self._base_weights, *self._base_state])
+
+    def translate_frozen(self, text: str) -> str:
+        with self._base_weights_in_use():
+            self.pipeline.label_weights(Point())
+            return self.pipeline.translate_keeping_lines([text], self._frozen_memory)[0]
+
+    @contextmanager
+    def _base_weights_in_use(self) -> Iterator[None]:
+        own = _values(self._weights)
+        try:
+            _assign(self._weights, self._base_weights)
+            yield
+        finally:
+            _assign(self._weights, own)
+
+
+def _values(variables: Sequence[keras.Variable]) -> list[Any]:
+    """Nothing is copied: TensorFlow shares a variable's memory until it is next changed."""
+    return [variable.value.read_value() for variable in variables]
+
+
+def _assign(variables: Sequence[keras.Variable], values: Sequence[Any]) -> None:
+    for variable, value in zip(variables, values, strict=True):
+        variable.value.assign(value, read_value=False)
+
+
+def _compact_value(variable: keras.Variable) -> Any:
+    """An optimizer's slots start as one number, repeated, which then takes no room."""
+    value = np.asarray(variable.numpy())
+    if value.size and value.min() == value.max():
+        return np.broadcast_to(value.min(), value.shape)
+    return value

@@ -1,0 +1,142 @@
+"""A server's real parts, round a model that needs no graph.
+
+Its weights and its translations are checksums of all that they depend on, so any trace of an undone
+post-edit or of another profile shows.
+"""
+
+import zlib
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import keras
+from starlette.testclient import TestClient
+
+from nmt_keras_ol import Update
+from nmt_keras_ol.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.online.post_edit_learner import PostEditLearner
+from nmt_keras_ol.server.app import make_app
+from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.server.journal import Journal, Lesson
+from nmt_keras_ol.server.profiles import IDLE_BYTES, Profiles
+from nmt_keras_ol.server.shared_model import SharedModel
+from nmt_keras_ol.settings.server import ServerSettings
+
+TOO_LONG = "word " * 30 + "end"
+EN_FR = dict(source="en", target="fr")
+
+
+def checksum(*parts):
+    return zlib.crc32(repr(parts).encode())
+
+
+def number(variable):
+    return int(variable.numpy())
+
+
+class Pipeline:
+    codec = SimpleNamespace(source_language="en", target_language="fr")
+
+    def __init__(self):
+        self.weight = keras.Variable(1, dtype="int64", trainable=False)
+        self.model = SimpleNamespace(weights=[self.weight])
+        self.searches = 0
+        self._labelled = {}
+
+    def compile(self, with_memory):
+        pass
+
+    def label_weights(self, label):
+        assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
+
+    def translate_keeping_lines(self, texts, memory):
+        self.searches += 1
+        state = number(self.weight), list(memory)
+        return [memory.exact(text) or str(checksum(text, state)) for text in texts]
+
+    def complete(self, source, prefix, memory):
+        return prefix + self.translate_keeping_lines([source], memory)[0]
+
+
+class Weights:
+    def __init__(self, weight):
+        self._weight = weight
+        self.state = [keras.Variable(0, dtype="int64", trainable=False)]
+        self.steps = 0
+        self.fails_on = None
+
+    def fits(self, source, post_edit):
+        return max(len(source), len(post_edit)) < len(TOO_LONG)
+
+    def step(self, *post_edit):
+        if not self.fits(*post_edit[:2]):
+            return Update("too_long")
+        self.steps += 1
+        self._weight.assign(checksum(number(self._weight), number(self.state[0]), post_edit))
+        if post_edit[0] == self.fails_on:
+            raise MemoryError("no room")
+        self.state[0].assign_add(1)
+        return Update("updated")
+
+
+class Parts:
+    """`memory` and `weights` say which of the two learn."""
+
+    def __init__(self, folder, memory=True, weights=True, most=8, idle_bytes=IDLE_BYTES):
+        self.folder, self.warnings, self.lines = folder, [], []
+        self.pipeline = Pipeline()
+        self.weights = Weights(self.pipeline.weight) if weights else None
+        learner = PostEditLearner(self.weights, memory)
+        base = Memory([PostEdit("Base", "Socle")] if memory else [])
+        self.model = SharedModel(self.pipeline, learner, base, Memory())
+        self._resources = ExitStack()
+        self.database = Database(folder / "journal.sqlite", ("en", "fr"))
+        self._resources.enter_context(self.database)
+        self.journal, warn = Journal(self.database), self.warnings.append
+        self.profiles = Profiles(self.model, self.journal, folder, warn, most, idle_bytes)
+        self.engine = Engine(self.model, self.profiles, self.journal, warn)
+        self._resources.callback(self.engine.close)
+        self.engine.warm_up()
+
+    def close(self):
+        self._resources.close()
+
+    def client(self, **keys):
+        settings = ServerSettings(**keys)
+        app = make_app(self.engine, self.database, settings, print, self.warnings.append)
+        return TestClient(app, base_url="http://localhost")
+
+    def teach(self, profile, *pairs):
+        lessons = (Lesson(*pair, None, "suggest") for pair in pairs)
+        return [self.engine.teach(profile, [lesson])[0] for lesson in lessons]
+
+    def translate(self, profile, text):
+        return self.engine.translate(profile, [text])[0]
+
+    def probe(self, profile):
+        """It differs whenever the profile's weights or memory do."""
+        return self.translate(profile, "Never taught")
+
+    def targets(self, profile):
+        return [record.target for record in self.journal.everything(profile)]
+
+    def snapshots(self):
+        return sorted(self.folder.glob("*/*.zip"), key=lambda path: int(path.name.split("-")[0]))
+
+    @contextmanager
+    def journal_unwritable(self):
+        self.database.rows("PRAGMA query_only = ON")
+        yield
+        self.database.rows("PRAGMA query_only = OFF")
+
+    @contextmanager
+    def journal_full(self, spare_pages=0):
+        """SQLite then gives the error of a full disk."""
+        [(pages,)] = self.database.rows("PRAGMA page_count")
+        self.database.rows(f"PRAGMA max_page_count = {pages + spare_pages}")
+        yield
+        self.database.rows("PRAGMA max_page_count = 1000000")
+
+
+def pairs(count, name="Line"):
+    return [(f"{name} {n}", f"Ligne {name} {n}") for n in range(count)]
