@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.modes.devices import start_tensorflow
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.settings.server import ServerSettings
 from nmt_keras_ol.storage import fingerprint
@@ -47,15 +48,15 @@ class Serve:
             self._resources = stack.pop_all()
 
     def __call__(self) -> None:
+        terminal = self._run.terminal
+        start_tensorflow(terminal)
         import uvicorn
 
-        run = self._run
+        from nmt_keras_ol.server.app import make_app
+
         with self._resources:
             engine = self._engine(self._shared_model())
             engine.warm_up()
-            from nmt_keras_ol.server.app import make_app  # After TensorFlow's quiet start
-
-            terminal = run.terminal
             app = make_app(engine, self._database, self._settings, terminal.log, terminal.warn)
             self._socket.listen()
             host, port = self._socket.getsockname()[:2]
@@ -71,14 +72,15 @@ class Serve:
             try:
                 uvicorn.Server(config).run([self._socket])
             except KeyboardInterrupt:
-                run.terminal.log("Stopped. Every post-edit is stored.")
+                terminal.log("Stopped. Every post-edit is stored.")
 
     def _shared_model(self) -> "SharedModel":
-        run, translator = self._run, self._run.load(self._models)
         from nmt_keras_ol.online.post_edit_learner import PostEditLearner
         from nmt_keras_ol.online.rules import make_learner
         from nmt_keras_ol.server.shared_model import SharedModel
 
+        run = self._run
+        translator = run.load(self._models)
         frozen_memory = translator.memory.copy()  # The checkpoint's own, without MEMORY_FILES
         run.memory_files.put_into(translator)
         run.terminal.log(f"Online rule: {self._rule.describe()}")

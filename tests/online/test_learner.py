@@ -25,7 +25,9 @@ def test_each_rule_at_its_default_moves_toward_the_post_edit(translator, rule):
     assert translator.score([SOURCE], [POST_EDIT])[0] > post_edit
 
 
-def test_a_repeated_correction_is_learned_and_then_left_alone(translator):
+def test_a_repeated_correction_is_learned_and_then_left_alone(translator, monkeypatch):
+    traces, loss = [], RankingLoss.__call__
+    monkeypatch.setattr(RankingLoss, "__call__", lambda *args: traces.append(1) or loss(*args))
     learner = OnlineLearner(translator, SoftPPAS(c=0.1))
     outcomes = [learner.train_on_sample(SOURCE, POST_EDIT).outcome for _ in range(15)]
     assert (outcomes[0], outcomes[-1]) == ("updated", "already_right")
@@ -33,7 +35,7 @@ def test_a_repeated_correction_is_learned_and_then_left_alone(translator):
 
     for source, post_edit in zip(*(side[:20] for side in sample_text("test")), strict=True):
         learner.train_on_sample(source, post_edit)
-    assert learner.post_edit_learner.weights._update.experimental_get_tracing_count() == 1
+    assert len(traces) == 1
 
 
 @pytest.mark.parametrize("rule", [PAS, PPAS, PAR])

@@ -116,10 +116,11 @@ def test_undo_and_other_profiles_leave_no_trace_even_after_a_kill(server):
     assert server.translate("a", OTHERS) == untouched
 
     # The second was taught against a hypothesis that the first had made right.
-    first, _ = teach("twice", [60, 60])
-    teach("once", [60])
+    pair, asked = ("Open the cover.", "Ouvrez le tambour."), ["Close the cover.", *OTHERS]
+    first, *_ = [server.teach(profile, *pair) for profile in ("twice", "twice", "once")]
     server.undo("twice", first)
-    assert server.translate("twice", OTHERS) == server.translate("once", OTHERS) != untouched
+    once = server.translate("once", asked)
+    assert server.translate("twice", asked) == once != server.translate("clean", asked)
 
     # More profiles than stay in memory, taught at once.
     with ThreadPoolExecutor() as pool:
