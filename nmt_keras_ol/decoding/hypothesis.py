@@ -14,6 +14,14 @@ class Hypothesis:
     score: float
 
 
+def distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """The first of each text."""
+    by_text: dict[str, Hypothesis] = {}
+    for hypothesis in hypotheses:
+        by_text.setdefault(hypothesis.text, hypothesis)
+    return list(by_text.values())
+
+
 def best_joinings(parts: Sequence[list[Hypothesis]], n: int) -> list[Hypothesis]:
     """The `n` best ways to put a line together from its parts, whose scores add up."""
     best = parts[0] if parts else [Hypothesis("", 0.0, 0.0)]

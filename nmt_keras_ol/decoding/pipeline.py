@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING
 import keras
 
 from nmt_keras_ol.decoding.alignment import Alignment
-from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings
+from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
 from nmt_keras_ol.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.text.copying import icu
+from nmt_keras_ol.text.copying.blocks import translated_by_blocks
+from nmt_keras_ol.text.copying.messages import translate_message
+from nmt_keras_ol.text.copying.model_view import ModelView, ModelViews
+from nmt_keras_ol.text.copying.placement import Links
+from nmt_keras_ol.text.copying.repair import with_the_sources_figures
 from nmt_keras_ol.text.formats.base import spaced_like
-from nmt_keras_ol.text.markup import Markup
-from nmt_keras_ol.text.placement import Links, restore
 from nmt_keras_ol.text.segmentation import cut_to_fit, rest_after
 from nmt_keras_ol.text.tokenizer import SHAPE_STEP
 
@@ -32,6 +36,7 @@ class Pipeline:
         self.settings = settings
         self.network = network = Network(model)
         self.codec = network.codec
+        self._views = ModelViews(self.codec, settings.protect_markup)
         self._score = PairReader(lambda x, below, y: log_probabilities(model([x, below]), y))
         self._attend = PairReader(lambda x, below, y: network.read(x, below, 1)[1], SHAPE_STEP)
 
@@ -54,8 +59,8 @@ class Pipeline:
         """Promise a new label before any search with other weights. Completions are then faster."""
         self.searcher.recall.weights_label = label
 
-    def markup(self, source: str) -> Markup:
-        return Markup.of(source) if self.settings.protect_markup else Markup(clean(source))
+    def markup(self, source: str) -> ModelView:
+        return self._views.of(source)
 
     def fits(self, source: str) -> bool:
         return self.codec.source_fits(self.codec.encode_source(source))
@@ -64,16 +69,12 @@ class Pipeline:
         return [hypotheses[0].text for hypotheses in self.n_best(sources, 1, memory)]
 
     def translate_keeping_lines(self, texts: Sequence[str], memory: Memory | None) -> list[str]:
-        """Line by line, each with its outer spaces, unless the memory has the whole text."""
-        known = [memory.exact(text) if memory else None for text in texts]
-        unknown = (text for text, whole in zip(texts, known, strict=True) if not whole)
-        lines = [line for text in unknown for line in text.split("\n") if line.strip()]
-        translations = map(spaced_like, lines, self.translate(lines, memory))
-        found = dict(zip(lines, translations, strict=True))
+        """Each line or block of HTML on its own, unless the memory has the whole text."""
+        known = [memory.exact(text, self.codec.languages) if memory else None for text in texts]
+        unknown = [text for text, whole in zip(texts, known, strict=True) if not whole]
+        found = iter(translated_by_blocks(unknown, lambda lines: self.translate(lines, memory)))
         return [
-            spaced_like(text, whole)
-            if whole
-            else "\n".join(found.get(line, line) for line in text.split("\n"))
+            spaced_like(text, whole) if whole else next(found)
             for text, whole in zip(texts, known, strict=True)
         ]
 
@@ -81,26 +82,34 @@ class Pipeline:
         self, sources: Sequence[str], n: int, memory: Memory | None
     ) -> list[list[Hypothesis]]:
         texts = list(map(clean, sources))
-        searched = {text: self.markup(text) for text in texts if n > 1 or not _known(text, memory)}
-        found = self._search_plain([markup.plain for markup in searched.values()], n, memory)
-        lists = []
-        for text in texts:
-            options = [Hypothesis(known, 0.0, 0.0)] if (known := _known(text, memory)) else []
-            if markup := searched.get(text):
-                restored = (self._with_marks(markup, each) for each in found[markup.plain])
-                options += [each for each in restored if each.text != known]
-            lists.append(options[:n])
-        return lists
+        found = {text: self._by_rule(text, memory) for text in dict.fromkeys(texts)}
+        views = {
+            text: self.markup(text)
+            for text, options in found.items()
+            if len(options) < n and not self._is_message(text)
+        }
+        searched = self._search_plain([v.plain for v in views.values() if _has_words(v)], n, memory)
+        for text, view in views.items():
+            # With no word to translate, the model would only invent one.
+            options = searched[view.plain] if _has_words(view) else [_certain(view.plain)]
+            found[text] += [
+                replace(each, text=view.reveal(each.text, self._links).strip()) for each in options
+            ]
+        return [distinct(found[text])[:n] for text in texts]
 
     def complete(self, source: str, prefix: str, memory: Memory | None) -> str:
-        source, markup = clean(source), self.markup(source)
-        if (known := _known(source, memory)) and known.startswith(prefix):
+        source, view = clean(source), self.markup(source)
+        if (known := self._known(source, memory)) and known.startswith(prefix):
             return known
         if not (source and prefix.strip()):
             return prefix + self.translate([source], memory)[0]
-        typed = markup.hide(prefix)
-        plain = typed + self._continuation(clean(markup.plain), typed, memory)
-        return restore(markup, plain, lambda: self._links(markup.plain, plain), prefix)
+        if self._is_message(source):
+            return prefix + rest_after(prefix, self.translate([source], memory)[0])
+        typed, plain_source = view.hide(prefix), clean(view.plain)
+        plain = typed + self._continuation(plain_source, typed, memory)
+        if memory:
+            plain = self._repaired(plain_source, plain, len(typed))
+        return view.reveal(plain, self._links, prefix)
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
         return [float(score) for score in self._score(*self.ids(sources, targets))]
@@ -122,15 +131,32 @@ class Pipeline:
         codec = self.codec
         return list(map(codec.encode_source, sources)), list(map(codec.encode_target, targets))
 
+    def _known(self, source: str, memory: Memory | None) -> str | None:
+        return clean(memory.exact(source, self.codec.languages) or "") if memory else None
+
+    def _is_message(self, text: str) -> bool:
+        return self.settings.protect_markup and bool(icu.choices(text))
+
+    def _by_rule(self, text: str, memory: Memory | None) -> list[Hypothesis]:
+        """A remembered sentence, or an ICU message put together from its branches; or nothing."""
+        if known := self._known(text, memory):
+            return [_certain(known)]
+        if self._is_message(text):
+            return [_certain(translate_message(text, lambda parts: self.translate(parts, memory)))]
+        return []
+
     def _search_plain(
         self, texts: Sequence[str], n: int, memory: Memory | None
     ) -> dict[str, list[Hypothesis]]:
         parts = {text: cut_to_fit(clean(text), self.fits) if clean(text) else [] for text in texts}
-        # A sentence of a long line may have been corrected on its own.
-        known = {p: _known(p, memory) for line in parts.values() if len(line) > 1 for p in line}
-        wanted = {part for line in parts.values() for part in line if not known.get(part)}
-        found = self.searcher.search(wanted, n, memory)
-        found |= {part: [Hypothesis(text, 0.0, 0.0)] for part, text in known.items() if text}
+        # It may have been corrected without its marks, in lower case, or as part of a long line.
+        known = {part: self._known(part, memory) for line in parts.values() for part in line}
+        found = {part: [_certain(text)] if text else [] for part, text in known.items()}
+        wanted = [part for part, options in found.items() if len(options) < n]
+        for part, options in self.searcher.search(wanted, n, memory).items():
+            if memory:
+                options = [replace(h, text=self._repaired(part, h.text) or part) for h in options]
+            found[part] = distinct(found[part] + options)
         return {text: best_joinings([found[p] for p in line], n) for text, line in parts.items()}
 
     def _continuation(self, source: str, typed: str, memory: Memory | None) -> str:
@@ -140,13 +166,9 @@ class Pipeline:
         [whole] = self._search_plain([source], 1, memory)[source]
         return rest_after(spelt, whole.text)
 
-    def _with_marks(self, markup: Markup, hypothesis: Hypothesis) -> Hypothesis:
-        if not markup.marks:
-            return hypothesis
-        # With no word to translate, the model would only invent one.
-        plain = hypothesis.text if any(map(str.isalpha, markup.plain)) else markup.plain
-        text = restore(markup, plain, lambda: self._links(markup.plain, plain))
-        return replace(hypothesis, text=text.strip())
+    def _repaired(self, source: str, translation: str, start: int = 0) -> str:
+        links = functools.partial(self._links, source)
+        return with_the_sources_figures(source, translation, self.codec.languages, links, start)
 
     def _links(self, source: str, target: str) -> Links | None:
         if not self.fits(source):
@@ -155,5 +177,9 @@ class Pipeline:
         return Links(found.source_words, found.target_words, found.attention)
 
 
-def _known(source: str, memory: Memory | None) -> str | None:
-    return clean(memory.exact(source) or "") if memory else None
+def _certain(text: str) -> Hypothesis:
+    return Hypothesis(text, 0.0, 0.0)
+
+
+def _has_words(view: ModelView) -> bool:
+    return not view.markup.marks or any(map(str.isalpha, view.plain))

@@ -16,7 +16,7 @@ from nmt_keras_ol.memory.voters import Electorate, Voters
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
-from nmt_keras_ol.text.markup import Markup
+from nmt_keras_ol.text.copying.model_view import ModelView
 from nmt_keras_ol.text.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
 _SEARCH_ROWS = 384  # Hypotheses searched side by side.
@@ -24,13 +24,13 @@ _SEARCH_ROWS = 384  # Hypotheses searched side by side.
 
 class Searcher:
     def __init__(
-        self, network: Network, settings: SearchSettings, markup_of: Callable[[str], Markup]
+        self, network: Network, settings: SearchSettings, view_of: Callable[[str], ModelView]
     ) -> None:
         self._network = network
         self._codec = network.codec
         self._settings = settings
         self._speller = Speller(self._codec, settings)
-        self._electorate = Electorate(self._codec, markup_of)
+        self._electorate = Electorate(self._codec, view_of)
         self._searches: dict[tuple[bool, bool], BeamSearch] = {}
         self.recall = Recall(network, settings.memory_strength)
 

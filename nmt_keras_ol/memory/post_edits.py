@@ -11,9 +11,10 @@ from typing import NamedTuple
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.index import SentenceIndex
 from nmt_keras_ol.text.codec import clean
-from nmt_keras_ol.text.markup import with_marks_of, without_marks
+from nmt_keras_ol.text.copying.substitution import Languages, Pair, exact_translation, shape
 
 MEMORY_FORMAT = 1
+_TWINS_TRIED = 4
 _SPACES = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -38,7 +39,7 @@ class Memory:
     def clear(self) -> None:
         self._by_number: dict[int, PostEdit] = {}
         self._numbers: dict[str, int] = {}
-        self._twins: dict[str, tuple[int, ...]] = {}  # Sources that differ only in their marks
+        self._twins: dict[str, list[int]] = {}  # Sources of one shape, oldest first
         self._order: list[int] = []
         self._index = SentenceIndex()
 
@@ -66,8 +67,8 @@ class Memory:
         number = self.next_number if number is None else number
         self.forget(source)
         self._numbers[source] = number
-        if (shape := without_marks(source)) != source:
-            self._twins[shape] = (*self._twins.get(shape, ()), number)
+        if (its_shape := shape(source)) != source:
+            bisect.insort(self._twins.setdefault(its_shape, []), number)
         self._by_number[number] = PostEdit(source, target, shown)
         bisect.insort(self._order, number)
         self._index.add(number, source)
@@ -77,8 +78,8 @@ class Memory:
             del self._order[bisect.bisect_left(self._order, number)]
             source = self._by_number.pop(number).source
             self._index.remove(number, source)
-            if twins := self._twins.get(shape := without_marks(source)):
-                self._twins[shape] = tuple(twin for twin in twins if twin != number)
+            if number in (twins := self._twins.get(shape(source), [])):
+                twins.remove(number)
 
     def revert(self, source: str, original: "Memory") -> None:
         """Hold for this source what `original`, of which this began as a copy, holds."""
@@ -95,17 +96,21 @@ class Memory:
         twin = Memory()
         twin._by_number, twin._numbers = self._by_number.copy(), self._numbers.copy()
         twin._order, twin._index = self._order.copy(), self._index.copy()
-        twin._twins = self._twins.copy()
+        twin._twins = {key: numbers.copy() for key, numbers in self._twins.items()}
         return twin
 
-    def exact(self, source: str) -> str | None:
-        """Its translation, with any line breaks. Tools rename tags, so those need not match."""
+    def exact(self, source: str, languages: Languages = ("", "")) -> str | None:
+        """Its translation, with any line breaks. Marks, codes and numbers need not match.
+
+        With the `languages`, a number that was translated into words is changed too.
+        """
         source = source_key(source)
         if (number := self._numbers.get(source)) is not None:
             return self._by_number[number].target
-        if twins := self._twins.get(without_marks(source)):
-            newest = self._by_number[max(twins)]
-            return with_marks_of(source, newest.source, newest.target)
+        for number in reversed(self._twins.get(shape(source), [])[-_TWINS_TRIED:]):
+            twin = self._by_number[number]
+            if target := exact_translation(source, Pair(twin.source, twin.target), languages):
+                return target
         return None
 
     def similar(self, source: str, count: int) -> list[Neighbour]:

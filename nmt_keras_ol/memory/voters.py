@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 
 from nmt_keras_ol.memory.post_edits import Neighbour, PostEdit
 from nmt_keras_ol.text.codec import Codec, clean
-from nmt_keras_ol.text.markup import Markup
+from nmt_keras_ol.text.copying.model_view import ModelView
+from nmt_keras_ol.text.copying.substitution import Pair, foreign_numbers, with_figures_of
 from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
 
 # The names of `decoding.recall.fits`.
@@ -59,6 +60,7 @@ WEIGHTS = {
 _OLDEST = 300  # Beyond this, age tells nothing more.
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
 _WORD = re.compile(r"\w+")
+_DIGITS = re.compile(r"\d+")
 
 
 class Voters(NamedTuple):
@@ -68,6 +70,7 @@ class Voters(NamedTuple):
     ids: list[int]
     traits: dict[str, NDArray[np.floating] | Sequence[float] | float]
     source_ids: list[int] | None = None  # A stored pair's, from which its states are computed.
+    silent: Sequence[int] = ()  # The places of tokens that may not vote.
 
     def context(self) -> NDArray[np.int32]:
         """`(tokens, 3)`: each token, the one before it, and the one before that."""
@@ -81,6 +84,7 @@ class Voters(NamedTuple):
         for name, values in self.traits.items():
             rows[:, 0] += weights[name] * np.asarray(values)
         rows[np.equal(self.ids, UNK), 0] = -np.inf  # It would stand for some other word.
+        rows[list(self.silent), 0] = -np.inf
         return rows.astype(np.float32)
 
 
@@ -88,14 +92,16 @@ class _Encoded(NamedTuple):
     source_ids: list[int]
     target_ids: list[int]
     corrected: list[float]
+    words: list[str]  # For each target token, the word that it is part of
 
 
 class Electorate:
-    """Finds the voters for a source. `markup_of` says how the model sees a source."""
+    """Finds the voters for a source. `view_of` says how the model sees a source."""
 
-    def __init__(self, codec: Codec, markup_of: Callable[[str], Markup]) -> None:
+    def __init__(self, codec: Codec, view_of: Callable[[str], ModelView]) -> None:
         self._codec = codec
-        self._markup_of = markup_of
+        self._view_of = view_of
+        self._as_seen = functools.lru_cache(maxsize=4096)(self._hide)
         self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
 
     def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[Voters]:
@@ -104,7 +110,9 @@ class Electorate:
         theirs = [_grams(each.source) for each, _ in neighbours]
         closest = max((len(ours & each) / len(ours | each) for each in theirs), default=0)
         for rank, (post_edit, age) in enumerate(neighbours):
-            source_ids, ids, corrected = self._encoded(post_edit)
+            seen = self._as_seen(post_edit)
+            pair = with_figures_of(source, Pair(seen.source, seen.target), codec.languages)
+            source_ids, ids, corrected, words = self._encoded(PostEdit(*pair, seen.shown))
             if codec.source_fits(source_ids) and codec.target_fits(ids):
                 traits: dict[str, NDArray[np.floating] | Sequence[float] | float] = {
                     "base": 1.0,
@@ -117,20 +125,28 @@ class Electorate:
                     "ends": [float(token == EOS) for token in ids],
                     "corrected": corrected,
                 }
-                found.append(Voters("stored", ids, traits, source_ids))
+                silent = self._foreign_tokens(source, pair.target, words)
+                found.append(Voters("stored", ids, traits, source_ids, silent))
         return found
 
+    def _hide(self, post_edit: PostEdit) -> PostEdit:
+        view = self._view_of(post_edit.source)
+        shown = post_edit.shown and view.hide(post_edit.shown)
+        return PostEdit(view.plain, clean(view.hide(post_edit.target)), shown)
+
     def _encode(self, post_edit: PostEdit) -> _Encoded:
-        markup, codec = self._markup_of(post_edit.source), self._codec
-        target = clean(markup.hide(post_edit.target))
-        shown = set(_WORD.findall(post_edit.shown or post_edit.target))
-        corrected = [
-            float(not shown.issuperset(_WORD.findall(word)))
-            for word, pieces in codec.target_tokenizer.words(target)
-            for _ in range(pieces)
-        ]
-        ids = codec.encode_source(markup.plain), codec.encode_target(target)
-        return _Encoded(*ids, [*corrected, 0.0])
+        codec, shown = self._codec, set(_WORD.findall(post_edit.shown or post_edit.target))
+        by_word = codec.target_tokenizer.words(post_edit.target)
+        words = [word for word, pieces in by_word for _ in range(pieces)]
+        corrected = [float(not shown.issuperset(_WORD.findall(word))) for word in words]
+        ids = codec.encode_source(post_edit.source), codec.encode_target(post_edit.target)
+        return _Encoded(*ids, [*corrected, 0.0], words)
+
+    def _foreign_tokens(self, source: str, target: str, words: Sequence[str]) -> list[int]:
+        """Those of the numbers that the source lacks."""
+        foreign = foreign_numbers(source, target, self._codec.source_language)
+        digits = {run for number in foreign for run in _DIGITS.findall(number.text)}
+        return [n for n, word in enumerate(words) if digits.intersection(_DIGITS.findall(word))]
 
     def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> Voters:
         """Names, numbers and code pass unchanged, above all where the translator left them so."""

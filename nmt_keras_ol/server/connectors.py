@@ -10,7 +10,8 @@ from nmt_keras_ol.server.context import Fields, Profile, TheEngine
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, REQUEST_TEXTS, TEXT_CHARACTERS, Text
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.copying.blocks import escaped_as_html
+from nmt_keras_ol.text.languages import language_code, same_language
 
 router = APIRouter()
 
@@ -24,9 +25,9 @@ class _Languages(BaseModel):
     target: str
 
     def check(self, engine: Engine) -> None:
-        ours = [language_code(language) for language in engine.languages]
-        source = ours[0] if self.source == "auto" else language_code(self.source)
-        if [source, language_code(self.target)] != ours:
+        ours = engine.languages
+        source = ours[0] if self.source == "auto" else self.source
+        if not (same_language(source, ours[0]) and same_language(self.target, ours[1])):
             raise InputError(f"This server translates only from {ours[0]} to {ours[1]}")
 
 
@@ -59,6 +60,8 @@ def translate(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, 
             raise
         return {"translatedText": [""] if is_list else ""}
     found = engine.translate(profile, texts)
+    if fields.get("format") == "html":
+        found = list(map(escaped_as_html, found))
     return {"translatedText": found if is_list else found[0]}
 
 

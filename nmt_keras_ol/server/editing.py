@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.limits import BODY_BYTES, DOCUMENT_SEGMENTS, Text
-from nmt_keras_ol.text.markup import Markup
+from nmt_keras_ol.text.copying.markup import Markup
 
 router = APIRouter()
 

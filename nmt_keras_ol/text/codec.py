@@ -35,6 +35,10 @@ class Codec:
     max_source_length: int
     max_target_length: int
 
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.source_language, self.target_language
+
     def encode_source(self, text: str) -> list[int]:
         return [*self.source_tokenizer.encode(clean(text)), EOS]
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
+from nmt_keras_ol.text.copying.marks import is_mark
 from nmt_keras_ol.text.formats.base import Pair
 from nmt_keras_ol.text.formats.safe_xml import Element, local_name, writable
 from nmt_keras_ol.text.formats.xml_editor import XmlEditor
-from nmt_keras_ol.text.markup import is_mark
 
 _TAG = re.compile(r"<(?P<closes>/)?(?P<name>[A-Za-z][\w:.-]*)(?P<rest>[^<>]*)>")
 _SHORT_TAG = re.compile(r'<(?:(?P<pair>bpt|ept) i|ph x)="(?P<number>\d+)"/>')

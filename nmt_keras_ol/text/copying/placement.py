@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt_keras_ol.text.markup import Mark, Markup
+from nmt_keras_ol.text.copying.marks import is_positional
+from nmt_keras_ol.text.copying.markup import AMPERSAND, AND, Mark, Markup
 
-_UNIT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+|\S")
+_UNIT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:[.,]\d+)+|\w+|\S")
+_AND = re.compile(rf"(?<= )(?:{'|'.join(AND.values())})(?= )", re.IGNORECASE)
+_TAKES_NO_SPACE_AFTER = re.compile(r"(?:^|[\s(\[«“'’]|<\w[^<>]*(?<!/)>)$")
 _STEM_LETTERS = 4
 _SPOKEN_FOR = 0.4  # How much a source word still draws others, once its like is in the target.
 _EMPTIED_SPAN = 1.0  # The cost of leaving no word between two marks that had some.
@@ -23,50 +26,107 @@ class Links(NamedTuple):
     attention: NDArray[np.floating]
 
 
+LazyLinks = Callable[[], Links | None]  # Attention is computed only if it is needed.
+
+
 class _Edit(NamedTuple):
     start: int
     end: int
-    text: str
+    mark: Mark | None  # What replaces that span
+    spaced: tuple[bool, bool] = (False, False)
 
 
-def restore(
-    markup: Markup, translation: str, links: Callable[[], Links | None], typed: str = ""
-) -> str:
+def restore(markup: Markup, translation: str, links: LazyLinks, typed: str = "") -> str:
     """`translation` starts with the plain form of `typed`, which stays as it is."""
     start, marks = len(markup.hide(typed)), markup.missing_from(typed)
     edits, homeless = _replace_stand_ins(marks, translation, start)
-    if homeless:
-        places = _places(markup.plain, homeless, translation, links())
-        for mark, place in zip(homeless, places, strict=True):
-            place = max(place, start)
-            text = mark.text
-            if mark.stand_in:
-                before, after = translation[:place][-1:], translation[place : place + 1]
-                text = " " * before.isalnum() + text + " " * after.isalnum()
-            edits.append(_Edit(place, place, text))
+    edits += _insertions(markup.plain, homeless, translation, links, start)
+    edits.sort(key=lambda edit: edit[:2])
     # Marks that a program fills by position take their places in the source's order.
-    positional = [mark.text for mark in marks if mark.is_positional]
-    in_order, result = iter(positional), typed
-    for edit in sorted(edits, key=lambda edit: edit[:2]):
-        mark_text = edit.text.strip()
-        text = (
-            edit.text.replace(mark_text, next(in_order)) if mark_text in positional else edit.text
-        )
-        result, start = result + translation[start : edit.start] + text, max(start, edit.end)
-    return result + translation[start:]
+    in_order = (mark for mark in marks if is_positional(mark.text))
+    for number, edit in enumerate(edits):
+        if edit.mark and is_positional(edit.mark.text):
+            edits[number] = edit._replace(mark=edit.mark._replace(text=next(in_order).text))
+    return _edited(translation, edits, typed, start)
+
+
+def insert(
+    source: str, marks: Sequence[Mark], translation: str, links: LazyLinks, start: int = 0
+) -> str:
+    """With each mark where its place in the source has gone, but not before `start`."""
+    edits = _insertions(source, marks, translation, links, start)
+    return _edited(translation, edits, translation[:start], start)
+
+
+def translated_spans(
+    source: str, spans: Sequence[tuple[int, int]], translation: str, links: LazyLinks
+) -> list[tuple[int, int]]:
+    """The parts of the translation that stand for these parts of the source."""
+    edges = [Mark("", edge, "", edge == span[0]) for span in spans for edge in span]
+    places = _places(source, edges, translation, links())
+    return list(zip(places[::2], places[1::2], strict=True))
 
 
 def _replace_stand_ins(
     marks: Sequence[Mark], translation: str, start: int
 ) -> tuple[list[_Edit], list[Mark]]:
+    """A stand-in that the model has repeated is dropped."""
     edits, homeless = [], []
+    waiting: dict[str, list[re.Match[str]]] = {"": []}
     for mark in marks:
-        pattern = re.compile(rf"(?<!\d){mark.stand_in}(?!\d)")
-        found = list(pattern.finditer(translation, start)) if mark.stand_in else []
-        edits += [_Edit(*match.span(), "" if n else mark.text) for n, match in enumerate(found)]
-        if not found:
+        if mark.stand_in not in waiting:
+            number = rf"(?<!\d){mark.stand_in}(?!\d)"
+            pattern = re.compile(number if mark.stand_in.isdigit() else mark.stand_in)
+            waiting[mark.stand_in] = list(pattern.finditer(translation, start))
+        if found := waiting[mark.stand_in]:
+            edits.append(_Edit(*found.pop(0).span(), mark))
+        else:
             homeless.append(mark)
+    edits += [_Edit(*match.span(), None) for found in waiting.values() for match in found]
     return edits, homeless
+
+
+def _insertions(
+    source: str, marks: Sequence[Mark], translation: str, links: LazyLinks, start: int
+) -> list[_Edit]:
+    if not marks:
+        return []
+    edits: list[_Edit] = []
+    conjunctions = list(_AND.finditer(translation, start))
+    for mark, place in zip(marks, _places(source, marks, translation, links()), strict=True):
+        place = max(place, start)
+        if mark.stand_in == AMPERSAND and conjunctions:  # The model has put it into words.
+            word = min(conjunctions, key=lambda word: abs(word.start() - place))
+            conjunctions.remove(word)
+            edits.append(_Edit(*word.span(), mark))
+        elif mark.is_a_space and translation[place : place + 1].isspace():
+            edits.append(_Edit(place, place + 1, mark))
+        else:
+            spaced = (True, True) if mark.stand_in else mark.spaced
+            edits.append(_Edit(place, place, mark, spaced))
+    return edits
+
+
+def _edited(translation: str, edits: Sequence[_Edit], result: str, position: int) -> str:
+    """`result` stands for the translation up to `position`."""
+    wants_space = False
+    for edit in edits:
+        result = _joined(result, translation[position : edit.start], wants_space)
+        wants_space = wants_space and position >= edit.start
+        position = max(position, edit.end)
+        if edit.mark:
+            is_tag = edit.mark.kind == "tag" and not edit.mark.stand_in
+            result = _joined(result, edit.mark.text, (wants_space and not is_tag) or edit.spaced[0])
+            wants_space = edit.spaced[1] or (wants_space and is_tag)
+        elif result.endswith(" ") and translation[position : position + 1] in " .,":
+            result = result[:-1]
+    return _joined(result, translation[position:], wants_space)
+
+
+def _joined(left: str, right: str, spaced: bool) -> str:
+    is_open = _TAKES_NO_SPACE_AFTER.search(left[-200:])
+    has_room = not right or right[0].isspace() or right[0] in ".,;:!?)]»”" or is_open
+    return f"{left} {right}" if spaced and not has_room else left + right
 
 
 def _places(source: str, marks: Sequence[Mark], target: str, links: Links | None) -> list[int]:

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nmt_keras_ol.text.markup import Markup
-from nmt_keras_ol.text.placement import restore
+from nmt_keras_ol.text.copying.markup import Markup
+from nmt_keras_ol.text.copying.placement import restore
 
 MARKS = ['<x id="1"/>', "<f0>", "</f0>", "<br>", "[X12X]", "%s", "%d", "%(n)s", "{0}", "{name}"]
 WORDS = ["Press", "le", "2", "3", "x,", "."]

@@ -1,0 +1,128 @@
+"""Text in capitals. A model has seen little of it, so it is given the words as it knows them."""
+
+import functools
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stop_words import safe_get_stop_words
+
+from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.tokenizer import UNK, Tokenizer
+
+Span = tuple[int, int]
+
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+# B12, MAX_SIZE, SUM(, ISO.CEILING and U.S. are names or code, in whatever case their sentence is.
+_CODE = re.compile(r"\b(?:\w+(?:\.\w+)+|\w*[\d_]\w*|\w+(?=\((?!S\))))")
+_SENTENCE_START = re.compile(r"(?:^[\W\d]*|[.!?]\s\W*)$")
+_UNIT = re.compile(r"(?<=\d)\s?([^\W\d_]{1,4})\b")
+_UNKNOWN_COST = 100
+
+
+class Recased(NamedTuple):
+    """`text` is as long as the original. `capitals` are the spans that were in capitals."""
+
+    text: str
+    capitals: Sequence[Span] = ()
+
+    @property
+    def is_all_capitals(self) -> bool:
+        return list(self.capitals) == [(0, len(self.text))]
+
+
+class Truecaser:
+    """It takes the spelling of fewest tokens for the usual one, as frequent words get their own."""
+
+    def __init__(self, tokenizer: Tokenizer, language: str) -> None:
+        self._tokenizer = tokenizer
+        self._language = language_code(language)
+        self._stop_words = frozenset(safe_get_stop_words(self._language))
+        self._cost = functools.lru_cache(maxsize=8192)(self._count_tokens)
+
+    def recase(self, text: str) -> Recased:
+        units = {match.start(1) for match in _UNIT.finditer(text) if not match[1].isupper()}
+        words = [word for word in _words(text) if word.start() not in units]
+        if all(word[0] == word[0].upper() for word in words):
+            if len(words) == 1 and not self._is_known_better_in_lower_case(words):
+                return Recased(text)
+            usual = self._respelt(text, words)
+            return Recased(usual, [(0, len(text))] if usual != text else [])
+        if len(words) > 2 and all(word[0][0].isupper() for word in words):
+            headline = [w for w in words[1:] if self._cost(w[0].lower()) < self._cost(w[0])]
+            return Recased(self._respelt(text, [word for word in headline if word[0].istitle()]))
+        runs = [run for run in _runs_of_capitals(text, words) if self._is_emphasis(text, run)]
+        usual = self._respelt(text, [word for run in runs for word in run])
+        return Recased(usual, [(run[0].start(), run[-1].end()) for run in runs])
+
+    def lowered(self, text: str) -> str:
+        """With each word that is in capitals as the model knows it."""
+        return self._respelt(text, [word for word in _words(text) if word[0].isupper()])
+
+    def _is_emphasis(self, text: str, run: Sequence[re.Match[str]]) -> bool:
+        """As against an acronym or a keyword, which the model should see as it is."""
+        has_stop_word = any(len(w[0]) > 1 and w[0].lower() in self._stop_words for w in run)
+        is_label = not text[: run[0].start()].strip() and text[run[-1].end() :][:1] in (":", "!")
+        could_be = has_stop_word or is_label or len(run) > 2
+        return could_be and self._is_known_better_in_lower_case(run)
+
+    def _is_known_better_in_lower_case(self, words: Sequence[re.Match[str]]) -> bool:
+        lower = sum(min(self._cost(w[0].lower()), self._cost(w[0].capitalize())) for w in words)
+        return sum(self._cost(word[0]) for word in words) >= lower + 2
+
+    def _respelt(self, text: str, words: Sequence[re.Match[str]]) -> str:
+        for word in words:
+            spelling = self._usual(word[0])
+            if _SENTENCE_START.search(text, max(0, word.start() - 12), word.start()):
+                spelling = spelling[0].upper() + spelling[1:]
+            if len(spelling) == len(word[0]):  # İ, for one, grows in lower case.
+                text = text[: word.start()] + spelling + text[word.end() :]
+        return text
+
+    def _usual(self, word: str) -> str:
+        lower = word.lower()
+        if self._language == "en" and re.fullmatch(r"I(?:['’].*)?", word):
+            return word.capitalize()
+        options = (lower, self._names.get(lower, lower), word.capitalize(), word)
+        return min(options, key=self._cost)
+
+    @functools.cached_property
+    def _names(self) -> dict[str, str]:
+        """Such as LibreOffice, which no rule would spell so."""
+        spellings = reversed(self._tokenizer.spellings())
+        return {word.lower(): word for word in spellings if word[1:] != word[1:].lower()}
+
+    def _count_tokens(self, word: str) -> int:
+        ids = self._tokenizer.encode(word)
+        return len(ids) + _UNKNOWN_COST * ids.count(UNK)
+
+
+def in_capitals(translation: str, spans: Sequence[Span], source: str) -> str:
+    """`source` is as the model saw it. A unit that it has after a number, such as mg, stays."""
+    units = {match[1] for match in _UNIT.finditer(source) if not match[1].isupper()}
+    for start, end in sorted(spans, reverse=True):
+        part, kept = translation[start:end], []
+        for unit in _UNIT.finditer(part):
+            kept += [unit.span(1)] if unit[1] in units else []
+        edges = [0, *(edge for span in kept for edge in span), len(part)]
+        pieces = (part[a:b] for a, b in itertools.pairwise(edges))
+        part = "".join(piece if n % 2 else piece.upper() for n, piece in enumerate(pieces))
+        translation = translation[:start] + part + translation[end:]
+    return translation
+
+
+def _words(text: str) -> list[re.Match[str]]:
+    return list(_WORD.finditer(_CODE.sub(lambda code: "0" * len(code[0]), text)))
+
+
+def _runs_of_capitals(text: str, words: Sequence[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    run: list[re.Match[str]] = []
+    for word in words:
+        if run and not (word[0].isupper() and len(text[run[-1].end() : word.start()]) <= 2):
+            yield run
+            run = []
+        if word[0].isupper():
+            run.append(word)
+    if run:
+        yield run
