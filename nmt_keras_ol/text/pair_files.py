@@ -1,5 +1,6 @@
 """Files that hold both languages. The ending of the name tells the format."""
 
+import codecs
 import io
 import os
 import unicodedata
@@ -12,7 +13,7 @@ from nmt_keras_ol.text.corpus import decode_lines
 from nmt_keras_ol.text.formats.base import Document, Languages, Pair
 from nmt_keras_ol.text.formats.plain import PlainDocument
 from nmt_keras_ol.text.formats.po import PoDocument
-from nmt_keras_ol.text.formats.tabular import Table
+from nmt_keras_ol.text.formats.tabular import Table, has_columns
 from nmt_keras_ol.text.formats.tmx import TmxDocument, tmx_pairs
 from nmt_keras_ol.text.formats.xliff import XliffDocument
 
@@ -51,8 +52,11 @@ def pairs_in(file: BinaryIO, name: str, languages: Languages, encoding: str) -> 
 
 
 def open_document(content: bytes, name: str, languages: Languages, encoding: str) -> Document:
-    """A file to translate. One of no known format is plain text."""
-    document = _parse(content, name, format_of(name), languages, encoding)
+    """A file to translate. One of no known format, or CSV with one column, is plain text."""
+    kind = format_of(name)
+    if is_csv(name) and not has_columns("\n".join(_lines(content, name, encoding)), languages):
+        kind = None
+    document = _parse(content, name, kind, languages, encoding)
     if document.language_mismatch:
         raise InputError(document.language_mismatch)
     return document
@@ -86,7 +90,9 @@ def _parse(
     lines = _lines(content, name, encoding)  # This also says what is wrong with an encoding.
     if kind == "table":
         return Table(content.decode(encoding), name, languages, encoding, is_csv(name))
-    return PlainDocument("".join(f"{line}\n" for line in lines))
+    ending = "\r\n" if "\r\n" in content.decode(encoding) else "\n"
+    written_as = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+    return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as)
 
 
 def _lines(content: bytes, name: str, encoding: str) -> list[str]:

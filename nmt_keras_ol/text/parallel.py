@@ -41,7 +41,8 @@ class Reader:
         return (clean(pair[side]) for pair in self._pairs(path))
 
     def no_pairs(self, path: Path) -> InputError:
-        return InputError(f"{path} has no translation from {' to '.join(self.languages)}")
+        direction = " to ".join(self.languages)
+        return InputError(f"{path} has no translation from {direction} that is confirmed")
 
     def _pairs(self, path: Path) -> Iterator[Pair]:
         pair = None

@@ -12,7 +12,9 @@ _BETWEEN = re.compile(
 
 
 class PlainDocument(Document):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, ending: str, encoding: str) -> None:
+        """`text` has line feeds. It is written with `ending` in their place."""
+        self._ending, self._encoding = ending, encoding
         self._parts = _BETWEEN.split(text)
         self._places = [n for n in range(0, len(self._parts), 2) if self._parts[n].strip()]
         self.entries = [Entry(self._parts[place]) for place in self._places]
@@ -21,4 +23,4 @@ class PlainDocument(Document):
         parts = list(self._parts)
         for number, filling in changes.items():
             parts[self._places[number]] = filling.text
-        return "".join(parts).encode()
+        return "".join(parts).replace("\n", self._ending).encode(self._encoding)

@@ -58,7 +58,7 @@ class Dialect(NamedTuple):
                 content = content if match["delimiter"] else content.rstrip("\r")
                 row.cells.append(TableCell(content, start, start + len(content)))
             if not match["delimiter"]:
-                if row.filled_cells:
+                if "".join(row.texts).strip():
                     yield row
                 line += 1
                 row = Row(line, [])

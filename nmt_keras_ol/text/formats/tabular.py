@@ -82,7 +82,8 @@ class Table(Document):
 
     def _entry(self, row: Row) -> Entry:
         source, target = row.text(self._header.source), row.text(self._header.target)
-        state = _STATES.get(_words(row.text(self._header.state)), State.CONFIRMED)
+        stated = row.text(self._header.state)
+        state = _STATES.get(_words(stated), State.CONFIRMED) if stated else State.CONFIRMED
         was_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
         if was_typed_in or self._draft_column(row) is not None:
             state = State.DRAFT
@@ -133,8 +134,9 @@ class Table(Document):
 
 def has_columns(text: str, languages: Languages) -> bool:
     """Whether text that is called CSV is a table, and not one column of sentences."""
+    # A table with a few short rows is still one, so that its fault is reported.
     return any(
-        find_header(rows, languages) or all(len(row.cells) > 1 for row in rows)
+        find_header(rows, languages) or sum(len(row.cells) > 1 for row in rows) > 0.75 * len(rows)
         for rows in _samples(text).values()
     )
 

@@ -62,3 +62,9 @@ def test_plain_text_keeps_its_layout():
     assert filled("a.txt", content=text, translate=lambda s: f"[{s}]") == (
         b"[Ask Dr. Lid, e.g. Now.] [Then go!]\n\n  [Stop]\n"
     )
+
+
+def test_plain_text_keeps_its_byte_order_mark_and_line_ends():
+    assert (
+        filled("a.txt", content="\ufeffGo\r\n\r\nStop\r\n").decode() == "\ufeffGO\r\n\r\nSTOP\r\n"
+    )

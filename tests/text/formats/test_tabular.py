@@ -54,6 +54,10 @@ def test_a_table_that_could_be_misread_is_refused(text, languages, message):
         pairs(text, "a.csv", languages)
 
 
+def test_a_column_of_sentences_is_translated_whole():
+    assert filled("a.csv", content="Go\nWait, stop\n") == b"GO\nWAIT, STOP\n"
+
+
 def test_an_untouched_row_keeps_its_quote_and_no_cell_becomes_a_formula():
     text = 'A 5" disk\tUn disque de 5"\r\nSum\t\r\n'
     assert confirmed(text, "a.tsv", {1: "=1"}) == text.replace("Sum\t", "Sum\t =1")
@@ -73,7 +77,10 @@ def test_a_column_of_states_is_read_and_written():
     assert after == text.replace("D,D,new", "D,d,machine draft")
 
 
-@pytest.mark.parametrize(("text", "is_a_table"), [("Go\nWait, stop\n", False), ("Go,Va\n", True)])
+@pytest.mark.parametrize(
+    ("text", "is_a_table"),
+    [("Go\nWait, stop\n", False), ("Go,Va\n", True), ("Go,Va\n" * 4 + "Short\n", True)],
+)
 def test_csv_with_one_column_is_plain_text(text, is_a_table, tmp_path):
     (path := tmp_path / "a.csv").write_text(text)
     assert Reader(EN_FR).holds_pairs(path) == is_a_table
