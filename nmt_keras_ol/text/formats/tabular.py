@@ -34,6 +34,8 @@ _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation",
 class Table(Document):
     """The source is the first column and the target the second, unless a header names them."""
 
+    may_widen = True  # To mark a draft, where there is no column of states
+
     def __init__(
         self, text: str, name: str, languages: Languages, encoding: str, is_csv: bool
     ) -> None:
@@ -118,7 +120,9 @@ class Table(Document):
             *_STATES,
         ):
             cells[self._header.state] = "confirmed" if reviewed else _MACHINE_DRAFT
-        return cells or ({} if reviewed else {width: _MACHINE_DRAFT})
+        if not (cells or reviewed) and self.may_widen:
+            cells[width] = _MACHINE_DRAFT
+        return cells
 
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
         splices = []
