@@ -31,7 +31,7 @@ class MemoryFiles:
             else:
                 open_binary(path).close()
                 raise InputError(
-                    f"MEMORY_FILES: {path} is not .tmx, .xlf, .po or .tsv, so the file of its "
+                    f"MEMORY_FILES: {path} is not .tmx, .xlf, .po, .csv or .tsv, so the file of its "
                     "translation must follow it: MEMORY_FILES=[source,target]"
                 )
 

@@ -45,14 +45,13 @@ class Truecaser:
         units = {match.start(1) for match in _UNIT.finditer(text) if not match[1].isupper()}
         words = [word for word in _words(text) if word.start() not in units]
         if all(word[0] == word[0].upper() for word in words):
-            if len(words) == 1 and not self._is_known_better_in_lower_case(words):
-                return Recased(text)
-            usual = self._respelt(text, words)
+            usual = self._respelt(text, words) if self._is_prose(text, words) else text
             return Recased(usual, [(0, len(text))] if usual != text else [])
-        if len(words) > 2 and all(word[0][0].isupper() for word in words):
-            headline = [w for w in words[1:] if self._cost(w[0].lower()) < self._cost(w[0])]
-            return Recased(self._respelt(text, [word for word in headline if word[0].istitle()]))
-        runs = [run for run in _runs_of_capitals(text, words) if self._is_emphasis(text, run)]
+        # Headings Are Often Like This, and a model knows them. Sentences are not.
+        if text.rstrip().endswith((".", "!", "?")) and all(word[0][0].isupper() for word in words):
+            return Recased(self._respelt(text, [word for word in words[1:] if word[0].istitle()]))
+        runs = list(_runs_of_capitals(text, words))
+        runs = [run for run in runs if self._is_emphasis(text, run, is_alone=len(runs) == 1)]
         usual = self._respelt(text, [word for run in runs for word in run])
         return Recased(usual, [(run[0].start(), run[-1].end()) for run in runs])
 
@@ -60,16 +59,24 @@ class Truecaser:
         """With each word that is in capitals as the model knows it."""
         return self._respelt(text, [word for word in _words(text) if word[0].isupper()])
 
-    def _is_emphasis(self, text: str, run: Sequence[re.Match[str]]) -> bool:
-        """As against an acronym or a keyword, which the model should see as it is."""
-        has_stop_word = any(len(w[0]) > 1 and w[0].lower() in self._stop_words for w in run)
-        is_label = not text[: run[0].start()].strip() and text[run[-1].end() :][:1] in (":", "!")
-        could_be = has_stop_word or is_label or len(run) > 2
-        return could_be and self._is_known_better_in_lower_case(run)
+    def _is_prose(self, text: str, words: Sequence[re.Match[str]]) -> bool:
+        """As against an acronym, or a reference such as EU/1/07/412."""
+        if len(words) == 1 and not self._tokens_saved(words):
+            return False
+        has_common_word = any(len(w[0]) > 3 and self._cost(self._usual(w[0])) == 1 for w in words)
+        return has_common_word or 2 * sum(len(w[0]) for w in words) > len("".join(text.split()))
 
-    def _is_known_better_in_lower_case(self, words: Sequence[re.Match[str]]) -> bool:
-        lower = sum(min(self._cost(w[0].lower()), self._cost(w[0].capitalize())) for w in words)
-        return sum(self._cost(word[0]) for word in words) >= lower + 2
+    def _is_emphasis(self, text: str, run: Sequence[re.Match[str]], is_alone: bool) -> bool:
+        """As against acronyms and keywords, which the model should see as they are."""
+        start, end = run[0].start(), run[-1].end()
+        has_stop_word = any(len(w[0]) > 1 and w[0].lower() in self._stop_words for w in run)
+        is_label = not text[:start].strip() and text[end : end + 1] in (":", "!")
+        is_phrase = len(run) > 2 and "," not in text[start:end]
+        could_be = is_label or is_phrase or (has_stop_word and (is_alone or len(run) > 1))
+        return could_be and self._tokens_saved(run) > 1
+
+    def _tokens_saved(self, words: Sequence[re.Match[str]]) -> int:
+        return sum(self._cost(word[0]) - self._cost(self._usual(word[0])) for word in words)
 
     def _respelt(self, text: str, words: Sequence[re.Match[str]]) -> str:
         for word in words:

@@ -62,7 +62,7 @@ def with_figures_of(source: str, pair: Pair, languages: Languages, is_twin: bool
         if pattern is CODE:  # Where only digits differ, the letters may have been translated.
             wanted = {old: new for old, new in wanted.items() if _differ_in_letters(old.text, new)}
         if wanted:
-            pair = _changed(pair, pattern, theirs, wanted, languages[1])
+            pair = _changed(pair, pattern, theirs, wanted, languages)
     return pair
 
 
@@ -109,13 +109,15 @@ def _changed(
     pattern: re.Pattern[str],
     figures: Sequence[Figure],
     wanted: dict[Figure, str],
-    language: str,
+    languages: Languages,
 ) -> Pair:
     in_target, source_edits, target_edits = find(pattern, pair.target), [], []
     for old in {value(figure.text) for figure in wanted}:
         olds = [figure for figure in figures if value(figure.text) == old]
         places = [figure for figure in in_target if value(figure.text) == old]
-        places = sorted(places + _spelt(pair, olds, len(olds) - len(places), language))
+        if len(places) > len(olds):  # The source may have it in words too.
+            olds = sorted(olds + find_spelt(old, pair.source, languages[0]))
+        places = sorted(places + _spelt(pair, old, olds, len(olds) - len(places), languages[1]))
         if len(places) > len(olds) and len({wanted.get(figure) for figure in olds}) == 1:
             links = [(olds[0], place) for place in places]  # The translator said it twice.
         elif len(places) == len(olds):
@@ -131,14 +133,16 @@ def _changed(
     return Pair(_rewritten(pair.source, source_edits), _rewritten(pair.target, target_edits))
 
 
-def _spelt(pair: Pair, olds: Sequence[Figure], count: int, language: str) -> list[Figure]:
+def _spelt(
+    pair: Pair, number: str, olds: Sequence[Figure], count: int, language: str
+) -> list[Figure]:
     """The `count` places where the translator wrote the number in words, if they are clear."""
     if count <= 0:
         return []
     at = [figure.start / len(pair.source) for figure in olds]
     near = [
         figure
-        for figure in find_spelt(value(olds[0].text), pair.target, language)
+        for figure in find_spelt(number, pair.target, language)
         if min(abs(figure.start / len(pair.target) - each) for each in at) <= _FARTHEST_SPELT
     ]
     return near if len(near) == count else []
