@@ -34,6 +34,8 @@ _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation",
 class Table(Document):
     """The source is the first column and the target the second, unless a header names them."""
 
+    may_widen = True  # To mark a draft, where there is no column of states
+
     def __init__(
         self, text: str, name: str, languages: Languages, encoding: str, is_csv: bool
     ) -> None:
@@ -82,7 +84,8 @@ class Table(Document):
 
     def _entry(self, row: Row) -> Entry:
         source, target = row.text(self._header.source), row.text(self._header.target)
-        state = _STATES.get(_words(row.text(self._header.state)), State.CONFIRMED)
+        stated = row.text(self._header.state)
+        state = _STATES.get(_words(stated), State.CONFIRMED) if stated else State.CONFIRMED
         was_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
         if was_typed_in or self._draft_column(row) is not None:
             state = State.DRAFT
@@ -117,7 +120,9 @@ class Table(Document):
             *_STATES,
         ):
             cells[self._header.state] = "confirmed" if reviewed else _MACHINE_DRAFT
-        return cells or ({} if reviewed else {width: _MACHINE_DRAFT})
+        if not (cells or reviewed) and self.may_widen:
+            cells[width] = _MACHINE_DRAFT
+        return cells
 
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
         splices = []
@@ -133,8 +138,9 @@ class Table(Document):
 
 def has_columns(text: str, languages: Languages) -> bool:
     """Whether text that is called CSV is a table, and not one column of sentences."""
+    # A table with a few short rows is still one, so that its fault is reported.
     return any(
-        find_header(rows, languages) or all(len(row.cells) > 1 for row in rows)
+        find_header(rows, languages) or sum(len(row.cells) > 1 for row in rows) > 0.75 * len(rows)
         for rows in _samples(text).values()
     )
 
