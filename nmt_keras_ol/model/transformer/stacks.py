@@ -122,7 +122,8 @@ class TransformerDecoder(Stack):
         bias = self._with_positions(self._hiding(offsets > 0), offsets)
         if architecture.zero_start:
             embedded = embedded * ops.cast(positions > 0, self.compute_dtype)[:, None]
-        x, pasts = self._enter(embedded, positions, training), cache or [None] * len(self.blocks)
+        x = self._enter(embedded, positions, training)
+        pasts: Sequence[KeysAndValues | None] = cache or [None for _ in self.blocks]
         following, weights = [], []
         for block, past, own_source in zip(self.blocks, pasts, source.by_block, strict=True):
             x, present = block.attend_to_self(x, past, bias, training)
