@@ -7,8 +7,6 @@ import tensorflow as tf
 
 from nmt_keras_ol.model.products import Products
 
-_LARGE_MATRIX = 512 * 512
-
 
 def as_matrix(x: tf.Tensor) -> tf.Tensor:
     return x if x.shape.rank == 2 else tf.reshape(x, (-1, x.shape[-1]))
@@ -20,25 +18,15 @@ def product(x: tf.Tensor, matrix: tf.Tensor, transposed: bool) -> tf.Tensor:
     # A kernel copies a transposed right operand before it starts. For one time step or one
     # sentence, that costs several times the product unless the small operand goes there.
     few_rows = x.shape.rank == 2 or x.shape[0] is not None
-    if (rows.shape[0] or 3) <= 2:
-        y = tf.matmul(rows, matrix, transpose_b=transposed)
-    elif transposed and few_rows:
-        y = tf.transpose(_matmul(matrix, rows, transposed=True))
+    if transposed and few_rows and (rows.shape[0] or 3) > 2:
+        y = tf.transpose(tf.matmul(matrix, rows, transpose_b=True))
     else:
-        y = _matmul(rows, matrix, transposed)
+        y = tf.matmul(rows, matrix, transpose_b=transposed)
     if x.shape.rank == 2:
         return y
     y = tf.reshape(y, tf.concat([tf.shape(x)[:-1], y.shape[1:]], axis=0))
     y.set_shape([*x.shape[:-1], matrix.shape[0 if transposed else 1]])
     return y
-
-
-def _matmul(left: tf.Tensor, right: tf.Tensor, transposed: bool) -> tf.Tensor:
-    """The batched kernel takes longer to start, but goes through a large matrix faster."""
-    if max(left.shape.num_elements() or 0, right.shape.num_elements() or 0) < _LARGE_MATRIX:
-        return tf.matmul(left, right, transpose_b=transposed)
-    product = tf.matmul(tf.expand_dims(left, 0), tf.expand_dims(right, 0), adjoint_b=transposed)
-    return tf.squeeze(product, 0)
 
 
 def blended(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
