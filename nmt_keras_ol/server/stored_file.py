@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.formats.base import Document, Filling, Languages, State
-from nmt_keras_ol.text.formats.tabular import Table
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.pair_files import is_csv, open_document
 
@@ -38,8 +37,6 @@ class StoredFile(NamedTuple):
         for codes in (languages, (base_language(languages[0]), base_language(languages[1]))):
             with suppress(InputError):
                 document = open_document(content, read_as, codes, "utf-8")
-                if isinstance(document, Table):
-                    document.may_widen = False  # It downloads with the columns that it always had.
                 if len(numbering := document.first_numbering()) == segments:
                     return cls(document, numbering)
         raise InputError(

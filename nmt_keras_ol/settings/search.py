@@ -42,7 +42,7 @@ class SearchSettings(Group):
     mapping: Location | None = None
     """The dictionary: UTF-8 lines of word, tab, translation; or NMT-Keras's .pkl."""
     protect_markup: bool = True
-    """Inline tags and placeholders come through once each. False treats them as any other text."""
+    """Copy tags, placeholders and addresses, and recase capitals. False: the model sees them."""
     memory_neighbours: Annotated[Whole, Field(le=64)] = 8
     """Similar post-edits whose words vote in search. 0: the memory gives only exact matches."""
     memory_strength: Annotated[float, Field(gt=0, le=1e6)] = 0.25

@@ -21,7 +21,7 @@ def test_only_untranslated_segments_are_filled(translate, tmp_path):
 @pytest.mark.parametrize(
     ("output", "wanted"),
     [
-        ("out.csv", "Open the cover.;Levez.\nClose the cover.;Fermez le capot.;machine draft\n"),
+        ("out.csv", "Open the cover.;Levez.\nClose the cover.;Fermez le capot.\n"),
         ("out.txt", "Ouvrez le capot.\n"),
     ],
 )

@@ -34,8 +34,6 @@ _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation",
 class Table(Document):
     """The source is the first column and the target the second, unless a header names them."""
 
-    may_widen = True  # To mark a draft, where there is no column of states
-
     def __init__(
         self, text: str, name: str, languages: Languages, encoding: str, is_csv: bool
     ) -> None:
@@ -86,23 +84,16 @@ class Table(Document):
         source, target = row.text(self._header.source), row.text(self._header.target)
         stated = row.text(self._header.state)
         state = _STATES.get(_words(stated), State.CONFIRMED) if stated else State.CONFIRMED
-        was_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
-        if was_typed_in or self._draft_column(row) is not None:
-            state = State.DRAFT
+        if state is State.UNTRANSLATED and target.strip() != source.strip():
+            state = State.DRAFT  # Somebody has typed in it.
         return Entry.of(source, target, state)
 
-    def _draft_column(self, row: Row) -> int | None:
-        others = range(max(self._header.source, self._header.target) + 1, len(row.cells))
-        return next((n for n in others if row.text(n).strip() == _MACHINE_DRAFT), None)
-
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
-        widths = [len(row.cells) for row in self._rows if self._draft_column(row) is None]
-        width = max(*widths, self._header.source + 1, self._header.target + 1)
         splices = []
         for number, filling in changes.items():
             row = self._rows[self._places[number]]
             texts = {self._header.target: spaced_like(self.entries[number].source, filling.text)}
-            splices += self._splices(row, texts | self._state_cells(row, filling.reviewed, width))
+            splices += self._splices(row, texts | self._state_cell(row, filling.reviewed))
         try:
             return spliced(self._text, splices).encode(self._encoding)
         except UnicodeEncodeError:
@@ -110,19 +101,12 @@ class Table(Document):
                 f"{self._name}: {self._encoding} cannot hold the translation: save it as UTF-8"
             ) from None
 
-    def _state_cells(self, row: Row, reviewed: bool, width: int) -> dict[int, str]:
-        """In the column of states, or else beyond the table. A word that we don't know stays."""
-        cells = {}
-        if (column := self._draft_column(row)) is not None:
-            cells[column] = "" if reviewed else _MACHINE_DRAFT
-        if self._header.state is not None and _words(row.text(self._header.state)) in (
-            "",
-            *_STATES,
-        ):
-            cells[self._header.state] = "confirmed" if reviewed else _MACHINE_DRAFT
-        if not (cells or reviewed) and self.may_widen:
-            cells[width] = _MACHINE_DRAFT
-        return cells
+    def _state_cell(self, row: Row, reviewed: bool) -> dict[int, str]:
+        """A word that we don't know stays, and a table gains no column."""
+        column = self._header.state
+        if column is None or _words(row.text(column)) not in ("", *_STATES):
+            return {}
+        return {column: "confirmed" if reviewed else _MACHINE_DRAFT}
 
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
         splices = []
@@ -169,7 +153,7 @@ def _samples(text: str) -> dict[Dialect, Sequence[Row]]:
 
 
 def _is_a_pair(row: Row) -> bool:
-    return len(row.cells) > 1 and "".join(row.texts[2:]).strip() in ("", _MACHINE_DRAFT)
+    return len(row.cells) > 1 and not "".join(row.texts[2:]).strip()
 
 
 def _is_excels_hint(row: Row) -> bool:

@@ -63,10 +63,9 @@ def test_an_untouched_row_keeps_its_quote_and_no_cell_becomes_a_formula():
     assert confirmed(text, "a.tsv", {1: "=1"}) == text.replace("Sum\t", "Sum\t =1")
 
 
-def test_a_machines_draft_is_marked_beside_the_table_and_not_learned():
+def test_a_table_gains_no_column():
     after = filled("a.csv", content="en;fr;note\nGo;Va;\nStop\n")
-    assert after == b"en;fr;note\nGo;Va;\nStop;STOP;;machine draft\n"
-    assert pairs(after, "a.csv") == [("Go", "Va")]
+    assert after == b"en;fr;note\nGo;Va;\nStop;STOP\n"
     assert pairs(confirmed(after, "a.csv", {1: "Halte"}), "a.csv")[1] == ("Stop", "Halte")
 
 
