@@ -31,8 +31,8 @@ class MemoryFiles:
             else:
                 open_binary(path).close()
                 raise InputError(
-                    f"MEMORY_FILES: {path} is not .tmx, .xlf, .po, .csv or .tsv, so the file of its "
-                    "translation must follow it: MEMORY_FILES=[source,target]"
+                    f"MEMORY_FILES: {path} is not .tmx, .xlf, .po, .csv or .tsv, so the file of "
+                    "its translation must follow it: MEMORY_FILES=[source,target]"
                 )
 
     def put_into(self, translator: "Translator") -> None:

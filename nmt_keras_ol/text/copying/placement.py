@@ -41,7 +41,7 @@ def restore(markup: Markup, translation: str, links: LazyLinks, typed: str = "")
     start, marks = len(markup.hide(typed)), markup.missing_from(typed)
     edits, homeless = _replace_stand_ins(marks, translation, start)
     edits += _insertions(markup.plain, homeless, translation, links, start)
-    edits.sort(key=lambda edit: edit[:2])
+    edits.sort(key=lambda edit: (edit.start, bool(translation[edit.start : edit.end].strip())))
     # Marks that a program fills by position take their places in the source's order.
     in_order = (mark for mark in marks if is_positional(mark.text))
     for number, edit in enumerate(edits):

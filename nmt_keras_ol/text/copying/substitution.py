@@ -20,6 +20,7 @@ from nmt_keras_ol.text.copying.numbers import (
 
 Languages = tuple[str, str]
 _DIGIT_OR_UNDERSCORE = re.compile(r"[\d_]")
+_WORD_START = re.compile(r"\w{1,3}")
 _FARTHEST_SPELT = 0.3  # Of a sentence's length. Further off, `un` or `neuf` is some other word.
 
 
@@ -164,7 +165,8 @@ def _by_unit_then_order(
 
 
 def _word_after(text: str, figure: Figure) -> str:
-    return "".join(re.findall(r"\w+", text[figure.end :].lower())[:1])[:3]
+    word = _WORD_START.search(text, figure.end)
+    return word[0].lower() if word else ""
 
 
 def _counterparts(
