@@ -88,6 +88,7 @@ ARCHITECTURES = {
         scale_attention=False,
         output_scale=0.3,
         output_bias=False,
+        source_prefix=(7, 9),
     ),
     "marian": dict(
         **_SHAPE, encoder_layers=1, decoder_layers=1, activation="swish", zero_start=True

@@ -36,6 +36,10 @@ class Architecture:
     scale_target_embeddings: bool = True
     zero_start: bool = False  # The decoder starts from zeros, whatever the table holds for BOS.
 
+    # Ids that go before every source, to name the task or the language. The decoder attends to
+    # them, but they have no columns in the attention that it gives out.
+    source_prefix: tuple[int, ...] = ()
+
     tie_output: bool = True  # The target's table is also the output layer.
     output_scale: float = 1.0  # A factor on the decoder's output.
     output_bias: bool = True

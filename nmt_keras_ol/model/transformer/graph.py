@@ -8,13 +8,16 @@ from nmt_keras_ol.model.encoder_decoder import connect
 from nmt_keras_ol.model.layers import Projection, TokenEmbedding
 from nmt_keras_ol.model.text_layer import Text
 from nmt_keras_ol.model.transformer.architecture import Architecture
+from nmt_keras_ol.model.transformer.source_prefix import SourcePrefix
 from nmt_keras_ol.model.transformer.stacks import TransformerDecoder, TransformerEncoder
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.text.checkpoint_text import TRANSFORMER_FORMAT
 from nmt_keras_ol.text.codec import Codec
 
 
-def build_transformer(architecture: Architecture, codec: Codec) -> keras.Model:
+def build_transformer(
+    architecture: Architecture, codec: Codec, of_decoder: Architecture | None = None
+) -> keras.Model:
     """`network_of(model)` has its parts. Each `kernel` is `(inputs, outputs)`.
 
     embed_source.table, embed_target.table
@@ -24,6 +27,8 @@ def build_transformer(architecture: Architecture, codec: Codec) -> keras.Model:
         blocks[n].self_attention.query_key_value and .output_projection, .self_attention_norm
         blocks[n].cross_attention.query, .key_value and .output_projection, .cross_attention_norm
         blocks[n].feed_forward.expansion and .contraction, .feed_forward_norm
+
+    `of_decoder` gives the decoder heads or a feed-forward size of its own.
     """
     text = Text.holding(codec)
     text.format_version = TRANSFORMER_FORMAT
@@ -32,8 +37,10 @@ def build_transformer(architecture: Architecture, codec: Codec) -> keras.Model:
         size = len(codec.target_tokenizer)
         output = Projection(size, use_bias=architecture.output_bias, name="logits")
     encoder = TransformerEncoder(asdict(architecture), name="encoder")
-    decoder = TransformerDecoder(asdict(architecture), name="decoder")
-    return connect(text, _embeddings(architecture, codec), encoder, decoder, output)
+    decoder = TransformerDecoder(asdict(of_decoder or architecture), name="decoder")
+    ids = architecture.source_prefix
+    prefix = SourcePrefix(ids, name="source_prefix") if ids else None
+    return connect(text, _embeddings(architecture, codec), encoder, decoder, output, prefix)
 
 
 def architecture_of(settings: NetworkSettings) -> Architecture:

@@ -132,6 +132,9 @@ class TransformerDecoder(Stack):
             following.append(present)
             weights.append(by_head)
         pooled = ops.mean(weights[max(architecture.alignment_layer, -len(weights))], axis=1)
+        if architecture.source_prefix:
+            pooled = pooled[:, :, len(architecture.source_prefix) :]
+            pooled = pooled / (ops.sum(pooled, axis=2, keepdims=True) + 1e-30)
         attention = ops.reshape(pooled, (*ops.shape(embedded)[:-1], ops.shape(pooled)[2]))
         return self._leave(x) * architecture.output_scale, attention, tuple(following)
 
