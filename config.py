@@ -22,7 +22,7 @@ def load_parameters() -> dict[str, object]:
         TEXT_FILES={"train": "train.", "val": "dev.", "test": "test."},
         # The folder for models, results and what a run needs to resume.
         STORE_PATH="trained_models",
-        # The checkpoint to use or to go on training; a list is an ensemble. None: the best one.
+        # A checkpoint or a list of them, opus-mt, hf://owner/model or its folder. None: the best.
         MODEL_PATH=None,
         # The text to translate; - is standard input. None: see EVAL_ON_SETS.
         SOURCE_FILE=None,

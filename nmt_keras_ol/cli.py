@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -22,6 +22,7 @@ from nmt_keras_ol.text.word_lists import read_dictionary
 _EXAMPLES = """examples:
   %(prog)s
   %(prog)s MODE=translate MODEL_PATH=model.keras SOURCE_FILE=in.txt OUTPUT_FILE=-
+  %(prog)s MODE=serve MODEL_PATH=opus-mt SRC_LAN=de TRG_LAN=en
   %(prog)s MODE=online ONLINE_OPTIMIZER=PPAS C=0.05 K=3"""
 
 
@@ -61,11 +62,12 @@ def _dispatch(options: argparse.Namespace, default_config: Path) -> None:
     else:
         has_config = options.config or default_config.exists()
         parameters = read_config(options.config or default_config) if has_config else SAMPLE
-        _run_modes(validate(parameters | parse_overrides(options.overrides)))
+        overrides = parse_overrides(options.overrides)
+        _run_modes(validate(parameters | overrides), overrides)
 
 
-def _run_modes(settings: Settings) -> None:
-    run = Run(settings)
+def _run_modes(settings: Settings, typed_keys: Collection[str]) -> None:
+    run = Run(settings, typed_keys=typed_keys)
     if settings.ignored_keys:
         run.terminal.log(f"Ignored, as they change no result: {', '.join(settings.ignored_keys)}")
     if settings.search.dictionary:
@@ -75,6 +77,7 @@ def _run_modes(settings: Settings) -> None:
         getattr(importlib.import_module(f"nmt_keras_ol.modes.{mode}"), mode.capitalize())(run)
         for mode in settings.run.mode
     ]
+    run.start.fetch()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: run.terminal.warn(str(message))
         while jobs and run.is_chief:

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 
 import nmt_keras_ol
 from nmt_keras_ol.cli import main
+from tests.hub.mirror import Mirror
+from tests.hub.models import write_marian, write_t5
 from tests.support import arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
@@ -114,3 +117,40 @@ def refusal(command):
         return line
 
     return run
+
+
+@pytest.fixture(scope="session")
+def t5_folder(tmp_path_factory):
+    return write_t5(tmp_path_factory.mktemp("public") / "t5")
+
+
+@pytest.fixture(scope="session")
+def marian_folder(tmp_path_factory):
+    return write_marian(tmp_path_factory.mktemp("public") / "marian")
+
+
+@pytest.fixture
+def model_cache(tmp_path, monkeypatch):
+    """The folder of converted public models, which starts empty."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    return tmp_path / "assets" / "nmt-keras-ol"
+
+
+@pytest.fixture
+def mirror(model_cache, tmp_path, monkeypatch):
+    """It takes the hub's place, and nothing has been downloaded yet."""
+    with Mirror() as server:
+        constants = {
+            "ENDPOINT": server.address,
+            "HUGGINGFACE_CO_URL_TEMPLATE": server.address
+            + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(tmp_path / "downloads"),
+            "HF_HUB_OFFLINE": False,
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
+            "HF_HUB_DISABLE_TELEMETRY": True,
+        }
+        for name, value in constants.items():
+            monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from nmt_keras_ol.decoding.best_words import best_words
+from nmt_keras_ol.decoding.best_words import Candidates, best_words
 from nmt_keras_ol.decoding.ranking import Ranking
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.settings.search import SearchSettings
@@ -31,6 +31,7 @@ class _Sentences(NamedTuple):
     most: tf.Tensor
     real: tf.Tensor  # (sentences, source), 1 at a token
     is_word: tf.Tensor  # The same, but 0 at the EOS
+    has_unknown: tf.Tensor
     source: Any
 
 
@@ -59,6 +60,10 @@ class BeamSearch:
         self._width = settings.beam_size
         self._tracks_coverage = settings.coverage_penalty
         self._banned = network.codec.target_tokenizer.unspeakable_ids()
+        # A public model writes UNK only to carry over a character that it could not read.
+        self._carries = network.codec.source_reading is not None
+        if self._carries:
+            self._banned.remove(UNK)
         scalar = tf.TensorSpec((), tf.int32)
         signature = [tf.TensorSpec((None, None), tf.int32), scalar, scalar, tuple(extras)]
         self.compiled = tf.function(self._search, input_signature=signature, autograph=False)
@@ -119,7 +124,9 @@ class BeamSearch:
             ended=tf.zeros_like(most),
             done=tf.zeros_like(most, tf.bool),
         )
-        return _Sentences(tf.range(count), fewest, most, real, is_word, source), beams, cache
+        has_unknown = tf.reduce_any(source_text == UNK, axis=1)
+        sentences = _Sentences(tf.range(count), fewest, most, real, is_word, has_unknown, source)
+        return sentences, beams, cache
 
     def _advance(
         self, time: tf.Tensor, wanted: tf.Tensor, sentences: _Sentences, beams: _Beams, cache: Any
@@ -129,7 +136,7 @@ class BeamSearch:
         last_ids = tf.reshape(beams.last, [-1])
         output, cache = self._network.step(sentences.source, cache, last_ids, time, width)
         attention = tf.reshape(output.attention, (-1, width, tf.shape(sentences.real)[1]))
-        words = best_words(output.logits, width, self._banned)
+        words = self._candidates(output.logits, sentences)
         choices, so_far = words.ids.shape[1], tf.reshape(beams.log_probabilities, [-1])
         extended = tf.reshape(words.log_probabilities + so_far[:, None], (-1, width * choices))
         scores, picks = tf.math.top_k(extended, width)
@@ -162,6 +169,14 @@ class BeamSearch:
         ids = tf.where(tf.range(tf.shape(ids)[2]) == time, written[:, :, None], ids)
         rows = self._rows(tf.range(tf.shape(ids)[0]), parents)
         return _Beams(ids, last, scores, coverage, finished, ended, done), _gather(cache, rows)
+
+    def _candidates(self, logits: tf.Tensor, sentences: _Sentences) -> Candidates:
+        if not self._carries:
+            return best_words(logits, self._width, self._banned)
+        words = best_words(logits, self._width + 1, self._banned)
+        may_carry = tf.repeat(sentences.has_unknown, self._width)[:, None]
+        allowed = tf.where((words.ids != UNK) | may_carry, words.log_probabilities, -np.inf)
+        return words._replace(log_probabilities=allowed)
 
     def _best_of(self, old: Finished, new: Finished) -> Finished:
         both = tf.nest.map_structure(lambda *parts: tf.concat(parts, axis=1), old, new)

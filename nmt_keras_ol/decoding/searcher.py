@@ -63,7 +63,7 @@ class Searcher:
         forced = len(prefix.forced)
         known = [UNK if token < 0 else token for token in ids[:forced]]
         text, head = (
-            self._speller.spell(known + ids[forced:], source),
+            self._speller.spell(known + ids[forced:], source, len(typed)),
             self._speller.spell(known, ""),
         )
         rest = text[len(head) :]

@@ -16,6 +16,8 @@ from nmt_keras_ol.decoding.pipeline import Pipeline
 from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.model.checkpoint import load_combined, save_model
 from nmt_keras_ol.model.ensemble import ensemble
+from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.pretrained.fetching import checkpoint_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.tokenizer import pad, shift_right
 
@@ -36,7 +38,8 @@ class Translator:
 
     def __init__(self, model: keras.Model, *, use_memory: bool = True, **search: Any) -> None:
         self.model = model
-        self.pipeline = Pipeline(model, SearchSettings(**search))
+        defaults = network_of(model).text.defaults
+        self.pipeline = Pipeline(model, defaults.fill(SearchSettings(**search)))
         self.memory: Memory = self.pipeline.network.text.memory if use_memory else Memory()
         self.memory_in_use = self.memory if use_memory else None
 
@@ -46,11 +49,21 @@ class Translator:
         path: Location | Sequence[Location],
         *,
         weights: Sequence[float] | None = None,
+        src_lan: str | None = None,
+        trg_lan: str | None = None,
         **search: Any,
     ) -> Self:
-        """Load a checkpoint. Several make an ensemble, with equal or the given `weights`."""
+        """Load a checkpoint. Several make an ensemble, with equal or the given `weights`.
+
+        `path` may also name a public model, as MODEL_PATH does. `src_lan` and `trg_lan` then
+        choose its pair. A checkpoint brings its own.
+        """
+        SearchSettings(
+            **{k: v for k, v in search.items() if k != "use_memory"}
+        )  # Before a download.
         paths = [path] if isinstance(path, str | os.PathLike) else path
-        translator = cls(load_combined([Path(each) for each in paths], ensemble, weights), **search)
+        files = [checkpoint_of(each, (src_lan, trg_lan)) for each in paths]
+        translator = cls(load_combined(files, ensemble, weights), **search)
         if translator.memory_in_use is None:  # So that plain `model.save` leaves it out too.
             translator.pipeline.network.text.memory.clear()
         return translator

@@ -12,6 +12,7 @@ from nmt_keras_ol.experiments.cells import FROZEN, Baseline, Cell, Store, Text
 from nmt_keras_ol.experiments.grid import Keys, Search, combinations
 from nmt_keras_ol.settings.experiment import Grid, Stage
 from nmt_keras_ol.settings.loading import validate
+from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.online import OnlineSettings, Rule
 
 _TIMED_LINES = 30
@@ -25,9 +26,11 @@ class System(NamedTuple):
     name: str
     stages: list[Stage]
     fixed: Keys
+    defaults: ModelDefaults
 
     def rule(self, keys: Keys) -> OnlineSettings:
-        return validate({**self.fixed, **keys}).online.with_tuned_defaults()
+        rule = validate({**self.fixed, **keys}).online
+        return rule.for_model(self.defaults).with_tuned_defaults()
 
     @property
     def start(self) -> Keys:
@@ -36,13 +39,15 @@ class System(NamedTuple):
         return {key: getattr(rule, key.lower()) for stage in self.stages for key in stage}
 
 
-def systems_of(grid: Grid, parameters: Mapping[str, Any]) -> list[System]:
+def systems_of(
+    grid: Grid, parameters: Mapping[str, Any], defaults: ModelDefaults | None = None
+) -> list[System]:
     """Checks every value. The config's own online keys hold wherever the grid sets none."""
     systems = []
     for name, stages in grid.items():
         fixed = {key: parameters[key] for key in _LEARNING_KEYS if key in parameters}
         fixed["ONLINE_OPTIMIZER"] = _RULES.get(name.lower())
-        system = System(_RULES.get(name.lower(), name), stages, fixed)
+        system = System(_RULES.get(name.lower(), name), stages, fixed, defaults or ModelDefaults())
         try:
             _check(system)
         except InputError as error:

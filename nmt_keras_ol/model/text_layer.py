@@ -1,6 +1,7 @@
 """The layer that carries tokenizers, languages, memory and format version inside a checkpoint."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,8 @@ from keras import ops
 from nmt_keras_ol.memory.post_edits import Memory, read_post_edits
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
-from nmt_keras_ol.text.checkpoint_text import RECURRENT_FORMAT
+from nmt_keras_ol.settings.model_defaults import ModelDefaults
+from nmt_keras_ol.text.checkpoint_text import RECURRENT_FORMAT, Origin
 from nmt_keras_ol.text.codec import Codec, restore_tokenizer
 from nmt_keras_ol.text.tokenizer import PAD
 
@@ -39,6 +41,8 @@ class Text(keras.layers.Layer):
         max_lengths: list[int],
         tokenization: str,
         format_version: int = RECURRENT_FORMAT,
+        defaults: Mapping[str, Any] | None = None,
+        origin: Mapping[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -46,6 +50,8 @@ class Text(keras.layers.Layer):
         self.max_lengths = max_lengths
         self.tokenization = tokenization
         self.format_version = format_version
+        self.defaults = ModelDefaults(**(defaults or {}))
+        self.origin = Origin(**origin) if origin else None
         self._memory = self._saved_memory = Memory()
 
     @property
@@ -83,13 +89,19 @@ class Text(keras.layers.Layer):
         """There are no weights."""
 
     def get_config(self) -> dict[str, Any]:
-        return {
+        config = {
             **super().get_config(),
             "languages": list(self.languages),
             "max_lengths": list(self.max_lengths),
             "tokenization": self.tokenization,
             "format_version": self.format_version,
         }
+        # Left out where they are empty, so that earlier releases can open the file.
+        if self.defaults != ModelDefaults():
+            config["defaults"] = dataclasses.asdict(self.defaults)
+        if self.origin:
+            config["origin"] = dataclasses.asdict(self.origin)
+        return config
 
     def save_assets(self, directory: str) -> None:
         self.save_tokenizers(Path(directory))

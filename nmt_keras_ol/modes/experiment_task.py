@@ -35,7 +35,8 @@ class TaskPlan:
             raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
         folder = run.corpus_folder
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
-        self._systems = systems_of(run.settings.experiment.grid or SMALL_GRID, self._parameters)
+        grid = run.settings.experiment.grid or SMALL_GRID
+        self._systems = systems_of(grid, self._parameters, run.start.defaults)
         self._development, self._test = (Text(*run.read(*run.split(s))) for s in _SPLITS[1:])
         self._original_field = run.original_field()
         self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
@@ -50,6 +51,7 @@ class TaskPlan:
 
     def trained(self) -> Task:
         run, limits = self.run, self.run.settings.experiment
+        run.start.fetch()
         for key, train in self._trainings.items():
             run.terminal.log(f"Training a baseline for {self.name}")
             train()

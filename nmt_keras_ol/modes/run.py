@@ -1,6 +1,7 @@
 """What the modes of one command share: settings, terminal, the model and the default paths."""
 
 import functools
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,10 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.devices import start_tensorflow
 from nmt_keras_ol.modes.file_plan import FilePlan
 from nmt_keras_ol.modes.memory_files import MemoryFiles
+from nmt_keras_ol.modes.starting_model import StartingModel
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.run import Mode, Split
-from nmt_keras_ol.text.checkpoint_text import ModelText, read_model_text
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, Census, aligned_length
 from nmt_keras_ol.text.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.text.sample import write_sample
@@ -33,18 +34,18 @@ class Run:
     setting `models` or `translations`, and the modes after it then use them.
     """
 
-    def __init__(self, settings: Settings, terminal: Terminal | None = None) -> None:
-        self.settings = settings
-        self.files = settings.files
+    def __init__(
+        self, settings: Settings, terminal: Terminal | None = None, typed_keys: Collection[str] = ()
+    ) -> None:
+        self.files = files = settings.files
         self.terminal = terminal or Terminal(bool(settings.run.verbose))
-        files = self.files
-        reloaded = f"{'epoch' if files.reload_epoch else 'update'}_{files.reload}.keras"
-        self.given_models = files.model_path or [files.store_path / reloaded] * bool(files.reload)
-        self.models = tuple(self.given_models or [files.store_path / "model.keras"])
+        self.start = StartingModel(settings, self.terminal)
+        self.settings = self.start.settings(typed_keys)
+        self.given_models = self.start.given
+        self.models = self.start.paths
         self.translations: Path | None = None
         self.is_synthetic = False
         self.is_chief = True  # Of the workers of a training, only one writes files and goes on.
-        self._first_model = self.models[0]
         self._loaded: dict[tuple[Path, ...], Translator] = {}
         vocabulary = settings.vocabulary
         inputs = [files.source_file, files.reference_file, files.post_edit_file]
@@ -81,29 +82,15 @@ class Run:
     def needed_models(self) -> tuple[Path, ...]:
         """The checkpoint, or the ensemble, that the mode being planned starts from."""
         for path in self.models:
-            if not (self.is_planned(path) or path.is_file()):
-                hint = (
-                    "check MODEL_PATH" if self.files.model_path else "train one, or set MODEL_PATH"
-                )
-                hint = "check RELOAD and RELOAD_EPOCH" if self.files.reload else hint
-                raise InputError(f"There is no model at {path}: {hint}")
+            if not self.is_planned(path):
+                self.start.require(path)
             self._plan.note_reading(path)
         _ = self.memory_files  # Read now, to find a mistake before any work.
         return self.models
 
-    @functools.cached_property
-    def _model_text(self) -> ModelText:
-        """From the checkpoint, if the run starts from one; otherwise from the settings."""
-        first = next((mode for mode in self.settings.run.mode if mode != "evaluate"), None)
-        scores_our_output = not self.files.hypothesis_file and self._first_model.is_file()
-        if self.given_models or (first != "train" and (first or scores_our_output)):
-            return read_model_text(self._first_model)
-        languages = self.files.src_lan, self.files.trg_lan
-        return ModelText(languages, self.settings.vocabulary.tokenization_method)
-
     @property
     def languages(self) -> tuple[str, str]:
-        return self._model_text.languages
+        return self.start.text.languages
 
     @property
     def reader(self) -> Reader:
@@ -113,7 +100,7 @@ class Run:
     def scoring(self) -> "Scoring":
         from nmt_keras_ol.evaluation.metrics import Scoring
 
-        return Scoring(self.languages[1], self._model_text.tokenization)
+        return Scoring(self.languages[1], self.start.text.tokenization)
 
     def as_output(self, translation: str) -> str:
         """The translation as APPLY_DETOKENIZATION wants it written."""
@@ -124,8 +111,8 @@ class Run:
 
     @functools.cached_property
     def _tokens(self) -> Splitter | None:
-        method = self._model_text.tokenization
-        is_plain = self.files.apply_detokenization or method == "sentencepiece"
+        method = self.start.text.tokenization
+        is_plain = self.files.apply_detokenization or method in ("sentencepiece", "pretrained")
         return None if is_plain else splitter(method, self.languages[1])
 
     @functools.cached_property

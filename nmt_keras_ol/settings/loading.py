@@ -5,7 +5,7 @@ import difflib
 import sys
 import traceback
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.experiment import ExperimentSettings
 from nmt_keras_ol.settings.group import Group
+from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
 from nmt_keras_ol.settings.online import OnlineSettings
@@ -39,6 +40,17 @@ class Settings:
     server: ServerSettings
     ignored_keys: list[str]
     parameters: Mapping[str, Any]  # As given, for settings that are derived from these.
+
+    def for_model(self, defaults: ModelDefaults) -> "Settings":
+        """These settings, with what is unset taken from a checkpoint's defaults."""
+        search = defaults.fill(self.search)
+        if self.files.n_best > search.beam_size:
+            search = search.model_copy(update={"beam_size": self.files.n_best})
+        schedule = self.schedule
+        if not schedule.lr and (rate := defaults.training_rates.get(self.update.optimizer)):
+            schedule = schedule.model_copy(update={"lr": rate})
+        online = self.online.for_model(defaults)
+        return replace(self, search=search, online=online, schedule=schedule)
 
 
 GROUPS: dict[str, type[Group]] = get_type_hints(Settings)

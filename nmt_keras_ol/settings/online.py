@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from nmt_keras_ol.settings.group import Fraction, Group, NonNegative, Positive, any_case
+from nmt_keras_ol.settings.model_defaults import ModelDefaults
 
 Rule = Literal[
     "SGD", "Momentum", "Adagrad", "Adadelta", "Adam", "PAS", "PPAS", "PAR", "SoftPPAS", "none"
@@ -77,11 +78,21 @@ class OnlineSettings(Group):
     online_pull: Fraction | None = None
     """How far back to the start the weights go at each update. None: 0; with MEMORY, 0.02."""
 
+    _model_defaults: ModelDefaults = PrivateAttr(default_factory=ModelDefaults)
+
+    def for_model(self, defaults: ModelDefaults) -> "OnlineSettings":
+        """These settings, with the rule and the tuned values that a checkpoint brings."""
+        settings = defaults.fill(self)
+        settings._model_defaults = defaults
+        return settings
+
     def with_tuned_defaults(self) -> "OnlineSettings":
         """These settings, with what is unset taken from the chosen rule's tuned values."""
         name = self.online_optimizer
         tuned = TUNED[name]._asdict() if name in TUNED else {}
-        if self.memory and tuned:
+        if name in self._model_defaults.rules:
+            tuned |= self._model_defaults.of_rule(name, bool(self.memory))
+        elif self.memory and tuned:
             tuned["online_pull"] = _PULL_WITH_MEMORY
             tuned["c"] = _C_WITH_MEMORY if name == "SoftPPAS" else tuned["c"]
         return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})

@@ -4,7 +4,13 @@ import codecs
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+)
 
 from nmt_keras_ol.settings.group import (
     ONE_OR_MORE,
@@ -55,6 +61,14 @@ _TEST_SPLIT: list[Split] = ["test"]
 _TEXT_FILES: dict[Split, str] = {"train": "train.", "val": "dev.", "test": "test."}
 
 
+def _hub_names_stay_text(value: Any, as_path: ValidatorFunctionWrapHandler) -> Any:
+    """A Path would collapse the two slashes."""
+    return value if isinstance(value, str) and value.startswith("hf://") else as_path(value)
+
+
+_ModelLocation = Annotated[Location, WrapValidator(_hub_names_stay_text), PlainSerializer(str)]
+
+
 class RunSettings(Group):
     """The run"""
 
@@ -88,8 +102,8 @@ class FileSettings(Group):
     """The encoding of the text that is read. What is written is UTF-8."""
     store_path: Location = Path("trained_models")
     """The folder for models, results and what a run needs to resume."""
-    model_path: Annotated[list[Location], *ONE_OR_MORE] | None = None
-    """The checkpoint to use or to go on training; a list is an ensemble. None: the best one."""
+    model_path: Annotated[list[_ModelLocation], *ONE_OR_MORE] | None = None
+    """A checkpoint or a list of them, opus-mt, hf://owner/model or its folder. None: the best."""
     model_weights: list[Positive] | None = None
     """The share of each of those checkpoints in an ensemble or an average. None: equal."""
     reload: Whole = 0

@@ -60,6 +60,14 @@ STARTERS = {
 }
 
 
+def has_a_starters_rate(parameters: Mapping[str, Any]) -> bool:
+    """Whether LR and the network that it was chosen for are still as a starter config has them."""
+    return any(
+        all(parameters.get(key) == starter[key] for key in ("LR", *_widths(0)))
+        for starter, _ in STARTERS.values()
+    )
+
+
 def starter_config(name: str) -> str:
     """The text of a config file, grouped, with a comment for each key."""
     parameters, purpose = STARTERS[name]

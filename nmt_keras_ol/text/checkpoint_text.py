@@ -2,19 +2,31 @@
 
 import json
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.settings.model_defaults import ModelDefaults
 
 # A checkpoint has the oldest format that can hold it, so that older releases open all they can.
 RECURRENT_FORMAT, TRANSFORMER_FORMAT = 1, 2
 CHECKPOINT_FORMAT = TRANSFORMER_FORMAT  # The newest that this version reads.
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The public model that a checkpoint was converted from."""
+
+    name: str
+    licence: str | None
+
+
 class ModelText(NamedTuple):
     languages: tuple[str, str]
     tokenization: str
+    defaults: ModelDefaults = ModelDefaults()
+    origin: Origin | None = None
 
 
 def read_model_text(path: Path) -> ModelText:
@@ -41,4 +53,10 @@ def read_model_text(path: Path) -> ModelText:
             "upgrade nmt-keras-ol"
         )
     source, target = configs[0]["languages"]
-    return ModelText((source, target), configs[0]["tokenization"])
+    defaults, origin = configs[0].get("defaults", {}), configs[0].get("origin")
+    return ModelText(
+        (source, target),
+        configs[0]["tokenization"],
+        ModelDefaults(**defaults),
+        Origin(**origin) if origin else None,
+    )

@@ -3,9 +3,10 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from nmt_keras_ol.text.pretrained import PretrainedTokenizer, restore_pretrained
 from nmt_keras_ol.text.subwords import SubwordTokenizer
 from nmt_keras_ol.text.tokenizer import EOS, Tokenizer
 from nmt_keras_ol.text.words import WordTokenizer
@@ -21,6 +22,8 @@ def clean(text: str) -> str:
 def restore_tokenizer(method: str, language: str, serialized: bytes) -> Tokenizer:
     if method == SubwordTokenizer.method:
         return SubwordTokenizer(serialized)
+    if method == PretrainedTokenizer.method:
+        return restore_pretrained(serialized)
     return WordTokenizer(method, language, json.loads(serialized))
 
 
@@ -47,6 +50,12 @@ class Codec:
 
     def decode_target(self, ids: Sequence[int], unknowns: Sequence[str] = ()) -> str:
         return clean(self.target_tokenizer.decode(ids, unknowns))
+
+    @property
+    def source_reading(self) -> Callable[[str], str] | None:
+        """What the model takes each character for, if `text.carrying` has any to make good."""
+        tokenizer = self.source_tokenizer
+        return tokenizer.reading if isinstance(tokenizer, PretrainedTokenizer) else None
 
     def has_the_ids_of(self, other: "Codec") -> bool:
         return all(

@@ -14,7 +14,9 @@ SHAPE_STEP = 8
 
 class Tokenizer(Protocol):
     method: str  # Its TOKENIZATION_METHOD
-    serialized: bytes
+
+    @property
+    def serialized(self) -> bytes: ...
 
     def __len__(self) -> int: ...
 

@@ -1,0 +1,1 @@
+"""Public models as the Hugging Face hub lays them out. Nothing here starts Keras."""

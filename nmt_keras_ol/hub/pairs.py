@@ -1,0 +1,111 @@
+"""Which pair a public model is to translate, and the prefix by which it is told so."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import langcodes
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.hub.configs import Card, T5Config
+from nmt_keras_ol.settings.run import FileSettings
+from nmt_keras_ol.text.languages import language_code
+
+LANGUAGE_TOKEN = re.compile(r">>([\w-]+)<<")
+_T5_TASK = re.compile(r"translation_(\w+)_to_(\w+)")
+_SHOWN = 12  # Languages that a message lists.
+
+Wanted = tuple[str | None, str | None]
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+    prefix: str = ""  # Text for T5, and one token for Marian.
+
+
+def or_defaults(wanted: Wanted) -> tuple[str, str]:
+    defaults = FileSettings()
+    return wanted[0] or defaults.src_lan, wanted[1] or defaults.trg_lan
+
+
+def t5_pair(name: str, config: T5Config, wanted: Wanted) -> Pair:
+    tasks = (config.task_specific_params or {}).items()
+    offered = {m.group(1, 2): task.prefix for key, task in tasks if (m := _T5_TASK.fullmatch(key))}
+    if not offered:
+        raise InputError(f"{name} names no translation task in task_specific_params of its config")
+    source, target = or_defaults(wanted)
+    for (its_source, its_target), prefix in offered.items():
+        if _same(source, its_source) and _same(target, its_target):
+            return Pair(source, target, prefix)
+    raise _lacks(name, source, target, ", ".join(map("-".join, offered)))
+
+
+def marian_pair(
+    name: str, declared: Mapping[str, object], card: Card, pieces: Iterable[str], wanted: Wanted
+) -> Pair:
+    """`declared` is tokenizer_config.json, which names a language or a group for each side."""
+    sources, targets = (_members(declared.get(key), card) for key in ("source_lang", "target_lang"))
+    tokens = {match[1]: piece for piece in pieces if (match := LANGUAGE_TOKEN.fullmatch(piece))}
+    only_source, only_target = (side[0] if len(side) == 1 else None for side in (sources, targets))
+    source, target = or_defaults((wanted[0] or only_source, wanted[1] or only_target))
+    codes = [code for code in tokens if _same(target, code)]
+    if codes:
+        writes_it = True
+    elif tokens:
+        writes_it = bool(only_target and _same(target, only_target))
+    else:
+        writes_it = _among(target, targets)
+    if not (writes_it and _among(source, sources)) or _same(source, target):
+        raise _lacks(name, source, target, f"{_listing(sources)} to {_listing(tokens or targets)}")
+    if not codes:
+        return Pair(source, target)
+    nearest = min(codes, key=lambda code: (_distance(target, code), len(code), code))
+    return Pair(source, target, tokens[nearest])
+
+
+def _members(declared: object, card: Card) -> list[str]:
+    """The languages of one side, or none if nothing says. A group, such as "roa", has several."""
+    codes = re.split(r"[+ ,]", declared) if isinstance(declared, str) else []
+    if codes and all(len(language_code(_tag(code))) == 2 for code in codes):
+        return list(map(_tag, codes))
+    if not card.languages or str(declared).isupper():  # ROMANCE and its like list no members.
+        return []
+    return list(dict.fromkeys([*card.languages, *codes]))
+
+
+def _among(language: str, members: list[str]) -> bool:
+    return not members or any(_same(language, member) for member in members)
+
+
+def _tag(code: str) -> str:
+    """`fr` for `fra`, and `zh-Hans` for `cmn_Hans`."""
+    try:
+        return langcodes.standardize_tag(code, macro=True)
+    except ValueError:
+        return code
+
+
+def _distance(wanted: str, offered: str) -> int:
+    try:
+        return langcodes.tag_distance(_tag(wanted), _tag(offered))
+    except ValueError:
+        return 100
+
+
+def _same(one: str, other: str) -> bool:
+    """But for region and script. `no` and `nb` are the same too."""
+    one, other = language_code(_tag(one)), language_code(_tag(other))
+    return one == other or _distance(one, other) <= 1
+
+
+def _listing(languages: Iterable[str]) -> str:
+    tags = sorted(set(map(_tag, languages))) or ["another language"]
+    more = f" and {len(tags) - _SHOWN} more" if len(tags) > _SHOWN else ""
+    return ", ".join(tags[:_SHOWN]) + more
+
+
+def _lacks(name: str, source: str, target: str, offered: str) -> InputError:
+    return InputError(
+        f"{name} does not translate {source}-{target}, but {offered}: check SRC_LAN and TRG_LAN"
+    )

@@ -1,0 +1,85 @@
+"""From the name of a public model to its checkpoint in the cache."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from huggingface_hub import constants
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.hub.description import Description, describe
+from nmt_keras_ol.hub.names import OPUS_MT
+from nmt_keras_ol.hub.pairs import Wanted, or_defaults
+from nmt_keras_ol.hub.repository import WEIGHT_FILES, Folder, NoSuchModelError, open_on_hub
+from nmt_keras_ol.settings.public_models import DEFAULTS
+from nmt_keras_ol.storage import fingerprint
+from nmt_keras_ol.text.checkpoint_text import read_model_text
+from nmt_keras_ol.text.languages import language_code
+
+CONVERTER_VERSION = 1  # Raise it whenever the same files would give another checkpoint.
+# Some pairs, such as English-Portuguese, have only the larger model.
+_OPUS_MT_NAMES = ("hf://Helsinki-NLP/opus-mt-{}-{}", "hf://Helsinki-NLP/opus-mt-tc-big-{}-{}")
+_SMALL_FILES = (".json", ".spm", ".model", ".md")
+
+
+class PublicModel:
+    """Making one checks all that can be checked without the weights.
+
+    Attributes:
+        path: Where its checkpoint is, or will be.
+        text: What that checkpoint says.
+        to_convert: None if the checkpoint is there. The network is then not used at all.
+    """
+
+    def __init__(self, name: str | Path, wanted: Wanted) -> None:
+        self.path = _cache_path(name, wanted)
+        self.to_convert: Description | None = None
+        try:
+            self.text = read_model_text(self.path)
+        except InputError:  # It is not there yet, or has been damaged.
+            self.to_convert = describe(_open(name, wanted), wanted)
+            self.text = self.to_convert.text
+
+    def summary(self) -> str:
+        assert self.text.origin
+        name, licence = self.text.origin.name, self.text.origin.licence
+        return f"Model: {name}, {'-'.join(self.text.languages)}. Licence: {licence or 'not stated'}"
+
+    def download(self, log: Callable[[str], None], show_progress: bool) -> Path:
+        """The file of the weights."""
+        assert self.to_convert
+        folder, name = self.to_convert.folder, self.to_convert.weights_name
+        if size := folder.bytes_to_download(name):
+            log(f"Downloading {name} of {folder.name}: {size / 1e6:.0f} MB")
+        return folder.file(name, show_progress)
+
+
+def _open(name: str | Path, wanted: Wanted) -> Folder:
+    if isinstance(name, Path):
+        return Folder(name)
+    if name != OPUS_MT:
+        return open_on_hub(name)
+    source, target = map(language_code, or_defaults(wanted))
+    for pattern in _OPUS_MT_NAMES:
+        try:
+            return open_on_hub(pattern.format(source, target))
+        except NoSuchModelError:
+            continue
+    raise InputError(
+        f"The hub has no OPUS-MT model of {source}-{target}: check SRC_LAN and TRG_LAN, or name a "
+        "multilingual one, such as MODEL_PATH=hf://Helsinki-NLP/opus-mt-en-mul"
+    )
+
+
+def _cache_path(name: str | Path, wanted: Wanted) -> Path:
+    parts: list[object] = [CONVERTER_VERSION, DEFAULTS, wanted]
+    if isinstance(name, Path):
+        files = [path for path in sorted(name.iterdir()) if path.is_file()]
+        read = [f for f in files if f.suffix in _SMALL_FILES or f.name in WEIGHT_FILES]
+        parts += [str(name.resolve()), [path.name for path in read], *read]
+        label = name.resolve().name
+    else:
+        parts.append(name)
+        label = name.removeprefix("hf://")
+    stem = re.sub(r"[^\w.-]+", "-", "-".join([label[:80], *filter(None, wanted)]))
+    return Path(constants.HF_ASSETS_CACHE, "nmt-keras-ol", f"{stem}-{fingerprint(parts)}.keras")

@@ -1,0 +1,176 @@
+"""Carrying into a translation the source's characters that a public model cannot read.
+
+The model reads "x < 5 m²" as "x ? 5 m2", where ? is its unknown token, and writes the like. Each
+such reading in the translation becomes the source's character again. A symbol that the model has
+left out goes where the text round it is most like that in the source.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from nmt_keras_ol.text.pretrained import UNKNOWN
+
+_CONTEXT = 12  # Characters that are compared on either side.
+_BOUNDARY = re.compile(r"(?<!\w)|(?!\w)")
+_UNIT_BEFORE, _UNIT_AFTER = re.compile(r"(\w+|\W?)$"), re.compile(r"\w+|\W?")
+_UNKNOWNS = re.compile(f"{UNKNOWN}+")
+
+_Span = tuple[int, int]
+
+
+class _Stray(NamedTuple):
+    """Adjacent characters that the model misreads. The context is as the model reads it."""
+
+    text: str
+    reading: str
+    before: str
+    after: str
+
+    @property
+    def is_symbol(self) -> bool:
+        """Not a kind of space, nor part of a word, which goes when that word is translated."""
+        touches_a_word = self.before[-1:].isalpha() or self.after[:1].isalpha()
+        is_spelling = all(unicodedata.category(each)[0] in "LM" for each in self.text)
+        return bool(self.reading.strip()) and not (is_spelling and touches_a_word)
+
+    def likeness(self, translation: str, span: _Span) -> float:
+        """How many characters round `span` are as in the source. Like position breaks a tie."""
+        before, after = f"\n{translation[: span[0]]}", f"{translation[span[1] :]}\n"
+        shared = _shared(f"\n{self.before}"[::-1], before[::-1]) + _shared(f"{self.after}\n", after)
+        place = len(self.before) / (len(self.before) + len(self.after) or 1)
+        return shared - 4 * abs(place - span[0] / (len(translation) or 1))
+
+
+def carry_over(source: str, translation: str, reading: Callable[[str], str], typed: int = 0) -> str:
+    """`translation` with the characters of `source` that `reading` changes, and with no UNKNOWN.
+
+    Its first `typed` characters stay as they are.
+    """
+    translation = _UNKNOWNS.sub(UNKNOWN, translation)
+    read, strays = _strays(source, reading)
+    edits: dict[_Span, str] = {}
+
+    def settle(group: Sequence[_Stray], spans: Iterable[_Span]) -> None:
+        free = [span for span in spans if not any(_overlap(span, taken) for taken in edits)]
+        for stray, span in _pairs(group, free, translation):
+            edits[span] = stray.text
+            strays.remove(stray)
+
+    for text in dict.fromkeys(stray.text for stray in strays):  # The memory may have written it.
+        settle([stray for stray in strays if stray.text == text], _spans(text, translation))
+    for seen in sorted(dict.fromkeys(s.reading for s in strays if s.reading), key=len)[::-1]:
+        group = [stray for stray in strays if stray.reading == seen]
+        if UNKNOWN in seen:
+            settle(group, _spans(seen, translation, typed))
+        else:
+            for stray in group:
+                settle([stray], _readings_of(stray, read, translation, typed))
+    written = Counter(translation) + Counter("".join(edits.values()))
+    for start, end in edits:
+        written -= Counter(translation[start:end])
+    missing, last = Counter(source) - written, typed
+    for stray in strays:
+        if any(missing[each] for each in stray.text) and (
+            place := _place(stray, translation, edits, last)
+        ):
+            last, text = place
+            edits[last, last] = edits.get((last, last), "") + text
+    for (start, end), text in sorted(edits.items(), reverse=True):
+        translation = translation[:start] + text.replace(UNKNOWN, "") + translation[end:]
+    rest = re.sub(f"(?<= ){UNKNOWN} |{UNKNOWN}", "", translation[typed:])
+    return translation[:typed] + rest
+
+
+def _strays(source: str, reading: Callable[[str], str]) -> tuple[str, list[_Stray]]:
+    """Also the source as the model reads it."""
+    read, found = "", list[tuple[str, int, int]]()
+    for character in source:
+        seen, start = reading(character), len(read)
+        if seen == UNKNOWN and read.endswith(UNKNOWN) and found and found[-1][2] == start:
+            text, start, end = found.pop()
+            found.append((text + character, start, end))
+            continue
+        read += seen
+        # A full-width comma is a comma, in the script of the source.
+        if seen != character and unicodedata.east_asian_width(character) not in ("F", "H"):
+            found.append((character, start, len(read)))
+    return read, [_Stray(text, read[a:b], read[:a], read[b:]) for text, a, b in found]
+
+
+def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list[_Span]:
+    """Where the translation has this reading of a stray, and not ordinary text that is like it."""
+    spans = _spans(stray.reading, translation)
+    before, after = _units_round(stray.before, stray.after)
+    if not stray.is_symbol:
+        round_it = ((_units_round(translation[:a], translation[b:]), (a, b)) for a, b in spans)
+        spans = [span for units, span in round_it if units == (before, after)]
+    elif len(spans) == read.count(stray.reading):
+        spans = [spans[stray.before.count(stray.reading)]]
+    elif read.count(stray.reading) > 1 or stray.reading.isalnum():
+        spans = [
+            (start, end)
+            for start, end in spans
+            if translation[:start][-1:].isalnum() == before.isalnum()
+            and translation[end:][:1].isalnum() == after.isalnum()
+        ]
+    return [span for span in spans if span[0] >= typed]
+
+
+def _pairs(
+    strays: Sequence[_Stray], spans: Sequence[_Span], translation: str
+) -> list[tuple[_Stray, _Span]]:
+    """In order if they are as many, so that brackets stay right; otherwise the most alike."""
+    if len(strays) == len(spans):
+        return list(zip(strays, spans, strict=True))
+    options = [(stray, span) for stray in strays for span in spans]
+    chosen: dict[_Stray, _Span] = {}
+    for stray, span in sorted(options, key=lambda pair: -pair[0].likeness(translation, pair[1])):
+        if stray not in chosen and span not in chosen.values():
+            chosen[stray] = span
+    return list(chosen.items())
+
+
+def _place(
+    stray: _Stray, translation: str, edits: Iterable[_Span], earliest: int
+) -> tuple[int, str] | None:
+    """Where a stray that has no reading in the translation goes, and with which spaces."""
+    if not stray.reading.strip():
+        return None
+    if not stray.is_symbol:  # Only if the rest of its word is there, as "g" is of "µg".
+        before, after = (unit if unit.isalnum() else "" for unit in _units_round(*stray[2:]))
+        word = re.compile(rf"(?<!\w){before}(){after}(?!\w)").search(translation, earliest)
+        return (word.start(1), stray.text) if word else None
+    places = [match.start() for match in _BOUNDARY.finditer(translation, earliest)]
+    if stray.before and stray.after:  # Also inside a word, as in "x2" for "x^2".
+        glued = _spans(stray.before[-1] + stray.after[0], translation, earliest)
+        places += [start + 1 for start, _ in glued]
+    places = [p for p in places if not any(start < p < end for start, end in edits)]
+    place = max(places, key=lambda p: stray.likeness(translation, (p, p)), default=len(translation))
+    text = stray.text
+    if stray.before.endswith(" ") and translation[:place][-1:].strip():
+        text = f" {text}"
+    if stray.after.startswith(" ") and translation[place:][:1].strip():
+        text = f"{text} "
+    return place, text
+
+
+def _units_round(before: str, after: str) -> tuple[str, str]:
+    """The word, or the other character, that ends `before`, and the one that starts `after`."""
+    return _UNIT_BEFORE.findall(before[-4 * _CONTEXT :])[0], _UNIT_AFTER.findall(after)[0]
+
+
+def _spans(text: str, translation: str, start: int = 0) -> list[_Span]:
+    return [match.span() for match in re.compile(re.escape(text)).finditer(translation, start)]
+
+
+def _overlap(one: _Span, other: _Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _shared(one: str, other: str) -> int:
+    return Prefix.similarity(one[:_CONTEXT], other[:_CONTEXT])
