@@ -99,7 +99,7 @@ class BeamSearch:
             rows = self._rows(remaining, tf.range(self._width))
             return time, *_gather((sentences, beams), remaining), _gather(cache, rows), results
 
-        with QuickProducts().in_use():
+        with QuickProducts(batched=not self._network.is_recurrent).in_use():
             sentences, beams, cache = self._start(source_text, room, extras)
             loop = (tf.constant(0), sentences, beams, cache, beams.finished)
             return _while(lambda _, left, *__: tf.size(left.index) > 0, finish_some, loop)[-1]

@@ -65,6 +65,7 @@ class Prefixed:
     def __init__(self, network: Any) -> None:
         self._network = network
         self.codec = network.codec
+        self.is_recurrent = network.is_recurrent
         size = len(self.codec.target_tokenizer)
         self.signature = Prefix(
             tf.TensorSpec((1, None), tf.int32), tf.TensorSpec((1, None, size), tf.int32)

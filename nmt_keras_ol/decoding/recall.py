@@ -37,6 +37,7 @@ class Recall:
         self._last_read: tuple[Any, list[Any]] = None, []
         self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
+        self.is_recurrent = network.is_recurrent
         self.signature = Datastore(
             tf.TensorSpec((None, None, network.vector_size), tf.float32),
             tf.TensorSpec((None, None, 3), tf.int32),

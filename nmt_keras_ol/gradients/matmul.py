@@ -7,21 +7,31 @@ import tensorflow as tf
 
 from nmt_keras_ol.model.products import Products
 
+_LARGE_MATRIX = 512  # Its shorter side
+
 
 def as_matrix(x: tf.Tensor) -> tf.Tensor:
     return x if x.shape.rank == 2 else tf.reshape(x, (-1, x.shape[-1]))
 
 
-def product(x: tf.Tensor, matrix: tf.Tensor, transposed: bool) -> tf.Tensor:
+def batched_matmul(left: tf.Tensor, right: tf.Tensor, transpose_b: bool) -> tf.Tensor:
+    """`tf.matmul` of two matrices, by the kernel for batches of them."""
+    batches = tf.expand_dims(left, 0), tf.expand_dims(right, 0)
+    return tf.squeeze(tf.matmul(*batches, adjoint_b=transpose_b), 0)
+
+
+def product(
+    x: tf.Tensor, matrix: tf.Tensor, transposed: bool, matmul: Callable[..., tf.Tensor] = tf.matmul
+) -> tf.Tensor:
     """`x @ matrix` or `x @ matrix.T`, over the last axis of `x`."""
     rows = as_matrix(x)
     # A kernel copies a transposed right operand before it starts. For one time step or one
     # sentence, that costs several times the product unless the small operand goes there.
     few_rows = x.shape.rank == 2 or x.shape[0] is not None
     if transposed and few_rows and (rows.shape[0] or 3) > 2:
-        y = tf.transpose(tf.matmul(matrix, rows, transpose_b=True))
+        y = tf.transpose(matmul(matrix, rows, transpose_b=True))
     else:
-        y = tf.matmul(rows, matrix, transpose_b=transposed)
+        y = matmul(rows, matrix, transpose_b=transposed)
     if x.shape.rank == 2:
         return y
     y = tf.reshape(y, tf.concat([tf.shape(x)[:-1], y.shape[1:]], axis=0))
@@ -72,7 +82,17 @@ class Constants:
 
 
 class QuickProducts(Products):
-    """For code that needs no gradient of the weights, such as search."""
+    """For code that needs no gradient of the weights, such as search.
+
+    Args:
+        batched: Use `batched_matmul` for large matrices. A Transformer's search is faster with
+            it, and a recurrent model's slower.
+    """
+
+    def __init__(self, batched: bool = False) -> None:
+        self._batched = batched
 
     def multiply(self, x: tf.Tensor, kernel: keras.Variable, transposed: bool) -> tf.Tensor:
-        return product(x, tf.convert_to_tensor(kernel.value), transposed)
+        is_large = min(kernel.shape) >= _LARGE_MATRIX
+        matmul = batched_matmul if self._batched and is_large else tf.matmul
+        return product(x, tf.convert_to_tensor(kernel.value), transposed, matmul)

@@ -44,6 +44,10 @@ class Network(ABC):
         self.codec: Codec = text.codec
         self.vector_size = vector_size
 
+    @property
+    def is_recurrent(self) -> bool:
+        return bool(self.recurrent_weights)
+
     @abstractmethod
     def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
         """`(source, cache)` for a search of at most `max_length` steps.

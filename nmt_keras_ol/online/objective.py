@@ -23,7 +23,7 @@ class Objective:
         self.variables = model.trainable_variables
         tables = {id(embedding.table) for embedding in self._network.embeddings}
         self.tables = [variable for variable in self.variables if id(variable) in tables]
-        self.is_recurrent = bool(self._network.recurrent_weights)
+        self.is_recurrent = self._network.is_recurrent
         self.rows = 1 + reads_hypothesis(loss)
         self.signature = [tf.TensorSpec((n, None), tf.int32) for n in (1, self.rows, self.rows)]
 
