@@ -25,7 +25,6 @@ from online_runs import Cell
 from workload import TOKENS
 
 Pairs = list[tuple[str, str]]
-EN_FR = {"source": "en", "target": "fr"}
 
 
 class Server:
@@ -37,15 +36,17 @@ class Server:
         [url] = re.findall(r"http://\S+", self.process.stdout.readline().decode())
         self._http = httpx.Client(base_url=url, timeout=300, trust_env=False)
         self.start_seconds = time.monotonic() - started
+        self._into = {"source": "auto", "target": self.ask("GET", "languages")[1]["code"]}
 
     def ask(self, method: str, path: str, **request: Any) -> Any:
         return self._http.request(method, path, **request).raise_for_status().json()
 
     def translate(self, profile: str, q: str | list[str]) -> Any:
-        return self.ask("POST", f"p/{profile}/translate", json=EN_FR | {"q": q})["translatedText"]
+        answer = self.ask("POST", f"p/{profile}/translate", json=self._into | {"q": q})
+        return answer["translatedText"]
 
     def teach(self, profile: str, q: str, s: str) -> None:
-        self.ask("POST", f"p/{profile}/suggest", json=EN_FR | {"q": q, "s": s})
+        self.ask("POST", f"p/{profile}/suggest", json=self._into | {"q": q, "s": s})
 
     def lost(self, profile: str, taught: dict[str, str]) -> int:
         sources = list(taught)
