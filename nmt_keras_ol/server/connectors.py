@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.context import Fields, Profile, TheEngine
+from nmt_keras_ol.server.context import Fields, Profile, TheEngine, with_warning
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, REQUEST_TEXTS, TEXT_CHARACTERS, Text
@@ -70,7 +70,9 @@ def suggest(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, An
     suggestion = _Suggestion(**fields)
     suggestion.check(engine)
     [post_edit_id] = engine.teach(profile, [Lesson(suggestion.q, suggestion.s, None, "suggest")])
-    return {"success": True, "id": post_edit_id}
+    return with_warning(
+        {"success": True, "id": post_edit_id}, engine.warning(suggestion.q, suggestion.s)
+    )
 
 
 @router.get("/translate")

@@ -64,6 +64,10 @@ def check_key(request: Request, given: Any) -> None:
         raise HTTPException(403, "Invalid API key")
 
 
+def with_warning(answer: dict[str, Any], warning: str | None) -> dict[str, Any]:
+    return answer | {"warning": warning} if warning else answer
+
+
 def attachment(content: bytes, name: str) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     headers = {"Content-Disposition": disposition}

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment
+from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment, with_warning
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.limits import BODY_BYTES, DOCUMENT_SEGMENTS, Text
 from nmt_keras_ol.text.copying.markup import Markup
@@ -106,6 +106,12 @@ def frozen_suggestion(documents: TheDocuments, document: str, number: Number) ->
 
 @router.put("/documents/{document}/{number}")
 def confirm(
-    documents: TheDocuments, document: str, number: Number, confirmation: _Confirmation
-) -> dict[str, int]:
-    return {"id": documents.confirm(document, number, confirmation.target, confirmation.shown)}
+    engine: TheEngine,
+    documents: TheDocuments,
+    document: str,
+    number: Number,
+    confirmation: _Confirmation,
+) -> dict[str, Any]:
+    warning = engine.warning(documents.segment(document, number).source, confirmation.target)
+    post_edit_id = documents.confirm(document, number, confirmation.target, confirmation.shown)
+    return with_warning({"id": post_edit_id}, warning)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from nmt_keras_ol.server.context import Body, Profile, TheEngine
+from nmt_keras_ol.server.context import Body, Profile, TheEngine, with_warning
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import Text
 from nmt_keras_ol.text.formats.base import Pair
@@ -63,4 +63,6 @@ def learn_change(
             Lesson(source, target, None, "weblate", place=f"weblate:{change.change_id}")
             for source, target in change.pairs()
         ]
-    return {"learned": len(engine.teach(profile, lessons, once=True))}
+    learned = len(engine.teach(profile, lessons, once=True))
+    warnings = (engine.warning(lesson.source, lesson.target) for lesson in lessons)
+    return with_warning({"learned": learned}, next(filter(None, warnings), None))

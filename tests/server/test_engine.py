@@ -1,8 +1,10 @@
 """What is acknowledged has an effect, and what fails says so and loses nothing."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
+from standardwebhooks import Webhook
 
 from nmt_keras_ol.server.journal import Lesson
 from tests.server.stand_in import EN_FR, TOO_LONG, pairs
@@ -57,18 +59,27 @@ def test_what_nothing_would_learn_is_refused_unless_a_document_needs_it(
     assert (status, reason in error, parts.targets("default")) == (400, True, [])
 
     document = client.post("/api/documents?name=a.tsv", content=f"{pair[0]}\t\n").json()["id"]
-    client.put(f"/api/documents/{document}/0", json=dict(target=pair[1])).raise_for_status()
+    answer = client.put(f"/api/documents/{document}/0", json=dict(target=pair[1])).json()
     assert client.get(f"/api/documents/{document}/file").text == "\t".join(pair) + "\n"
-    assert reason in parts.engine.warning(*pair)
+    assert reason in answer["warning"]
 
 
 def test_a_post_edit_too_long_for_the_weights_is_remembered_with_a_warning(start):
     parts = start()
-    parts.teach("a", (TOO_LONG, "Court"))
-    assert parts.translate("a", TOO_LONG) == "Court"
-    assert "Only the memory learns" in parts.engine.warning(TOO_LONG, "Court")
-    assert parts.engine.warning("Lid", "Capot") is None
-    assert start(weights=False).engine.warning(TOO_LONG, "Court") is None
+    assert "Only the memory learns" in suggest(parts.client(), TOO_LONG, "Court").json()["warning"]
+    assert parts.translate("default", TOO_LONG) == "Court"
+    assert "warning" not in suggest(parts.client(), "Lid", "Capot").json()
+    assert "warning" not in suggest(start(weights=False).client(), TOO_LONG, "Court").json()
+
+
+def test_weblate_is_warned_of_a_post_edit_too_long_for_the_weights(start):
+    change = dict(change_id=1, action="Translation added", translation="fr")
+    body, now = json.dumps(change | dict(source=TOO_LONG, target="Court")), datetime.now(UTC)
+    headers = {"webhook-id": "a", "webhook-timestamp": str(now.timestamp())}
+    headers["webhook-signature"] = Webhook("c2VjcmV0").sign("a", now, body)
+    client = start().client(webhook_secret="c2VjcmV0")
+    answer = client.post("/weblate", content=body, headers=headers).json()
+    assert (answer["learned"], "Only the memory learns" in answer["warning"]) == (1, True)
 
 
 @pytest.mark.parametrize(

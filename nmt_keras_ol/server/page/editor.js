@@ -139,6 +139,7 @@ async function confirm() {
     const post = { target, shown: segment.confirmed?.shown ?? segment.suggestion };
     const answer = await ask("PUT", path(segment.number), post).finally(() => (isConfirming = false));
     segment.confirmed = { ...post, id: answer.id };
+    say(answer.warning);
   }
   localStorage.removeItem(draftKey(segment));
   const order = [...segments.slice(segment.number + 1), ...segments];

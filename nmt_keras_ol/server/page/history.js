@@ -58,6 +58,7 @@ async function importMemory(file) {
     if (report) status.append(linkButton("Undo the import", undoAll));
   }
   await changed();
+  if (report?.error) throw new Error(report.error);
 }
 
 byId("search").oninput = reporting(refreshHistory);
