@@ -7,6 +7,8 @@ python benchmarks/copying.py capitals MODEL.keras CORPUS/test
 import argparse
 import random
 import re
+import sys
+from collections import Counter
 from pathlib import Path
 
 import sacrebleu
@@ -16,10 +18,11 @@ from nmt_keras_ol.text.corpus import iterate_lines
 
 Pairs = list[tuple[str, str]]
 _DIGITS = re.compile(r"\d+")
+_GROUP_SEPARATOR = re.compile(r"(?<=\d)[\s,.](?=\d{3}(?!\d))")
 
 
-def with_other_numbers(source: str, post_edit: str, chance: random.Random) -> tuple[str, set[str]]:
-    """Each run of digits becomes one that neither side had. Also returns the new ones."""
+def with_other_numbers(source: str, post_edit: str, chance: random.Random) -> str:
+    """Each run of digits becomes one that neither side had."""
     taken, changes = set(_DIGITS.findall(f"{source} {post_edit}")), {}
     for old in dict.fromkeys(_DIGITS.findall(source)):
         length = len(old)
@@ -27,39 +30,43 @@ def with_other_numbers(source: str, post_edit: str, chance: random.Random) -> tu
             length += chance.random() < 0.05  # One digit may have no free value left.
         changes[old] = new
         taken.add(new)
-    return _DIGITS.sub(lambda run: changes[run[0]], source), set(changes.values())
+    return _DIGITS.sub(lambda run: changes[run[0]], source)
 
 
-def digit_runs(text: str) -> set[str]:
-    """10 000 counts as 10 and 000, and also as 10000."""
-    ungrouped = re.sub(r"(?<=\d)[\s,.](?=\d{3})", "", text)
-    return set(_DIGITS.findall(f"{text} {ungrouped}"))
+def digit_runs(text: str) -> Counter[str]:
+    """10,000 and 10 000 count as 10000."""
+    return Counter(_DIGITS.findall(_GROUP_SEPARATOR.sub("", text)))
+
+
+def has_numbers_of(source: str, translation: str) -> bool:
+    """Whether or not each side's spaces and commas part thousands."""
+    written = {*digit_runs(translation), *_DIGITS.findall(translation)}
+    return set(digit_runs(source)) <= written or set(_DIGITS.findall(source)) <= written
 
 
 def numbers(translator: Translator, pairs: Pairs) -> None:
     translator.remember(pairs)
-    chance = random.Random(1)
-    kinds: dict[str, list[tuple[str, str, set[str]]]] = {}
+    chance, taught = random.Random(1), dict(pairs)
+    kinds: dict[str, Pairs] = {}
     for source, post_edit in pairs:
-        if old := set(_DIGITS.findall(source)):
-            has_all = old <= digit_runs(post_edit)
-            kind = "has every number of its source" if has_all else "lacks one, or spells it"
-            asked = source, *with_other_numbers(source, post_edit, chance)
-            kinds.setdefault(kind, []).append(asked)
+        if (changed := with_other_numbers(source, post_edit, chance)) not in taught:
+            has_all = has_numbers_of(source, post_edit)
+            kind = "Has each number of its source" if has_all else "Lacks one, or spells it"
+            kinds.setdefault(kind, []).append((source, changed))
     print("| The taught translation | Sentences | All new numbers | An old number |")
     print("|---|--:|--:|--:|")
     for kind, rows in sorted(kinds.items()):
-        found = translator.translate([changed for _, changed, _ in rows])
+        found = translator.translate([changed for _, changed in rows])
         right = stale = 0
-        for (source, changed, new), translation in zip(rows, found, strict=True):
-            # The groups of 21 500 are no numbers of their own, if the source has 21500.
-            runs = set(_DIGITS.findall(translation))
-            written = {run for run in runs if not any(len(n) > 3 and run in n for n in new)}
-            is_right = all(n in digit_runs(translation) for n in new)
-            is_stale = bool(written & set(_DIGITS.findall(source)))
+        for (source, changed), translation in zip(rows, found, strict=True):
+            # The 1 of "1 fois" for "once" is no old number, even if the source had another 1.
+            old, for_words = digit_runs(source), digit_runs(taught[source]) - digit_runs(source)
+            unexplained = digit_runs(translation) - for_words
+            is_stale = any(run in old and run not in digit_runs(changed) for run in unexplained)
+            is_right = has_numbers_of(changed, translation)
             right, stale = right + is_right, stale + is_stale
             if is_stale or not is_right:
-                print(f"<!-- {changed} => {translation} -->")
+                print(f"{changed}\n  {translation}", file=sys.stderr)
         print(f"| {kind} | {len(rows)} | {100 * right / len(rows):.1f}% | {stale} |")
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.online.weight_learner import Update
     from nmt_keras_ol.text.pair_files import read_pairs
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Alignment",
     "Hypothesis",

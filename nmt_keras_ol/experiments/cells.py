@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from nmt_keras_ol import __version__
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Measurement, Scoring
 from nmt_keras_ol.evaluation.report import Evaluation, all_metrics
@@ -17,6 +16,7 @@ from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
+_KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.
 CELL_FORMAT = 1
 FROZEN = OnlineSettings(online_optimizer="none")
 
@@ -76,7 +76,7 @@ class Cell:
         rule = self.rule.simplest_equivalent()
         texts = [self.text.key, self.original_field and self.original_field.key]
         seed = self.seed if rule.is_random else None
-        parts = [__version__, self.baseline.key, texts, rule.describe(), self.purpose, seed]
+        parts = [_KEY_VERSION, self.baseline.key, texts, rule.describe(), self.purpose, seed]
         return fingerprint(parts)
 
     @property
