@@ -34,6 +34,7 @@ def test_each_part_comes_through_once(translator, source):
             "The tray is {state, select, ok {ready} other {empty}}.",
             "Le bac est {state, select, ok {prêt} other {vide}}.",
         ),
+        ('Open the <i translate="no">A B</i> menu.', 'Ouvrez le <i translate="no">A B</i> menu.'),
         ("DO NOT REMOVE THE FILTER.", "NE RETIREZ PAS LE FILTRE."),
         ("Open The Cover.", "Ouvrez le capot."),
     ],

@@ -45,20 +45,24 @@ class Markup:
     marks: tuple[Mark, ...] = ()
 
     @classmethod
-    def of(cls, source: str, language: str = "") -> "Markup":
+    def of(cls, source: str, language: str = "", numbered: bool = True) -> "Markup":
+        """Unless `numbered`, a mark that stands for a word is taken out like any other."""
         source = clean(source)
         if not (found := find_marks(source)):
             return cls(with_letters_spelt(source))
         taken = set(re.findall(r"\d+", with_letters_spelt(blanked(source))))
         numbers = (text for text in map(str, itertools.count(2)) if text not in taken)
+        stand_ins = numbers if numbered else itertools.repeat("")
         plain, marks, position = "", [], 0
         for mark in found:
             plain += with_letters_spelt(source[position : mark.start])
             before, after = source[: mark.start][-1:], source[mark.end : mark.end + 1]
-            stand_in = _stand_in(mark, before, after, numbers)
+            stand_in = _stand_in(mark, before, after, stand_ins)
             leans_right = _leans_right(mark, plain, before, after)
             spaced = (False, False)
-            if mark.kind in ("emoji", "entity") and not stand_in:
+            if mark.kind in _WORD_KINDS and not stand_in:
+                spaced = not before.isalnum(), not after.isalnum()
+            elif not stand_in and (mark.kind != "tag" or (mark.alone and not numbered)):
                 spaced = before == " ", after == " "
             marks.append(Mark(mark.text, len(plain), stand_in, leans_right, mark.kind, spaced))
             if stand_in == AMPERSAND and before == after == " ":

@@ -53,6 +53,10 @@ class ModelViews:
     def __init__(self, codec: Codec, protects: bool) -> None:
         self._protects = protects
         self._language = language_code(codec.source_language)
+        # A digit that has no subword of its own would only derail the sentence.
+        self._knows_numbers = any(
+            "2" in s and "<0x" not in s for s in codec.source_tokenizer.split("2")
+        )
         self._source_caser = Truecaser(codec.source_tokenizer, codec.source_language)
         self._target_caser = Truecaser(codec.target_tokenizer, codec.target_language)
 
@@ -60,6 +64,6 @@ class ModelViews:
         source = clean(source)
         if not self._protects:
             return ModelView(Markup(source), Recased(source))
-        markup = Markup.of(icu.usual_wording(source), self._language)
+        markup = Markup.of(icu.usual_wording(source), self._language, self._knows_numbers)
         casing = self._source_caser.recase(markup.plain)
         return ModelView(replace(markup, plain=casing.text), casing, self._target_caser)
