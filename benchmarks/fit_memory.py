@@ -1,4 +1,4 @@
-"""Fits the weights of the memory's votes to development text, and prints them for voters.py.
+"""Fits the weights of the memory's votes to development text, and prints them for vote_weights.py.
 
 python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
 
@@ -18,10 +18,10 @@ import numpy as np
 from online_runs import Cell
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.memory.voters import FITS, WEIGHTS
+from nmt_keras_ol.memory.vote_weights import FITS, RECURRENT
 from nmt_keras_ol.text.tokenizer import SHAPE_STEP, UNK, pad, shift_right
 
-NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
+NAMES = [(kind, name) for kind, weights in RECURRENT.items() for name in weights]
 
 
 class Ballot(NamedTuple):
@@ -36,11 +36,9 @@ class Observer:
     def __init__(self, translator: Translator) -> None:
         import tensorflow as tf
 
-        from nmt_keras_ol.decoding.recall import as_keys
-
         def read(source_text: tf.Tensor, state_below: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             logits, vectors, _ = translator.pipeline.network.read(source_text, state_below)
-            return as_keys(vectors), tf.nn.softmax(logits)
+            return vectors, tf.nn.softmax(logits)
 
         self._translator = translator
         signature = [tf.TensorSpec((1, None), tf.int32)] * 2
@@ -60,30 +58,34 @@ class Observer:
         before = shift_right(last)
         token, follows = store.context[0, :, 0], store.context[0, :, 1]
         used = np.logical_or.accumulate((token == last.T) & (follows == before.T))
-        queries, probabilities = self._read(pad([codec.encode_source(source)], SHAPE_STEP), last)
+        vectors, probabilities = self._read(pad([codec.encode_source(source)], SHAPE_STEP), last)
+        queries = searcher.recall.queries(store, vectors)
         found = fits(store, queries, probabilities, last[..., None], before[..., None], used[None])
         found, end = found.numpy()[0, : len(ids)], 0
         features = np.zeros((len(ids), sum(len(each.ids) for each in voters), len(NAMES)), "f2")
         for each in voters:
             place, end = slice(end, end + len(each.ids)), end + len(each.ids)
             values = each.traits | {name: found[:, place, n] for n, name in enumerate(FITS)}
-            for name in WEIGHTS[each.kind]:
+            for name in RECURRENT[each.kind]:
                 features[:, place, NAMES.index((each.kind, name))] = values[name]
         speaks = token[:end] != UNK
         own = probabilities.numpy()[0, range(len(ids)), ids]
         return Ballot(features[:, speaks], np.equal.outer(ids, token[:end][speaks]), own)
 
 
-def ballots(model: Path, cell: Cell, afterwards: Cell | None) -> Iterator[list[Ballot]]:
+def ballots(
+    model: Path, cell: Cell, afterwards: Cell | None, lines: int | None
+) -> Iterator[list[Ballot]]:
     """Those of the document, and then those of another, from which nothing is learned."""
     from nmt_keras_ol.online.rules import make_learner
 
-    translator = Translator.load(model, **cell.settings.search.model_dump())
-    learner, observer = make_learner(translator, cell.settings.online, 1), Observer(translator)
+    translator = Translator.load(model, **cell.settings.search.model_dump(exclude_unset=True))
+    learner, observer = make_learner(translator, cell.rule_for(translator), 1), Observer(translator)
     assert learner
     for document in filter(None, (cell, afterwards)):
         found = []
-        for source, post_edit in zip(document.lines("en"), document.lines("fr"), strict=True):
+        for source, post_edit in document.pairs()[:lines]:
+            translator.pipeline.label_weights(object())  # Its neighbours are then read once.
             found.append(observer.ballot(source, post_edit))
             if document is cell:
                 learner.train_on_sample(source, post_edit)
@@ -108,7 +110,7 @@ def measure(
 
 
 def fit(documents: Sequence[Sequence[Ballot]], steps: int = 12) -> np.ndarray:
-    weights = np.array([WEIGHTS[kind][name] for kind, name in NAMES])
+    weights = np.array([RECURRENT[kind][name] for kind, name in NAMES])
     for _ in range(steps):
         losses, gradients, informations = zip(
             *(measure(weights, d) for d in documents), strict=True
@@ -123,11 +125,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
+    parser.add_argument("--lines", type=int, help="only this many of each document")
     options = parser.parse_args()
     cells = [Cell("MEMORY=True", document) for document in options.documents]
     runs = itertools.zip_longest(cells, cells[1:2])
-    weights = fit([document for run in runs for document in ballots(options.model, *run)])
-    fitted: dict[str, dict[str, float]] = {kind: {} for kind in WEIGHTS}
+    weights = fit(
+        [document for run in runs for document in ballots(options.model, *run, options.lines)]
+    )
+    fitted: dict[str, dict[str, float]] = {kind: {} for kind in RECURRENT}
     for (kind, name), weight in zip(NAMES, weights, strict=True):
         fitted[kind][name] = round(float(weight), 2)
     pprint.pp(fitted)

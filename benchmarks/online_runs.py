@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
+from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
@@ -22,6 +23,9 @@ class Cell(NamedTuple):
     @property
     def settings(self) -> Settings:
         return validate(parse_overrides(self.keys.split()))
+
+    def rule_for(self, translator: Any) -> OnlineSettings:
+        return self.settings.online.for_model(translator.pipeline.network.text.defaults)
 
     def lines(self, language: str) -> list[str]:
         return list(iterate_lines(Path(f"{self.document}.{language}")))
@@ -71,7 +75,7 @@ def _use_one_thread() -> None:
 def _loaded(model: Path, search: Any) -> tuple[Any, list[Any]]:
     from nmt_keras_ol import Translator
 
-    translator = Translator.load(model, **search.model_dump())
+    translator = Translator.load(model, **search.model_dump(exclude_unset=True))
     return translator, translator.model.get_weights()
 
 
@@ -83,7 +87,7 @@ def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
     translator.forget()
     if stock := cell.settings.files.memory_files:  # A source file and its translation
         translator.remember(zip(*map(iterate_lines, stock), strict=True))
-    if learner := make_learner(translator, cell.settings.online, cell.settings.run.seed):
+    if learner := make_learner(translator, cell.rule_for(translator), cell.settings.run.seed):
         found = []
         for source, post_edit in cell.pairs():
             found += translator.translate([source])

@@ -12,19 +12,22 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
-from nmt_keras_ol.memory.voters import FITS, Voters
+from nmt_keras_ol.memory.vote_weights import FITS, RECURRENT, STANDARDISED
+from nmt_keras_ol.memory.voters import Voters
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
 
 _VOTER_STEP = 64
+_PRIOR_VECTORS = 8  # With few stored vectors, each dimension's variance leans on the others'.
 
 
 class Datastore(NamedTuple):
-    """The first two axes are the sentence and the voter."""
+    """The first axis is the sentence, and the second the voter."""
 
     keys: Any  # Decoder vectors of length 1; zero for a token of the source.
     context: Any  # `Voters.context`
     weights: Any  # `Voters.weights`
+    standard: Any  # (sentences, 2, size): what was taken from each key, and what then divided it
 
 
 class Recall:
@@ -38,10 +41,12 @@ class Recall:
         self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
         self.is_recurrent = network.is_recurrent
+        self.vote_weights = RECURRENT if network.is_recurrent else STANDARDISED
         self.signature = Datastore(
             tf.TensorSpec((None, None, network.vector_size), tf.float32),
             tf.TensorSpec((None, None, 3), tf.int32),
             tf.TensorSpec((None, None, 1 + len(FITS)), tf.float32),
+            tf.TensorSpec((None, 2, network.vector_size), tf.float32),
         )
 
     def datastore(self, sentences: Sequence[Sequence[Voters]]) -> Datastore:
@@ -55,7 +60,10 @@ class Recall:
         most = max(sum(len(each.ids) for each in voters) for voters in sentences)
         shape = len(sentences), most + -most % _VOTER_STEP
         store = Datastore(
-            *(np.zeros((*shape, spec.shape[2]), spec.dtype.name) for spec in self.signature)
+            *(
+                np.zeros((shape[0], s.shape[1] or shape[1], s.shape[2]), s.dtype.name)
+                for s in self.signature
+            )
         )
         store.weights[:, :, 0] = -np.inf
         for row, voters in enumerate(sentences):
@@ -63,10 +71,19 @@ class Recall:
             for each in voters:
                 place, end = slice(end, end + len(each.ids)), end + len(each.ids)
                 store.context[row, place] = each.context()
-                store.weights[row, place] = each.weights(self._strength)
+                store.weights[row, place] = each.weights(self.vote_weights, self._strength)
                 if each.source_ids:
                     store.keys[row, place] = states[_pair(each)][: len(each.ids)]
+            if not self.is_recurrent:
+                store.standard[row] = _standardise(store.keys[row])
         return store
+
+    def queries(self, store: Datastore, vectors: tf.Tensor) -> tf.Tensor:
+        """Decoder vectors `(sentences, hypotheses, size)`, treated as the keys were."""
+        queries = _unit(vectors)
+        if self.is_recurrent:
+            return queries
+        return _unit((queries - store.standard[:, :1]) / store.standard[:, 1:])
 
     def start(
         self, source_ids: tf.Tensor, width: int, max_length: tf.Tensor, store: Datastore
@@ -89,7 +106,7 @@ class Recall:
         token, follows = (store.context[:, None, :, column] for column in (0, 1))
         # Against loops: this hypothesis has had the voter's token after that same word.
         used = tf.reshape(used, (-1, width, voters)) | ((token == last) & (follows == before))
-        queries = tf.reshape(as_keys(vectors), (-1, width, self._network.vector_size))
+        queries = self.queries(store, tf.reshape(vectors, (-1, width, self._network.vector_size)))
         by_sentence = tf.reshape(probabilities, (-1, width, size))
         found = fits(store, queries, by_sentence, last, before, used)
         weights = store.weights[:, None]
@@ -104,12 +121,28 @@ class Recall:
 
     def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: Any) -> tf.Tensor:
         with QuickProducts().in_use():
-            return as_keys(self._network.read(source_text, state_below).vectors)
+            return _unit(self._network.read(source_text, state_below).vectors)
 
 
-def as_keys(vectors: tf.Tensor) -> tf.Tensor:
+def _unit(vectors: tf.Tensor) -> tf.Tensor:
     """The product of two keys is the cosine of their vectors."""
     return tf.math.l2_normalize(vectors, axis=-1)
+
+
+def _standardise(keys: np.ndarray) -> np.ndarray:
+    """Changes one sentence's keys in place, and returns the mean and deviation that they had.
+
+    A Transformer's vectors share a few large dimensions, which would make all cosines high.
+    """
+    stored = keys.any(axis=1)
+    if not (count := stored.sum()):
+        return np.stack([np.zeros(keys.shape[1]), np.ones(keys.shape[1])])
+    mean, variance = keys[stored].mean(axis=0), keys[stored].var(axis=0)
+    variance = (count * variance + _PRIOR_VECTORS * np.median(variance)) / (count + _PRIOR_VECTORS)
+    deviation = np.sqrt(variance + 1e-12)
+    scores = (keys[stored] - mean) / deviation
+    keys[stored] = scores / np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-6)
+    return np.stack([mean, deviation])
 
 
 def fits(

@@ -10,7 +10,7 @@ import pytest
 import sacrebleu
 
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.memory.voters import FITS
+from nmt_keras_ol.memory.vote_weights import FITS
 from nmt_keras_ol.optimizers import SoftPPAS
 from nmt_keras_ol.text.tokenizer import BOS, pad
 from tests.support import ROOT, read, sample_text, write
@@ -63,7 +63,7 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
     vectors = network.read(ids, start[None]).vectors
     query, wanted = np.array(vectors[0, 0]), np.exp(translator.model([ids, start[None]])[0, 0])
     own = wanted = wanted / wanted.sum()
-    for key, (token, last, before), weights in zip(*(part[0] for part in store), strict=True):
+    for key, (token, last, before), weights in zip(*(part[0] for part in store[:3]), strict=True):
         fits = {
             "similarity": max(key @ query / np.linalg.norm(query), 0) ** 2,
             "follows_one": last == BOS,
