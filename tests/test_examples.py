@@ -10,7 +10,9 @@ from tests.support import BRIEF, ROOT, SOURCES, TINY, output_of, read, run_pytho
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize("name", ["thesis.py", "manuals.py", "eutrans.py"])
+@pytest.mark.parametrize(
+    "name", ["thesis.py", "manuals.py", "eutrans.py", "eutrans_transformer.py"]
+)
 def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
     keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
     keys |= dict(MODE="train,online", SRC_LAN="en", TRG_LAN="fr", TEXT_FILES={"train": "train."})
