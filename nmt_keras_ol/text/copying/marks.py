@@ -72,7 +72,8 @@ def find_marks(text: str, bare_tags: bool = False) -> list[Found]:
     """In order. A <word> that nothing closes, such as <none>, is text unless `bare_tags`."""
     if not _HINT.search(text):
         return []
-    found, position = [], 0
+    found: list[Found] = []
+    position = 0
     for start, end in sorted(icu.syntax_spans(text)):
         found += _between(text, position, start, bare_tags)
         found.append(Found("syntax", start, end, text[start:end]))
@@ -111,13 +112,21 @@ def _between(text: str, position: int, end: int, bare_tags: bool) -> Iterator[Fo
             continue
         name = match["name"]
         if kind != "tag":
-            yield Found(kind, *match.span(), match[0])
+            yield Found(kind, match.start(), match.end(), match[0])
         elif closing := _end_of_kept_element(text, match, end):
             position = closing
             yield Found("kept", match.start(), closing, text[match.start() : closing])
         elif bare_tags or not _is_bare(match, text):
             alone = bool(match["alone"] or not name)
-            yield Found("tag", *match.span(), match[0], name or "", bool(match["closes"]), alone)
+            yield Found(
+                "tag",
+                match.start(),
+                match.end(),
+                match[0],
+                name or "",
+                bool(match["closes"]),
+                alone,
+            )
         else:
             position = match.start() + 1
 

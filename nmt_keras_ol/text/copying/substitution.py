@@ -179,7 +179,7 @@ def _counterparts(
     keys = (
         [word if isinstance(word, str) else "\0" for word in w] for w in (their_words, our_words)
     )
-    found = {}
+    found: dict[Figure, Figure] = {}
     for block in LCSseq.editops(*keys).as_matching_blocks():
         run = list(zip(their_words[block.a :][: block.size], our_words[block.b :], strict=False))
         if any(isinstance(word, str) and word.isalpha() for word, _ in run):
