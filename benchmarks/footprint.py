@@ -43,7 +43,7 @@ def updates(count: int) -> None:
     weights = learner("sgd").post_edit_learner.weights
     assert weights
     compiled = {
-        "update": weights._update,
+        "update": weights.compiled,
         "search": translator().pipeline.searcher.beam_search().compiled,
     }
     print("Traces:", {name: f.experimental_get_tracing_count() for name, f in compiled.items()})

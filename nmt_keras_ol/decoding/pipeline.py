@@ -46,7 +46,7 @@ class Pipeline:
             raise RuntimeError("Search needs Keras's TensorFlow backend; scoring works on any")
         from nmt_keras_ol.decoding.searcher import Searcher
 
-        return Searcher(self.network, self.settings, self.markup)
+        return Searcher(self.network, self.settings, self.view_of)
 
     def compile(self, with_memory: bool = True) -> None:
         """Build every graph that translating and completing can need, which takes seconds."""
@@ -59,7 +59,7 @@ class Pipeline:
         """Promise a new label before any search with other weights. Completions are then faster."""
         self.searcher.recall.weights_label = label
 
-    def markup(self, source: str) -> ModelView:
+    def view_of(self, source: str) -> ModelView:
         return self._views.of(source)
 
     def fits(self, source: str) -> bool:
@@ -84,7 +84,7 @@ class Pipeline:
         texts = list(map(clean, sources))
         found = {text: self._by_rule(text, memory) for text in dict.fromkeys(texts)}
         views = {
-            text: self.markup(text)
+            text: self.view_of(text)
             for text, options in found.items()
             if len(options) < n and not self._is_message(text)
         }
@@ -98,7 +98,7 @@ class Pipeline:
         return [distinct(found[text])[:n] for text in texts]
 
     def complete(self, source: str, prefix: str, memory: Memory | None) -> str:
-        source, view = clean(source), self.markup(source)
+        source, view = clean(source), self.view_of(source)
         if (known := self._known(source, memory)) and known.startswith(prefix):
             return known
         if not (source and prefix.strip()):

@@ -52,32 +52,32 @@ class WeightLearner:
         self._pull = Pull(objective.variables, pull) if pull else None
         self.state: list[keras.Variable] = list(optimizer.variables)
         self.state += [self._pull.updates] if self._pull else []
-        self._update = tf.function(
+        self.compiled = tf.function(
             update.__call__, input_signature=objective.signature, autograph=False
         )
 
     def fits(self, source: str, post_edit: str) -> bool:
         """Whether the pair is within the model's limits. `step` learns no other."""
-        markup, codec = self._translator.pipeline.markup(source), self._codec
-        source_fits = codec.source_fits(codec.encode_source(markup.plain))
-        return source_fits and codec.target_fits(codec.encode_target(markup.hide(post_edit)))
+        view, codec = self._translator.pipeline.view_of(source), self._codec
+        source_fits = codec.source_fits(codec.encode_source(view.plain))
+        return source_fits and codec.target_fits(codec.encode_target(view.hide(post_edit)))
 
     def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:
         if not self.fits(source, post_edit):
             return Update("too_long")
-        markup = self._translator.pipeline.markup(source)
-        source_ids = self._codec.encode_source(markup.plain)
-        targets = [self._codec.encode_target(markup.hide(post_edit))]
+        view = self._translator.pipeline.view_of(source)
+        source_ids = self._codec.encode_source(view.plain)
+        targets = [self._codec.encode_target(view.hide(post_edit))]
         if self._compares:
             if hypothesis is None:
                 [hypothesis] = self._translator.translate([source])
             # The text's subwords, which may differ from those that the search went through.
-            targets.append(self._codec.encode_target(markup.hide(hypothesis)))
+            targets.append(self._codec.encode_target(view.hide(hypothesis)))
             if targets[0] == targets[1]:
                 return Update("already_right")
 
         labels = pad(targets[: self._rows], SHAPE_STEP)
-        lesson = self._update(pad([source_ids], SHAPE_STEP), shift_right(labels), labels)
+        lesson = self.compiled(pad([source_ids], SHAPE_STEP), shift_right(labels), labels)
         if not lesson.finite:
             message = "an online update was skipped, because its gradient is not finite"
             warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -83,7 +83,7 @@ class OnlineSettings(Group):
     def for_model(self, defaults: ModelDefaults) -> "OnlineSettings":
         """These settings, with the rule and the tuned values that a checkpoint brings."""
         settings = defaults.fill(self)
-        settings._model_defaults = defaults
+        settings._model_defaults = defaults  # noqa: SLF001 (a copy of this very object)
         return settings
 
     def with_tuned_defaults(self) -> "OnlineSettings":
