@@ -60,7 +60,7 @@ def is_plain(line: str, translator: Translator) -> bool:
     pipeline = translator.pipeline
     tokenizer = pipeline.codec.source_tokenizer
     is_read_as_it_is = bool(line) and tokenizer.decode(tokenizer.encode(line)) == line
-    return is_read_as_it_is and pipeline.fits(line) and not pipeline.markup(line).marks
+    return is_read_as_it_is and pipeline.fits(line) and pipeline.markup(line).plain == line
 
 
 def logit_gap(translator: Translator, peer: Peer, sources: list[str], targets: list[str]) -> float:
