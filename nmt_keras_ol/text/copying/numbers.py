@@ -4,6 +4,8 @@ import functools
 import re
 from typing import NamedTuple
 
+from babel import localedata
+from babel.dates import get_month_names
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from nmt_keras_ol.text.copying.marks import blanked
@@ -19,6 +21,7 @@ CODE = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(\D)\d{3}(?:\1\d{3})*(?!\d)")
 _LARGEST_SPELT = 1000
+_WITHOUT_SPACES = ("ja", "ko", "th", "zh")  # Between a number and what it counts
 # Words for a number that the rules of CLDR do not give.
 _OTHER_WORDS = {"en": {"1": ["once", "single"], "2": ["twice", "both", "double"], "12": ["dozen"]}}
 
@@ -59,7 +62,7 @@ def written_like(number: str, source_example: str, target_example: str) -> str:
 
 
 def find_spelt(number: str, text: str, language: str) -> list[Figure]:
-    """Where the text has this value in words, such as `deux` or `deuxième` for 2."""
+    """Where the text has this value in words, such as `deux`, `deuxième` or `février` for 2."""
     pattern = _spellings(number, language_code(language))
     return find(pattern, text) if pattern else []
 
@@ -80,8 +83,12 @@ def _spellings(number: str, language: str) -> re.Pattern[str] | None:
             words.update(engine.format_number(int(number), purpose).text_by_ruleset.values())
         except Exception:  # Its errors have no common class. Some languages lack such rules.
             continue
-    options = (re.escape(word).replace(r"\-", "[- ]") for word in sorted(words, key=len)[::-1])
-    return re.compile(rf"(?<![\w-])(?:{'|'.join(options)})(?!\w)", re.I) if words else None
+    options = [re.escape(word).replace(r"\-", "[- ]") for word in sorted(words, key=len)[::-1]]
+    if 1 <= int(number) <= 12 and localedata.exists(language):
+        # In its own case, so that "may" is no month.
+        options.append(f"(?-i:{re.escape(get_month_names(locale=language)[int(number)])})")
+    before, after = ("", "") if language in _WITHOUT_SPACES else (r"(?<![\w-])", r"(?!\w)")
+    return re.compile(f"{before}(?:{'|'.join(options)}){after}", re.I) if options else None
 
 
 @functools.cache

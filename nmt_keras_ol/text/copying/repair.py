@@ -10,6 +10,8 @@ from nmt_keras_ol.text.copying.numbers import CODE, NUMBER, Figure, find, find_s
 from nmt_keras_ol.text.copying.placement import Links, insert
 from nmt_keras_ol.text.copying.substitution import Languages, foreign_numbers, is_in_parts
 
+# 5 pm is rightly 17 h, and 2.5 million is 250万.
+_RECKONED_OTHERWISE = re.compile(r"\d\s?(?:[ap]\.?m\b|[万萬億亿만억])", re.IGNORECASE)
 _DECIMAL = re.compile(r"\d+([.,])\d{1,2}|0([.,])\d+")
 
 
@@ -34,6 +36,8 @@ def with_the_sources_figures(
     wrong = [code for code in codes if not any(_digits(code) == _digits(c) for c in lost)]
     wrong += [code for code in codes if code not in wrong and code.text.isupper()]
     translation = _swapped(source, translation, wrong, lost, start)
+    if _RECKONED_OTHERWISE.search(f"{source}\n{translation}"):
+        return translation
 
     wrong = foreign_numbers(source, translation, languages[0])
     translation = _swapped(source, translation, wrong, _lost(source, translation, languages), start)

@@ -84,10 +84,18 @@ def repaired(source, translation, start=0):
         ("Take three, or 8000.", "Prenez 3, ou 8 000.", "Prenez 3, ou 8 000."),
         ("Give 2 doses.", "Donnez deux doses.", "Donnez deux doses."),
         ("Open Sheet1.", "Ouvrez Feuille1.", "Ouvrez Feuille1."),
+        ("Come at 5 pm.", "Venez à 17 h.", "Venez à 17 h."),
+        ("On May 9.", "Le 9/5.", "Le 9/5."),
+        ("You may go.", "Partez 5 donc.", "Partez donc."),
     ],
 )
 def test_a_translation_gets_the_figures_of_its_source(source, translation, wanted):
     assert repaired(source, translation) == wanted
+
+
+def test_a_number_in_words_is_found_in_a_script_without_spaces():
+    found = with_the_sources_figures("服用三片", "Take 3 tablets", ("zh", "en"), lambda _: None)
+    assert found == "Take 3 tablets"
 
 
 def test_what_the_translator_typed_is_not_repaired():
