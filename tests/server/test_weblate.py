@@ -28,7 +28,7 @@ def learned(model_language, **change):
     }
     state = SimpleNamespace(settings=SimpleNamespace(webhook_secret=SECRET))
     request = SimpleNamespace(headers=headers, app=SimpleNamespace(state=state))
-    engine = SimpleNamespace(languages=("en", model_language), teach=teach)
+    engine = SimpleNamespace(languages=("en", model_language), teach=teach, warning=lambda *_: None)
     learn_change(request, engine, "a", body.encode())
     return taught
 
