@@ -21,8 +21,9 @@ from tests.support import (
 )
 
 MAIN = (
-    "import sys; from nmt_keras_ol.cli import main; from tests import tracing\n"
-    "tracing.skip_stack_traces(); tracing.optimize_graphs(False); sys.exit(main())"
+    "import sys; from nmt_keras_ol.cli import main; import tensorflow as tf\n"
+    "tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True})\n"
+    "sys.exit(main())"
 )
 TWO_DEVICES = (
     "import nmt_keras_ol, tensorflow as tf; [cpu] = tf.config.list_physical_devices('CPU')\n"
