@@ -1,4 +1,4 @@
-"""Fits the weights of the memory's votes to development text, and prints them for vote_weights.py.
+"""Fits the weights of the memory's votes to development text, and prints them for voters.py.
 
 python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
 
@@ -18,10 +18,10 @@ import numpy as np
 from online_runs import Cell
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.memory.vote_weights import FITS, RECURRENT
+from nmt_keras_ol.memory.voters import FITS, WEIGHTS
 from nmt_keras_ol.text.tokenizer import SHAPE_STEP, UNK, pad, shift_right
 
-NAMES = [(kind, name) for kind, weights in RECURRENT.items() for name in weights]
+NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
 
 
 class Ballot(NamedTuple):
@@ -66,7 +66,7 @@ class Observer:
         for each in voters:
             place, end = slice(end, end + len(each.ids)), end + len(each.ids)
             values = each.traits | {name: found[:, place, n] for n, name in enumerate(FITS)}
-            for name in RECURRENT[each.kind]:
+            for name in WEIGHTS[each.kind]:
                 features[:, place, NAMES.index((each.kind, name))] = values[name]
         speaks = token[:end] != UNK
         own = probabilities.numpy()[0, range(len(ids)), ids]
@@ -110,7 +110,7 @@ def measure(
 
 
 def fit(documents: Sequence[Sequence[Ballot]], steps: int = 12) -> np.ndarray:
-    weights = np.array([RECURRENT[kind][name] for kind, name in NAMES])
+    weights = np.array([WEIGHTS[kind][name] for kind, name in NAMES])
     for _ in range(steps):
         losses, gradients, informations = zip(
             *(measure(weights, d) for d in documents), strict=True
@@ -132,7 +132,7 @@ def main() -> None:
     weights = fit(
         [document for run in runs for document in ballots(options.model, *run, options.lines)]
     )
-    fitted: dict[str, dict[str, float]] = {kind: {} for kind in RECURRENT}
+    fitted: dict[str, dict[str, float]] = {kind: {} for kind in WEIGHTS}
     for (kind, name), weight in zip(NAMES, weights, strict=True):
         fitted[kind][name] = round(float(weight), 2)
     pprint.pp(fitted)

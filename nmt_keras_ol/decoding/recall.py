@@ -12,8 +12,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
-from nmt_keras_ol.memory.vote_weights import FITS, RECURRENT, STANDARDISED
-from nmt_keras_ol.memory.voters import Voters
+from nmt_keras_ol.memory.voters import FITS, Voters
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
 
@@ -41,7 +40,6 @@ class Recall:
         self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
         self.is_recurrent = network.is_recurrent
-        self.vote_weights = RECURRENT if network.is_recurrent else STANDARDISED
         self.signature = Datastore(
             tf.TensorSpec((None, None, network.vector_size), tf.float32),
             tf.TensorSpec((None, None, 3), tf.int32),
@@ -71,7 +69,7 @@ class Recall:
             for each in voters:
                 place, end = slice(end, end + len(each.ids)), end + len(each.ids)
                 store.context[row, place] = each.context()
-                store.weights[row, place] = each.weights(self.vote_weights, self._strength)
+                store.weights[row, place] = each.weights(self._strength)
                 if each.source_ids:
                     store.keys[row, place] = states[_pair(each)][: len(each.ids)]
             if not self.is_recurrent:

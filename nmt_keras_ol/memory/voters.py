@@ -18,12 +18,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt_keras_ol.memory.post_edits import Neighbour, PostEdit
-from nmt_keras_ol.memory.vote_weights import FITS, Weights
 from nmt_keras_ol.text.codec import Codec, clean
 from nmt_keras_ol.text.copying.model_view import ModelView
 from nmt_keras_ol.text.copying.substitution import Pair, foreign_numbers, with_figures_of
 from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
 
+# The names of `decoding.recall.fits`.
+FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
+# Fitted to development text by benchmarks/fit_memory.py.
+WEIGHTS = {
+    "stored": {
+        "base": -7.89,
+        "log_age": -0.16,
+        "log_rank": -0.06,
+        "in_source": 0.49,
+        "ends": -0.71,
+        "corrected": 0.73,
+        "similarity": 7.66,
+        "follows_one": 2.01,
+        "follows_two": 0.98,
+        "log_probability": 0.2,
+        "already_used": -0.21,
+        "shared_of_ours": 0.9,
+        "shared_of_theirs": 1.13,
+        "closest_match": -0.91,
+        "doubt": 2.17,
+    },
+    "copied": {
+        "base": -8.0,
+        "kept_before": 0.86,
+        "like_code": 0.21,
+        "like_a_name": 0.98,
+        "log_pieces": 0.83,
+        "follows_one": 4.42,
+        "follows_two": 1.07,
+        "log_probability": 0.2,
+        "already_used": -1.1,
+        "doubt": 2.78,
+    },
+}
 _OLDEST = 300  # Beyond this, age tells nothing more.
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
 _WORD = re.compile(r"\w+")
@@ -44,9 +77,9 @@ class Voters(NamedTuple):
         padded = np.array([BOS, BOS, *self.ids], np.int32)
         return np.stack([padded[2:], padded[1:-1], padded[:-2]], axis=1)
 
-    def weights(self, fitted: Weights, strength: float) -> NDArray[np.float32]:
+    def weights(self, strength: float) -> NDArray[np.float32]:
         """`(tokens, 1 + len(FITS))`: the score of the traits, then the weight of each fit."""
-        weights = fitted[self.kind]
+        weights = WEIGHTS[self.kind]
         rows = np.tile([math.log(strength), *(weights.get(f, 0) for f in FITS)], (len(self.ids), 1))
         for name, values in self.traits.items():
             rows[:, 0] += weights[name] * np.asarray(values)

@@ -10,7 +10,7 @@ import pytest
 import sacrebleu
 
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.memory.vote_weights import FITS
+from nmt_keras_ol.memory.voters import FITS
 from nmt_keras_ol.optimizers import SoftPPAS
 from nmt_keras_ol.text.tokenizer import BOS, pad
 from tests.support import ROOT, read, sample_text, write
