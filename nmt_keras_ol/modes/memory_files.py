@@ -9,7 +9,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.modes.terminal import Terminal
 from nmt_keras_ol.text.formats.base import Pair
-from nmt_keras_ol.text.pair_files import open_binary, pairs_in
+from nmt_keras_ol.text.pair_files import dated_pairs_in, oldest_first, open_binary
 from nmt_keras_ol.text.parallel import ParallelCorpus, Reader
 
 if TYPE_CHECKING:
@@ -61,13 +61,13 @@ class MemoryFiles:
         reader, pairs = self._reader, []
         with open_binary(path) as file, self._terminal.progress("Reading", None) as advance:
             size = path.stat().st_size
-            for chunk in chunks(pairs_in(file, str(path), reader.languages, reader.encoding)):
+            for chunk in chunks(dated_pairs_in(file, str(path), reader.languages, reader.encoding)):
                 pairs += chunk
                 # A TMX file is streamed, so its position tells how many pairs are to come.
                 advance(len(chunk), of=len(pairs) * size // file.tell())
         if not pairs:
             raise reader.no_pairs(path)
-        return pairs
+        return oldest_first(pairs)
 
     def _source_first(self, first: Path, second: Path) -> tuple[Path, Path]:
         is_reversed = (second.suffix[1:], first.suffix[1:]) == self._reader.languages

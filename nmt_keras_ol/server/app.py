@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server import connectors, editing, history, weblate
+from nmt_keras_ol.server import connectors, editing, history, lookup, profile_routes, weblate
 from nmt_keras_ol.server.context import Profile, key_in_header
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.documents import NoSuchDocument
@@ -66,7 +66,7 @@ def make_app(
     routes.add_api_route("/", _page)
     routes.include_router(connectors.router)
     routes.include_router(weblate.router)
-    for router in (editing.router, history.router):
+    for router in (editing.router, history.router, lookup.router, profile_routes.router):
         routes.include_router(router, prefix="/api", dependencies=[Depends(key_in_header)])
     for prefix in ("", "/p/{profile}"):
         app.include_router(routes, prefix=prefix)

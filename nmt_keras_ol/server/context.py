@@ -1,30 +1,23 @@
 """What a route learns from a request: its profile, its fields, and whether it has the key."""
 
 import hmac
-import unicodedata
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, HTTPException, Request, Response
-from pydantic import TypeAdapter, ValidationError
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.engine import Engine
-from nmt_keras_ol.settings.server import DEFAULT_PROFILE, ProfileName
-
-_PROFILE_NAME: TypeAdapter[str] = TypeAdapter(ProfileName)
+from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
 
 async def _engine(request: Request) -> Engine:
     return request.app.state.engine
 
 
-async def _profile(request: Request) -> str:
-    name = unicodedata.normalize("NFC", request.path_params.get("profile", DEFAULT_PROFILE))
-    try:
-        return _PROFILE_NAME.validate_python(name)
-    except ValidationError:
-        raise InputError("A profile's name has up to 64 letters, digits, . _ or -") from None
+def _profile(request: Request) -> str:
+    name = request.path_params.get("profile", DEFAULT_PROFILE)
+    return request.app.state.engine.journal.profile_names.checked(name)
 
 
 async def _fields(request: Request) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any, Self
 import filelock
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.text.folding import folded
 from nmt_keras_ol.text.languages import language_code
 
 _FIRST_SCHEMA = """
@@ -45,8 +46,32 @@ _ADD_HYPOTHESES = """
 ALTER TABLE post_edits ADD COLUMN hypothesis TEXT;
 UPDATE post_edits SET hypothesis = shown WHERE trains;
 """
-_MIGRATIONS = [_FIRST_SCHEMA, _ADD_HYPOTHESES]  # Each leads from the version of its index.
-JOURNAL_FORMAT = len(_MIGRATIONS)
+# Until now an import left no mark. Imported rows with no break and no pause between them are one.
+_ADD_PROFILES_AND_IMPORTS = """
+CREATE TABLE profiles (name TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO profiles SELECT DISTINCT profile FROM post_edits;
+CREATE INDEX own_work ON post_edits (profile, source_key) WHERE origin != 'import';
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, profile TEXT NOT NULL, name TEXT NOT NULL
+);
+INSERT INTO imports SELECT id, profile, '' FROM (
+    SELECT *, lag(origin) OVER earlier AS last_origin, lag(time) OVER earlier AS last_time
+    FROM post_edits WINDOW earlier AS (PARTITION BY profile ORDER BY id)
+) WHERE origin = 'import' AND (
+    last_origin IS NOT 'import' OR strftime('%s', time) - strftime('%s', last_time) > 5
+);
+ALTER TABLE post_edits ADD COLUMN import_id INTEGER;
+UPDATE post_edits SET import_id = (
+    SELECT max(id) FROM imports WHERE profile = post_edits.profile AND id <= post_edits.id
+) WHERE origin = 'import';
+CREATE INDEX by_import ON post_edits (import_id, undone, time) WHERE import_id IS NOT NULL;
+"""
+MIGRATIONS = [  # Each leads from the version of its index.
+    _FIRST_SCHEMA,
+    _ADD_HYPOTHESES,
+    _ADD_PROFILES_AND_IMPORTS,
+]
+JOURNAL_FORMAT = len(MIGRATIONS)
 
 
 class Database:
@@ -58,6 +83,7 @@ class Database:
                 stack.enter_context(filelock.FileLock(path.with_suffix(".lock"), timeout=0))
                 self._connection = sqlite3.connect(path, check_same_thread=False)
                 stack.callback(self._connection.close)
+                self._connection.create_function("folded", 1, folded, deterministic=True)
                 self._prepare(path, [language_code(language) for language in languages])
             except filelock.Timeout:
                 raise InputError(
@@ -84,18 +110,24 @@ class Database:
         with self._lock, self._connection:
             yield self._connection
 
+    def erase_log(self) -> None:
+        """The write-ahead log still holds the text of the rows that were deleted."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def _prepare(self, path: Path, languages: list[str]) -> None:
         [(version,)] = self.rows("PRAGMA user_version")
         if version > JOURNAL_FORMAT:
             raise InputError(f"{path} was written by a newer version of nmt-keras-ol")
-        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+        )
         stored = self.rows("SELECT source, target FROM languages") if version else []
         if stored and list(stored[0]) != languages:
             raise InputError(
                 f"{path} has post-edits from {' to '.join(stored[0])}, but the model is "
                 f"{' to '.join(languages)}: set another STORE_PATH"
             )
-        if steps := "".join(_MIGRATIONS[version:]):
+        if steps := "".join(MIGRATIONS[version:]):
             script = f"BEGIN; {steps} PRAGMA user_version = {JOURNAL_FORMAT}; COMMIT;"
             self._connection.executescript(script)
         if not stored:

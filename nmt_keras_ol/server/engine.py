@@ -1,22 +1,20 @@
 """What the routes ask of the model. One thread does it all, in the order of asking."""
 
 import sqlite3
-import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.journal import Journal, Lesson
+from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.profile import Profile
 from nmt_keras_ol.server.profiles import SNAPSHOT_UPDATES, Profiles
+from nmt_keras_ol.server.records import Lesson, Record
 from nmt_keras_ol.server.shared_model import SharedModel
+from nmt_keras_ol.server.turns import Turns
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
-_Result = TypeVar("_Result")
 _TURN_TEXTS = 16  # A long request gives way to others after this many.
 AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
 
@@ -33,13 +31,12 @@ class Engine:
         self.journal = journal
         self.languages = codec.source_language, codec.target_language
         self.has_memory = model.learner.fills_memory
+        self.base_memory = model.base_memory  # It never changes, so any thread may read it.
         self._model = model
         self._profiles = profiles
         self._warn = warn
-        self._thread = ThreadPoolExecutor(1, "model")
-        self._closing = threading.Event()
-        self._waiting_work: set[Callable[[], object]] = set()
-        self._is_catching_up = False
+        self._turns = Turns(lambda: bool(profiles.names_behind()), self._background_step)
+        self._in_turn = self._turns.run
 
     def warm_up(self) -> None:
         self._in_turn(self._model.warm_up)
@@ -90,24 +87,30 @@ class Engine:
 
     def undo(self, profile: str, first: int, last: int) -> int:
         """Returns how many post-edits were undone."""
+        return self._in_turn(lambda: self._revise(profile, self.journal.undo(profile, first, last)))
 
-        def work() -> int:
-            if undone := self.journal.undo(profile, first, last):
-                with self._after_the_journal(profile):
-                    self._profiles.take_out(profile, undone)
-            return len(undone)
+    def redo(self, profile: str, first: int, last: int) -> int:
+        """Returns how many post-edits are back, each in its old place in the order."""
+        return self._in_turn(lambda: self._revise(profile, self.journal.redo(profile, first, last)))
 
-        return self._in_turn(work)
+    def delete_profile(self, profile: str) -> None:
+        def work() -> None:
+            self._profiles.delete(profile)  # First, as the journal can make all of this again.
+            self.journal.profile_names.delete(profile)
+
+        self._in_turn(work)
 
     def behind(self, profile: str) -> int:
         return self._profiles.behind(profile)
 
     def close(self) -> None:
-        self._closing.set()
-        try:
-            self._thread.submit(self._profiles.close).result()
-        finally:
-            self._thread.shutdown()
+        self._turns.close(self._profiles.close)
+
+    def _revise(self, profile: str, changed: Sequence[Record]) -> int:
+        if changed:
+            with self._after_the_journal(profile):
+                self._profiles.rebuild(profile, changed)
+        return len(changed)
 
     def _checked(self, lesson: Lesson) -> Lesson:
         source, target = (
@@ -164,34 +167,12 @@ class Engine:
         except Exception as error:
             self._warn(f"the profile {profile} will be read again: {_one_line(error)}")
 
-    def _in_turn(self, work: Callable[[], _Result]) -> _Result:
-        def turn() -> _Result:
-            self._waiting_work.discard(turn)
-            try:
-                return work()
-            finally:
-                self._plan_background_step()
-
-        self._waiting_work.add(turn)
-        return self._thread.submit(turn).result()
-
-    def _plan_background_step(self) -> None:
-        is_busy = self._is_catching_up or self._closing.is_set()
-        if not is_busy and self._profiles.names_behind():
-            self._is_catching_up = True
-            self._thread.submit(self._background_step)
-
     def _background_step(self) -> None:
-        self._is_catching_up = False
-        # A request goes first, and plans this again: changing profiles can be slow.
-        if self._waiting_work or self._closing.is_set():
-            return
         try:
             if behind := self._profiles.names_behind():
                 self._learn(behind[-1], 1)
         except Exception as error:  # No request is waiting to be told.
             self._warn(str(error))
-        self._plan_background_step()
 
 
 def _one_line(error: Exception) -> str:

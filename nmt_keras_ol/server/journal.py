@@ -1,57 +1,45 @@
 """Every post-edit, in order. It is the truth: memories and weights are made from it."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from nmt_keras_ol.memory.post_edits import PostEdit, source_key
+from nmt_keras_ol.memory.post_edits import source_key
 from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server.imports import Imports
+from nmt_keras_ol.server.profile_names import ProfileNames
+from nmt_keras_ol.server.records import Lesson, Record
+from nmt_keras_ol.text.folding import folded
 
-Origin = Literal["page", "suggest", "weblate", "watch", "import"]
 LAST_ID = 2**63 - 1
-_COLUMNS = "id, source, target, shown, origin, trains, place, time, hypothesis"
-
-
-class Lesson(NamedTuple):
-    """A post-edit that is yet to be written."""
-
-    source: str
-    target: str
-    shown: str | None
-    origin: Origin
-    trains: bool = True  # Otherwise only the memory learns it.
-    place: str | None = None  # A segment of a document, or a change in another tool.
-    watched_digest: str | None = None  # Names it among the pairs of a watched file.
-
-
-class Record(NamedTuple):
-    id: int
-    source: str
-    target: str
-    shown: str | None  # What the translator saw. It never changes.
-    origin: Origin
-    trains: bool
-    place: str | None
-    time: str
-    hypothesis: str | None  # What it is learned against. None while that is yet to be made.
-
-    @property
-    def post_edit(self) -> PostEdit:
-        return PostEdit(self.source, self.target, self.hypothesis)
+_OWN_WORK = "origin != 'import'"
+_IS_OUTRANKED = (
+    "origin = 'import' AND EXISTS (SELECT 1 FROM post_edits INDEXED BY own_work WHERE "
+    f"profile = it.profile AND source_key = it.source_key AND {_OWN_WORK} AND undone = 0 "
+    "AND id < it.id)"
+)
+_COLUMNS = f"id, source, target, shown, origin, trains, place, time, hypothesis, {_IS_OUTRANKED}"
+_CONTAINS = "(instr(folded(source), ?) OR instr(folded(target), ?))"
 
 
 class Journal:
-    """An undone post-edit stays in the file, and only `undone_pairs` and `has_place` see it."""
+    """An undone post-edit stays in the file. Its `undone` is higher for a later undo."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.imports = Imports(database)
+        self.profile_names = ProfileNames(database)
 
     def append(self, profile: str, lessons: Sequence[Lesson]) -> list[Record]:
+        if not lessons:
+            return []
         query = (
             "INSERT INTO post_edits "
-            "(profile, source, target, shown, origin, trains, place, source_key) "
-            "VALUES (:profile, :source, :target, :shown, :origin, :trains, :place, :key)"
+            "(profile, source, target, shown, origin, trains, place, source_key, import_id) VALUES "
+            "(:profile, :source, :target, :shown, :origin, :trains, :place, :key, :import_id)"
         )
         with self._database.transaction() as connection:
+            self.profile_names.add(profile, connection)
             ids = []
             for lesson in lessons:
                 row = lesson._asdict() | {"profile": profile, "key": source_key(lesson.source)}
@@ -59,7 +47,7 @@ class Journal:
             # In the same transaction, so that no fault can have a watched pair learned twice.
             digests = ((profile, each.watched_digest) for each in lessons if each.watched_digest)
             connection.executemany("INSERT INTO watched VALUES (?, ?)", digests)
-            return self.between(profile, ids[0]) if ids else []
+            return self.between(profile, ids[0])
 
     def keep_hypothesis(self, record: Record) -> None:
         with self._database.transaction() as connection:
@@ -67,21 +55,18 @@ class Journal:
             connection.execute(query, (record.hypothesis, record.id))
 
     def undo(self, profile: str, first: int, last: int) -> list[Record]:
-        """Those from `first` to `last` that came in as `first` did. It cannot be taken back.
-
-        The later post-edits lose their hypotheses, which were made with the undone ones.
-        """
-        which = "id BETWEEN ? AND ? AND origin = (SELECT origin FROM post_edits WHERE id = ?)"
+        """Those from `first` to `last` that came in as `first` did."""
         with self._database.transaction() as connection:
-            records = self._live(profile, which, first, last, first)
-            marks = ((record.id,) for record in records)
-            connection.executemany("UPDATE post_edits SET undone = 1 WHERE id = ?", marks)
-            if records:
-                connection.execute(
-                    "UPDATE post_edits SET hypothesis = NULL "
-                    "WHERE profile = ? AND undone = 0 AND trains AND id > ?",
-                    (profile, min(record.id for record in records)),
-                )
+            records = self._span(profile, first, last, undone=0)
+            _mark(connection, profile, records, self._last_undo(profile, first, last) + 1)
+        return records
+
+    def redo(self, profile: str, first: int, last: int) -> list[Record]:
+        """Take back the last undo among those, and no earlier one."""
+        with self._database.transaction() as connection:
+            undone = self._last_undo(profile, first, last)
+            records = self._span(profile, first, last, undone) if undone else []
+            _mark(connection, profile, records, 0)
         return records
 
     def everything(self, profile: str) -> list[Record]:
@@ -90,14 +75,32 @@ class Journal:
     def between(self, profile: str, first: int, before: int = LAST_ID) -> list[Record]:
         return self._live(profile, "id >= ? AND id < ? ORDER BY id", first, before)
 
-    def newest(self, profile: str, count: int, containing: str = "") -> list[Record]:
-        which = "(instr(source, ?) OR instr(target, ?)) ORDER BY id DESC LIMIT ?"
-        return self._live(profile, which, containing, containing, count)
+    def newest(
+        self, profile: str, count: int, containing: str = "", before: int = LAST_ID
+    ) -> list[Record]:
+        which, text = f"id < ? AND {_CONTAINS} ORDER BY id DESC LIMIT ?", folded(containing)
+        return self._live(profile, which, before, text, text, count)
 
-    def newest_of(self, profile: str, source: str, before: int = LAST_ID) -> Record | None:
-        which = "source_key = ? AND id < ?"
+    def in_force(self, profile: str, source: str, before: int = LAST_ID) -> Record | None:
+        """One's own newest translation of it, or else the newest import."""
+        which = f"source_key = ? AND id < ? ORDER BY {_OWN_WORK} DESC, id DESC LIMIT 1"
         records = self._live(profile, which, source_key(source), before, index="by_source")
-        return max(records, default=None)
+        return records[0] if records else None
+
+    def in_force_containing(self, profile: str, text: str, count: int) -> list[Record]:
+        best = (
+            "SELECT id FROM post_edits INDEXED BY by_source WHERE profile = it.profile AND "
+            f"source_key = it.source_key AND undone = 0 ORDER BY {_OWN_WORK} DESC, id DESC LIMIT 1"
+        )
+        which = f"{_CONTAINS} AND id = ({best}) ORDER BY {_OWN_WORK} DESC, id DESC LIMIT ?"
+        return self._live(profile, which, folded(text), folded(text), count)
+
+    def sources(self, profile: str) -> list[str]:
+        """The newest first."""
+        query = (
+            "SELECT source_key FROM post_edits WHERE profile = ? AND undone = 0 ORDER BY id DESC"
+        )
+        return [source for (source,) in self._database.rows(query, profile)]
 
     def at_places(self, profile: str, prefix: str) -> list[Record]:
         which = "place >= ? AND place < ? ORDER BY id"
@@ -108,7 +111,7 @@ class Journal:
         return bool(self._database.rows(query, profile, place))
 
     def undone_pairs(self, profile: str) -> set[tuple[str, str]]:
-        query = "SELECT source_key, target FROM post_edits WHERE profile = ? AND undone = 1"
+        query = "SELECT source_key, target FROM post_edits WHERE profile = ? AND undone > 0"
         return set(self._database.rows(query, profile))
 
     def to_train(self, profile: str) -> list[Record]:
@@ -128,9 +131,45 @@ class Journal:
         query = "SELECT profile, count(*) FROM post_edits WHERE undone = 0 GROUP BY profile"
         return dict(self._database.rows(query))
 
+    def _span(self, profile: str, first: int, last: int, undone: int) -> list[Record]:
+        which, values = self._span_condition(first, last)
+        return self._select(profile, f"undone = ? AND {which} ORDER BY id", undone, *values)
+
+    def _last_undo(self, profile: str, first: int, last: int) -> int:
+        which, values = self._span_condition(first, last)
+        query = f"SELECT max(undone) FROM post_edits WHERE profile = ? AND undone > 0 AND {which}"
+        return self._database.rows(query, profile, *values)[0][0] or 0
+
+    def _span_condition(self, first: int, last: int) -> tuple[str, list[int]]:
+        which = "id BETWEEN ? AND ? AND origin = (SELECT origin FROM post_edits WHERE id = ?)"
+        query = "SELECT import_id FROM post_edits WHERE id IN (?, ?)"
+        ends = {import_id for (import_id,) in self._database.rows(query, first, last)}
+        if len(ends) == 1 and None not in ends:  # Another import may have run at the same time.
+            return f"{which} AND import_id = ?", [first, last, first, *ends]
+        return which, [first, last, first]
+
     def _live(
         self, profile: str, which: str, *values: Any, index: str = "by_profile"
     ) -> list[Record]:
-        table = f"post_edits INDEXED BY {index}"
-        query = f"SELECT {_COLUMNS} FROM {table} WHERE profile = ? AND undone = 0 AND {which}"
+        return self._select(profile, f"undone = 0 AND {which}", *values, index=index)
+
+    def _select(
+        self, profile: str, which: str, *values: Any, index: str = "by_profile"
+    ) -> list[Record]:
+        table = f"post_edits AS it INDEXED BY {index}"
+        query = f"SELECT {_COLUMNS} FROM {table} WHERE profile = ? AND {which}"
         return [Record(*row) for row in self._database.rows(query, profile, *values)]
+
+
+def _mark(
+    connection: sqlite3.Connection, profile: str, records: Sequence[Record], undone: int
+) -> None:
+    """From the first of them on, the hypotheses were made with another past, and are dropped."""
+    marks = ((undone, record.id) for record in records)
+    connection.executemany("UPDATE post_edits SET undone = ? WHERE id = ?", marks)
+    if records:
+        connection.execute(
+            "UPDATE post_edits SET hypothesis = NULL "
+            "WHERE profile = ? AND undone = 0 AND trains AND id >= ?",
+            (profile, records[0].id),
+        )

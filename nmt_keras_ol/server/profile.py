@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.server.journal import Record
+from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point
 
@@ -108,7 +108,8 @@ class Profile:
 
 def remember(model: SharedModel, records: Iterable[Record], memory: Memory) -> None:
     for record in records:
-        model.learner.remember(record.post_edit, memory, _number(model, record))
+        if not record.is_outranked:
+            model.learner.remember(record.post_edit, memory, _number(model, record))
 
 
 def _number(model: SharedModel, record: Record) -> int:

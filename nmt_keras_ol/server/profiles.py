@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.server.journal import LAST_ID, Journal, Record
+from nmt_keras_ol.server.journal import LAST_ID, Journal
 from nmt_keras_ol.server.profile import Profile, remember
+from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point, SnapshotFolder, SnapshotWriter
 from nmt_keras_ol.storage import fingerprint
@@ -73,11 +74,18 @@ class Profiles:
             with self._dropped_on_failure(name):
                 profile.take_in(records)
 
-    def take_out(self, name: str, undone: Sequence[Record]) -> None:
-        """After these were undone in the journal."""
+    def rebuild(self, name: str, changed: Sequence[Record]) -> None:
+        """After these were undone or redone in the journal."""
         old = self._drop(name)
         self._vacate_model()
-        self._admit(self._build(name, old, undone))
+        self._admit(self._build(name, old, changed))
+
+    def delete(self, name: str) -> None:
+        """Its snapshots too, and those that were made with another model or rule."""
+        self._drop(name)
+        self._writer.wait()
+        for folder in {self._folder, *self._folder.parent.glob("weights-*")}:
+            self._snapshots(name, folder).delete()
 
     def learn(self, name: str, updates: int) -> None:
         profile = self.use(name)
@@ -94,7 +102,7 @@ class Profiles:
             self._move_to_disk(name)
         self._writer.close()
 
-    def _build(self, name: str, old: Profile | None, undone: Sequence[Record] = ()) -> Profile:
+    def _build(self, name: str, old: Profile | None, changed: Sequence[Record] = ()) -> Profile:
         """From the journal and the snapshots. It takes over `old`'s memory, which saves time."""
         trained = self._journal.to_train(name)
         # From here on, the rows are learned one by one, as each hypothesis needs those before it.
@@ -102,7 +110,7 @@ class Profiles:
         if old:
             start = min(start, old.first_unlearned_id or LAST_ID)
             memory, later = old.memory, self._journal.between(name, start)
-            self._rewind(name, memory, [*undone, *later], start)
+            self._rewind(name, memory, [*changed, *later], start)
         else:
             memory, later = self._model.base_memory.copy(), self._journal.between(name, start)
             remember(self._model, self._journal.between(name, 0, start), memory)
@@ -116,7 +124,7 @@ class Profiles:
         """For these records' sources, hold what the journal has before `start`."""
         for source in {record.source for record in records}:
             memory.revert(source, self._model.base_memory)
-            if older := self._journal.newest_of(name, source, before=start):
+            if older := self._journal.in_force(name, source, before=start):
                 remember(self._model, [older], memory)
 
     def _restore_weights(self, name: str, records: list[Record]) -> tuple[Point, list[Record]]:
@@ -169,9 +177,9 @@ class Profiles:
         if not self._most_idle:  # Going on meanwhile would take a copy, for which there is no room.
             self._writer.wait()
 
-    def _snapshots(self, name: str) -> SnapshotFolder:
+    def _snapshots(self, name: str, folder: Path | None = None) -> SnapshotFolder:
         # Named by a digest, since some file systems take two names for one.
-        return SnapshotFolder(self._folder / fingerprint([name]), self._warn)
+        return SnapshotFolder((folder or self._folder) / fingerprint([name]), self._warn)
 
     def _keep_hypothesis(self, record: Record) -> None:
         try:

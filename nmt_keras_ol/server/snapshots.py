@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmt_keras_ol.server.journal import Record
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.storage import Snapshots, fingerprint
 
 _NAME = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]+))?\.zip")
@@ -59,6 +61,14 @@ class SnapshotFolder:
             self._thin_out()
         except (MemoryError, OSError) as error:
             self._warn(f"the snapshot {path} was not written, but no post-edit is lost: {error}")
+
+    def delete(self) -> None:
+        """Weights can give away a client's text, so here a fault is an error."""
+        try:
+            if self._folder.exists():
+                shutil.rmtree(self._folder)
+        except OSError as error:
+            raise InputError(f"Cannot delete {self._folder}: {error.strerror or error}") from None
 
     def _read(self, path: Path, variables: Sequence[Any]) -> bool:
         try:

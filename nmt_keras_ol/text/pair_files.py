@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -14,7 +14,7 @@ from nmt_keras_ol.text.formats.base import Document, Languages, Pair
 from nmt_keras_ol.text.formats.plain import PlainDocument
 from nmt_keras_ol.text.formats.po import PoDocument
 from nmt_keras_ol.text.formats.tabular import Table, has_columns
-from nmt_keras_ol.text.formats.tmx import TmxDocument, tmx_pairs
+from nmt_keras_ol.text.formats.tmx import TmxDocument, dated_tmx_pairs
 from nmt_keras_ol.text.formats.xliff import XliffDocument
 
 _FORMATS = {
@@ -41,14 +41,27 @@ def read_pairs(
 
 
 def pairs_in(file: BinaryIO, name: str, languages: Languages, encoding: str) -> Iterator[Pair]:
+    return (pair for _, pair in dated_pairs_in(file, name, languages, encoding))
+
+
+def dated_pairs_in(
+    file: BinaryIO, name: str, languages: Languages, encoding: str
+) -> Iterator[tuple[str, Pair]]:
+    """Dates sort as text. Only TMX has them, and one that is not known is empty."""
     if (kind := format_of(name)) == "tmx":
-        pairs = tmx_pairs(file, name, languages)
+        dated = dated_tmx_pairs(file, name, languages)
     else:
         pairs = _parse(file.read(), name, kind or "table", languages, encoding).pairs()
-    for pair in pairs:
+        dated = (("", pair) for pair in pairs)
+    for date, pair in dated:
         source, target = (unicodedata.normalize("NFC", text).strip() for text in pair)
         if source and target:
-            yield source, target
+            yield date, (source, target)
+
+
+def oldest_first(dated_pairs: Iterable[tuple[str, Pair]]) -> list[Pair]:
+    """The order for a memory, where the last pair of a source wins. Equals keep their order."""
+    return [pair for _, pair in sorted(dated_pairs, key=lambda dated: dated[0])]
 
 
 def open_document(content: bytes, name: str, languages: Languages, encoding: str) -> Document:

@@ -17,7 +17,7 @@ from tests.server.stand_in import Parts, pairs
 PAIRS = st.tuples(st.sampled_from(["A", "B", "A  b", "A b", "Base"]), st.sampled_from("xyz"))
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["suggest", "page", "import", "another profile"]), PAIRS),
-    st.tuples(st.just("undo"), st.integers(0, 9)),
+    st.tuples(st.sampled_from(["undo", "undo", "redo"]), st.integers(0, 9)),
     st.tuples(st.just("restart"), st.none()),
 )
 OPTIONS = [{}, dict(idle_bytes=0), dict(most=1), dict(weights=False), dict(memory=False)]
@@ -31,7 +31,7 @@ def lesson(origin, pair):
 @given(st.lists(STEPS, min_size=4, max_size=16), st.sampled_from(OPTIONS))
 def test_any_history_ends_as_its_remaining_post_edits_alone_would(steps, options):
     with tempfile.TemporaryDirectory() as folder:
-        parts, kept = Parts(Path(folder, "one"), **options), {}
+        parts, kept, gone = Parts(Path(folder, "one"), **options), {}, {}
         for kind, value in steps:
             if kind == "restart":
                 parts.close()
@@ -41,13 +41,17 @@ def test_any_history_ends_as_its_remaining_post_edits_alone_would(steps, options
             elif kind == "undo" and kept:
                 undone = list(kept)[value % len(kept)]
                 assert parts.engine.undo("a", undone, undone) == 1
-                del kept[undone]
-            elif kind != "undo" and (kind != "import" or parts.engine.has_memory):
+                gone[undone] = kept.pop(undone)
+            elif kind == "redo" and gone:
+                redone = list(gone)[value % len(gone)]
+                assert parts.engine.redo("a", redone, redone) == 1
+                kept[redone] = gone.pop(redone)
+            elif kind not in ("undo", "redo") and (kind != "import" or parts.engine.has_memory):
                 shown = parts.translate("a", value[0]) if kind == "page" else None
                 [number] = parts.engine.teach("a", [lesson(kind, value)._replace(shown=shown)])
                 kept[number] = lesson(kind, value)
         with closing(parts), closing(Parts(Path(folder, "two"), **options)) as fresh:
-            for each in kept.values():
+            for _, each in sorted(kept.items()):
                 fresh.engine.teach("a", [each])
             assert parts.probe("a") == fresh.probe("a")
             assert not parts.warnings
@@ -114,7 +118,7 @@ def test_a_long_backlog_is_learned_exactly_while_work_goes_on(start, restarts):
         parts.teach(profile, *later)
     parts.probe("b")
     # No request is made, so nothing is learned in the background yet.
-    parts.profiles.take_out("a", parts.journal.undo("a", wrong, wrong))
+    parts.profiles.rebuild("a", parts.journal.undo("a", wrong, wrong))
     assert parts.engine.behind("a") == len(later)
     assert parts.profiles.use("a").translate(["Lid", later[-1][0]])[1] == later[-1][1]
     parts = start() if restarts else parts

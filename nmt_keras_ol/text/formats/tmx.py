@@ -1,5 +1,7 @@
 """TMX, the format of translation memories."""
 
+import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
 from xml.sax.saxutils import quoteattr
@@ -55,6 +57,20 @@ class _Unit(NamedTuple):
         authors = (each.get(key) for key in ("changeid", "creationid") for each in self.authored)
         return next(filter(None, authors), None) == _MACHINE
 
+    @property
+    def date(self) -> str:
+        """When the translation last changed, as digits. The variant knows better than its unit."""
+        for element in self.authored:
+            if date := element.get("changedate") or element.get("creationdate"):
+                return re.sub(r"\D", "", date)[:14]
+        return ""
+
+    def confirmed_pair(self) -> Pair | None:
+        if self.is_a_machines:
+            return None
+        pair = self.pair()
+        return pair if all(map(tmx_inline.has_text, pair)) else None
+
     def pair(self) -> Pair:
         return tmx_inline.pair_texts(_segment(self.source), _segment(self.target))
 
@@ -65,13 +81,16 @@ class _Unit(NamedTuple):
         return Entry(source, target, State.DRAFT if self.is_a_machines else State.CONFIRMED)
 
 
-def tmx_pairs(file: BinaryIO, name: str, languages: Languages) -> Iterator[Pair]:
+def dated_tmx_pairs(file: BinaryIO, name: str, languages: Languages) -> Iterator[tuple[str, Pair]]:
     """Those of `TmxDocument`, without holding a large memory whole."""
-    elements = safe_xml.stream(file, name, "tmx", "tu")
-    return _confirmed_pairs(_Unit.of(element, languages) for element in elements)
+    for element in safe_xml.stream(file, name, "tmx", "tu"):
+        unit = _Unit.of(element, languages)
+        if pair := unit.confirmed_pair():
+            yield unit.date, pair
 
 
-def tmx_file(pairs: Iterable[Pair], languages: Languages) -> bytes:
+def tmx_file(pairs: Iterable[Pair], languages: Languages, dates: Iterable[str] = ()) -> bytes:
+    """`dates` are the pairs' own, in UTC and ISO 8601. One that is not known is empty."""
     header = {
         "creationtool": TOOL_NAME,
         "creationtoolversion": __version__,
@@ -87,9 +106,10 @@ def tmx_file(pairs: Iterable[Pair], languages: Languages) -> bytes:
         f"  {etree.tostring(etree.Element('header', header), encoding='unicode')}",
         "  <body>",
     ]
-    for pair in pairs:
+    for pair, date in itertools.zip_longest(pairs, dates):
+        start = f'<tu creationdate="{re.sub("[-:]", "", date)}">' if date else "<tu>"
         variants = map(_variant, languages, tmx_inline.exported_markup(pair))
-        lines += ["    <tu>", *(f"      {variant}" for variant in variants), "    </tu>"]
+        lines += [f"    {start}", *(f"      {variant}" for variant in variants), "    </tu>"]
     return "\n".join([*lines, "  </body>", "</tmx>", ""]).encode()
 
 
@@ -104,7 +124,7 @@ class TmxDocument(Document):
         self.entries = [unit.entry() for unit in self._units]
 
     def pairs(self) -> Iterator[Pair]:
-        return _confirmed_pairs(self._units)
+        return filter(None, (unit.confirmed_pair() for unit in self._units))
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         editor = XmlEditor(self._content, self._name, self._tree)
@@ -125,11 +145,6 @@ class TmxDocument(Document):
             if unit.is_a_machines:
                 editor.set_attributes(unit.authored[0], {"changeid": TOOL_NAME})
         return editor.written()
-
-
-def _confirmed_pairs(units: Iterable[_Unit]) -> Iterator[Pair]:
-    pairs = (unit.pair() for unit in units if not unit.is_a_machines)
-    return (pair for pair in pairs if all(map(tmx_inline.has_text, pair)))
 
 
 def _distance(code: str, wanted: str) -> tuple[bool, bool]:
