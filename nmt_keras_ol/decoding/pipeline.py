@@ -148,7 +148,8 @@ class Pipeline:
     def _search_plain(
         self, texts: Sequence[str], n: int, memory: Memory | None
     ) -> dict[str, list[Hypothesis]]:
-        parts = {text: cut_to_fit(clean(text), self.fits) if clean(text) else [] for text in texts}
+        language = self.codec.source_language
+        parts = {t: cut_to_fit(clean(t), self.fits, language) if clean(t) else [] for t in texts}
         # It may have been corrected without its marks, in lower case, or as part of a long line.
         known = {part: self._known(part, memory) for line in parts.values() for part in line}
         found = {part: [_certain(text)] if text else [] for part, text in known.items()}

@@ -1,9 +1,11 @@
 """A document's file as the journal holds it, and which of its entries each stored segment is.
 
-A document's id tells how its segments were numbered. In version 2, whose ids start with `v2-`, a
-segment is an entry. Version 1, with no prefix, has the segments of `Document.first_numbering`.
+A document's id tells how its segments were numbered. In versions 2 and 3, whose ids start with
+`v2-` and `v3-`, a segment is an entry. Version 1, with no prefix, has the segments of
+`Document.first_numbering`. Versions 1 and 2 cut plain text by `_first_cut`.
 """
 
+import re
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,12 +15,22 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.formats.base import Document, Filling, Languages, State
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.pair_files import is_csv, open_document
+from nmt_keras_ol.text.segmentation import Span
 
-_VERSION_2 = "v2-"
+_VERSION_2, _VERSION_3 = "v2-", "v3-"
+_FIRST_GAP = re.compile(
+    r"\s*\n\s*|(?<=[.!?])(?<!\b\w\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[ \t]+(?=[A-ZÀ-ÖØ-Þ])"
+)
 
 
 def new_document_id() -> str:
-    return _VERSION_2 + secrets.token_hex(8)
+    return _VERSION_3 + secrets.token_hex(8)
+
+
+def _first_cut(text: str) -> list[Span]:
+    edges = [0, *(edge for gap in _FIRST_GAP.finditer(text) for edge in gap.span()), len(text)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, end) for start, end in spans if text[start:end].strip()]
 
 
 class StoredFile(NamedTuple):
@@ -29,14 +41,15 @@ class StoredFile(NamedTuple):
     def read(
         cls, document_id: str, name: str, content: bytes, languages: Languages, segments: int
     ) -> "StoredFile":
-        if document_id.startswith(_VERSION_2):
-            document = open_document(content, name, languages, "utf-8")
+        if document_id.startswith((_VERSION_2, _VERSION_3)):
+            cut = _first_cut if document_id.startswith(_VERSION_2) else None
+            document = open_document(content, name, languages, "utf-8", cut)
             return cls(document, [[number] for number in range(len(document.entries))])
         # Version 1 took CSV for plain text, and one script of a language for another.
         read_as = f"{name}.txt" if is_csv(name) else name
         for codes in (languages, (base_language(languages[0]), base_language(languages[1]))):
             with suppress(InputError):
-                document = open_document(content, read_as, codes, "utf-8")
+                document = open_document(content, read_as, codes, "utf-8", _first_cut)
                 if len(numbering := document.first_numbering()) == segments:
                     return cls(document, numbering)
         raise InputError(

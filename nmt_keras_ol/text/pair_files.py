@@ -1,6 +1,7 @@
 """Files that hold both languages. The ending of the name tells the format."""
 
 import codecs
+import functools
 import io
 import os
 import unicodedata
@@ -16,6 +17,7 @@ from nmt_keras_ol.text.formats.po import PoDocument
 from nmt_keras_ol.text.formats.tabular import Table, has_columns
 from nmt_keras_ol.text.formats.tmx import TmxDocument, dated_tmx_pairs
 from nmt_keras_ol.text.formats.xliff import XliffDocument
+from nmt_keras_ol.text.segmentation import Cut, sentence_spans
 
 _FORMATS = {
     **dict.fromkeys([".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xliff"),
@@ -64,12 +66,18 @@ def oldest_first(dated_pairs: Iterable[tuple[str, Pair]]) -> list[Pair]:
     return [pair for _, pair in sorted(dated_pairs, key=lambda dated: dated[0])]
 
 
-def open_document(content: bytes, name: str, languages: Languages, encoding: str) -> Document:
-    """A file to translate. One of no known format, or CSV with one column, is plain text."""
+def open_document(
+    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+) -> Document:
+    """A file to translate. One of no known format, or CSV with one column, is plain text.
+
+    A format that has paragraphs finds their sentences with `cut` alone, so that a stored document
+    can be cut again as it was, whatever the library has become since.
+    """
     kind = format_of(name)
     if is_csv(name) and not has_columns("\n".join(_lines(content, name, encoding)), languages):
         kind = None
-    document = _parse(content, name, kind, languages, encoding)
+    document = _parse(content, name, kind, languages, encoding, cut)
     if document.language_mismatch:
         raise InputError(document.language_mismatch)
     return document
@@ -91,8 +99,14 @@ def open_binary(path: Path) -> BinaryIO:
 
 
 def _parse(
-    content: bytes, name: str, kind: str | None, languages: Languages, encoding: str
+    content: bytes,
+    name: str,
+    kind: str | None,
+    languages: Languages,
+    encoding: str,
+    cut: Cut | None = None,
 ) -> Document:
+    cut = cut or functools.partial(sentence_spans, language=languages[0])
     match kind:
         case "tmx":
             return TmxDocument(content, name, languages)
@@ -105,7 +119,7 @@ def _parse(
         return Table(content.decode(encoding), name, languages, encoding, is_csv(name))
     ending = "\r\n" if "\r\n" in content.decode(encoding) else "\n"
     written_as = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as)
+    return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as, cut)
 
 
 def _lines(content: bytes, name: str, encoding: str) -> list[str]:

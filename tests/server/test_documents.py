@@ -44,9 +44,9 @@ def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(database):
     ]
 
 
-def store_version_1(database, name, content, sources, post_edits):
+def store_version_1(database, name, content, sources, post_edits, prefix=""):
     """The rows that the first release wrote. `sources` are its segments of the file."""
-    stored = "0123456789abcdef"
+    stored = f"{prefix}0123456789abcdef"
     with database.transaction() as connection:
         row = stored, name, content.encode()
         connection.execute("INSERT INTO documents VALUES (?, 'a', ?, ?)", row)
@@ -141,3 +141,11 @@ def test_a_document_that_was_misread_is_shown_but_never_written_amiss(database):
     assert documents.confirmed(stored)[1].target == "Va"
     with pytest.raises(InputError, match="open the file again"):
         documents.translated(stored)
+
+
+@pytest.mark.parametrize("prefix", ["", "v2-"])
+def test_stored_text_keeps_the_segments_that_it_was_cut_into(prefix, database):
+    text, sources = "Tray 2. Go. See Fig. A\nnow.\n", ["Tray 2. Go. See Fig.", "A", "now."]
+    stored = store_version_1(database, "a.txt", text, sources, {1: "Un"}, prefix)
+    documents = Documents(database, Capitals(database, EN_FR), "a")
+    assert documents.translated(stored) == b"TRAY 2. GO. SEE FIG. Un\nNOW.\n"

@@ -58,9 +58,9 @@ def test_only_reviewed_targets_become_pairs(name, new):
 
 
 def test_plain_text_keeps_its_layout():
-    text = b"Ask Dr. Lid, e.g. Now. Then go!\n\n  Stop\n"
+    text = b"Ask Dr. Lid, e.g. Ann. Then go!\n\n  Stop\n"
     assert filled("a.txt", content=text, translate=lambda s: f"[{s}]") == (
-        b"[Ask Dr. Lid, e.g. Now.] [Then go!]\n\n  [Stop]\n"
+        b"[Ask Dr. Lid, e.g. Ann.] [Then go!]\n\n  [Stop]\n"
     )
 
 
