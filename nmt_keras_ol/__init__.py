@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.online.learner import OnlineLearner
     from nmt_keras_ol.online.weight_learner import Update
+    from nmt_keras_ol.text.glossaries.reading import read_glossary
     from nmt_keras_ol.text.pair_files import read_pairs
 
 __version__ = "0.3.0"
@@ -27,6 +28,7 @@ __all__ = [
     "OnlineLearner",
     "Translator",
     "Update",
+    "read_glossary",
     "read_pairs",
 ]
 
@@ -40,6 +42,7 @@ _HOMES = {
     "OnlineLearner": "online.learner",
     "Translator": "decoding.translator",
     "Update": "online.weight_learner",
+    "read_glossary": "text.glossaries.reading",
     "read_pairs": "text.pair_files",
 }
 

@@ -24,6 +24,14 @@ def parse(content: bytes, name: str, root_name: str) -> Element:
     return tree
 
 
+def parse_any(content: bytes, name: str) -> Element:
+    """The root element, whatever its name."""
+    with _located(name):
+        tree = etree.parse(io.BytesIO(content), etree.XMLParser(**_SAFE))
+    _check(tree, name, local_name(tree.getroot()))
+    return tree.getroot()
+
+
 def stream(file: BinaryIO, name: str, root_name: str, tag: str) -> Iterator[Element]:
     """Each element of that name. It is dropped after use, so memory stays flat."""
     with _located(name):

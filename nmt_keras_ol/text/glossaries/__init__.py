@@ -1,0 +1,1 @@
+"""Glossary files, as clients and translators save them."""
