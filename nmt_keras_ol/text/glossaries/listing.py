@@ -58,7 +58,7 @@ def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -
         if not any(translation.text.strip() for translation in translations):
             untranslated.append(f"{sources[0]} ({place})")
         for source in sources:
-            key = folded(source)
+            key = source if source.isupper() else folded(source)  # "IT" is not "it".
             for rank, target in options:
                 if key not in chosen or rank < chosen[key].rank:
                     chosen[key] = _Choice(rank, source, target)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import python_calamine
+import regex
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.formats.base import Languages, Pair
@@ -17,10 +18,10 @@ from nmt_keras_ol.text.glossaries.columns import (
     first_two_columns,
     named_columns,
 )
-from nmt_keras_ol.text.glossaries.listing import Concept, Translation
+from nmt_keras_ol.text.glossaries.listing import Concept, Translation, tidied
 
 _SAMPLE_ROWS = 200
-_ALTERNATIVES = re.compile(r"[;|\n]| / ")
+_ALTERNATIVES = regex.compile(r"(?<!&#?\w+);|[|\n]| / ")  # Not the end of an entity
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")  # OmegaT's first line, and Excel's
 _YES = ("true", "yes", "y", "x", "1", "oui", "vrai")
 
@@ -113,7 +114,8 @@ def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Co
     for line in lines:
         if header and (line.number < header.number or line.cells == header.cells):
             continue
-        sources = [line.cell(column).strip() for column in columns.sources]
+        # In a source, a line break is more likely a wrapped phrase, and a wrong guess is silent.
+        sources = [tidied(line.cell(column)) for column in columns.sources]
         targets = {target: line.cell(target.column).strip() for target in columns.targets}
         translations = [
             Translation(part, target.language, _status(line, header, target))

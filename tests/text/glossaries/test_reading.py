@@ -85,6 +85,8 @@ def test_the_name_of_a_language_can_be_a_term():
         ("en,en,fr\ndrum,roll|barrel,fût", [(s, "fût") for s in ("drum", "roll", "barrel")]),
         ("On / Off,Marche / Arrêt\n#tag,#mot", [("On / Off", "Marche / Arrêt"), ("#tag", "#mot")]),
         ("drum,tambour\nDrum,Tambour", TERMS[:1]),
+        ("IT,informatique\nit,il", [("IT", "informatique"), ("it", "il")]),
+        ('en,fr\n"hard\ndisk",R&amp;D', [("hard disk", "R&amp;D")]),
     ],
 )
 def test_what_the_file_itself_settles_needs_no_warning(text, terms):
