@@ -1,4 +1,4 @@
-"""MODE=translate on a translator's file: untranslated segments are filled, and marked as drafts."""
+"""MODE=translate on a document, or on a translator's file, whose empty targets get drafts."""
 
 import sys
 from collections import Counter
@@ -10,11 +10,14 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.storage import replacing
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
+from nmt_keras_ol.text.documents.registry import document_format_of, is_office_file
 from nmt_keras_ol.text.formats.base import Document, Filling, State
 from nmt_keras_ol.text.pair_files import format_of, open_binary, open_document
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
+
+_SEGMENTS_A_STEP = 64  # Of the progress bar
 
 
 class FillTargets:
@@ -23,17 +26,24 @@ class FillTargets:
             raise InputError(f"N_BEST needs plain text: {source} has room for one translation")
         self._run = run
         self._document = _open(run, source)
-        suffix = source.suffix.lower().replace(".pot", ".po")
+        self._is_monolingual = bool(document_format_of(source))
+        if self._is_monolingual and not self._document.entries:
+            raise InputError(f"{source} has no text to translate")
+        suffix = ".po" if source.suffix.lower() == ".pot" else source.suffix.lower()
         self._output = run.output_file("translate", f"translations{suffix}")
+        if self._is_monolingual:
+            _check_ending(self._output, source)
 
     @staticmethod
     def suits(run: Run) -> bool:
         """With evaluate, the file is a test set, and its sources are translated as lines."""
         source = run.files.source_file
         is_scored = "evaluate" in run.settings.run.mode
-        if not source or is_scored or format_of(source) in (None, "tmx"):
+        if not source or is_scored:
             return False
-        if not run.reader.holds_pairs(source):
+        if document_format_of(source):
+            return True
+        if format_of(source) in (None, "tmx") or not run.reader.holds_pairs(source):
             return False
         if format_of(source) != "table":
             return True
@@ -43,28 +53,46 @@ class FillTargets:
         return bool(table.to_fill()) and (wants_a_table or not any(table.pairs()))
 
     def __call__(self, translator: "Translator") -> None:
-        entries, terminal, fillings = self._document.entries, self._run.terminal, {}
-        empty = self._document.to_fill()
-        with terminal.progress("Translating", len(empty)) as advance:
-            for numbers in chunks(empty):
-                sources = [entries[number].source for number in numbers]
-                found = translator.pipeline.translate_keeping_lines(
-                    sources, translator.memory_in_use
-                )
-                for number, text in zip(numbers, found, strict=True):
-                    fillings[number] = Filling(text, reviewed=False)
-                advance(len(numbers))
+        entries, terminal, empty = (
+            self._document.entries,
+            self._run.terminal,
+            self._document.to_fill(),
+        )
+        found = self._translations(translator, [entries[number].source for number in empty])
+        fillings = {n: Filling(found[entries[n].source], reviewed=False) for n in empty}
         content = self._document.filled(fillings)
         if self._output == STANDARD_STREAM:
             sys.stdout.buffer.write(content)
         else:
             with replacing(self._output) as temporary:
                 temporary.write_bytes(content)
-        terminal.log(f"Filled {len(empty)} of {len(entries)} segments, for review: {self._output}")
+        done = "Translated" if self._is_monolingual else "Filled"
+        terminal.log(f"{done} {len(empty)} of {len(entries)} segments, for review: {self._output}")
         if len(empty) < len(entries):
             counts = Counter(entry.state for entry in entries)
             kept = (state for state in State if counts[state] and state is not State.UNTRANSLATED)
             terminal.log("Left as they were: " + ", ".join(f"{counts[s]} {s}" for s in kept))
+
+    def _translations(self, translator: "Translator", sources: list[str]) -> dict[str, str]:
+        """Each source once. Like lengths go together, since a batch waits for its longest."""
+        found: dict[str, str] = {}
+        counts = Counter(sources)
+        with self._run.terminal.progress("Translating", len(sources)) as advance:
+            for chunk in chunks(counts):
+                for batch in chunks(sorted(chunk, key=len), _SEGMENTS_A_STEP):
+                    texts = translator.pipeline.translate_keeping_lines(
+                        batch, translator.memory_in_use
+                    )
+                    found.update(zip(batch, texts, strict=True))
+                    advance(sum(counts[source] for source in batch))
+        return found
+
+
+def _check_ending(output: Path, source: Path) -> None:
+    """A Word file that is named .pdf or .txt would open in nothing."""
+    ending = source.suffix.lower()
+    if is_office_file(source) and output.suffix.lower() not in ("", ending):
+        raise InputError(f"{source} comes back in its own format: end OUTPUT_FILE with {ending}")
 
 
 def _open(run: Run, source: Path) -> Document:

@@ -2,7 +2,8 @@
 
 A document's id tells how its segments were numbered. In versions 2 and 3, whose ids start with
 `v2-` and `v3-`, a segment is an entry. Version 1, with no prefix, has the segments of
-`Document.first_numbering`. Versions 1 and 2 cut plain text by `_first_cut`.
+`Document.first_numbering`. Versions 1 and 2 cut plain text by `_first_cut`, and took HTML,
+Markdown and subtitles for plain text.
 """
 
 import re
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.formats.base import Document, Filling, Languages, State
 from nmt_keras_ol.text.languages import base_language
-from nmt_keras_ol.text.pair_files import is_csv, open_document
+from nmt_keras_ol.text.pair_files import is_csv, open_document, open_pairs_or_text
 from nmt_keras_ol.text.segmentation import Span
 
 _VERSION_2, _VERSION_3 = "v2-", "v3-"
@@ -42,14 +43,16 @@ class StoredFile(NamedTuple):
         cls, document_id: str, name: str, content: bytes, languages: Languages, segments: int
     ) -> "StoredFile":
         if document_id.startswith((_VERSION_2, _VERSION_3)):
-            cut = _first_cut if document_id.startswith(_VERSION_2) else None
-            document = open_document(content, name, languages, "utf-8", cut)
+            if document_id.startswith(_VERSION_2):
+                document = open_pairs_or_text(content, name, languages, "utf-8", _first_cut)
+            else:
+                document = open_document(content, name, languages, "utf-8")
             return cls(document, [[number] for number in range(len(document.entries))])
         # Version 1 took CSV for plain text, and one script of a language for another.
         read_as = f"{name}.txt" if is_csv(name) else name
         for codes in (languages, (base_language(languages[0]), base_language(languages[1]))):
             with suppress(InputError):
-                document = open_document(content, read_as, codes, "utf-8", _first_cut)
+                document = open_pairs_or_text(content, read_as, codes, "utf-8", _first_cut)
                 if len(numbering := document.first_numbering()) == segments:
                     return cls(document, numbering)
         raise InputError(

@@ -11,7 +11,10 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.storage import replacing
 
 STANDARD_STREAM = Path("-")
-_SET_ENCODING = "Set ENCODING to what it was saved as, such as utf-16 or windows-1252"
+ENCODING_ADVICE = (
+    "Save it as UTF-8 or, on the command line, set ENCODING to what it was saved as, "
+    "such as utf-16 or windows-1252"
+)
 
 
 def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -31,13 +34,13 @@ def decode_lines(lines: TextIO, name: str) -> Iterator[str]:
     try:
         for number, line in enumerate(lines, 1):
             if "\0" in line:  # UTF-16 without a byte-order mark decodes as UTF-8.
-                raise InputError(f"{wrong_encoding} (line {number} has a NUL). {_SET_ENCODING}")
+                raise InputError(f"{wrong_encoding} (line {number} has a NUL). {ENCODING_ADVICE}")
             if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
                 raise InputError(f"{name} ends its lines with CR alone: save it with LF or CRLF")
             # Files that were joined end to end have byte-order marks in the middle too.
             yield unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\r\n"))
     except UnicodeError as error:
-        raise InputError(f"{wrong_encoding}. {_SET_ENCODING}") from error
+        raise InputError(f"{wrong_encoding}. {ENCODING_ADVICE}") from error
 
 
 class Census(NamedTuple):

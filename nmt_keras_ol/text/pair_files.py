@@ -1,4 +1,4 @@
-"""Files that hold both languages. The ending of the name tells the format."""
+"""Opening files of pairs, and documents to translate. The ending of the name tells the format."""
 
 import codecs
 import functools
@@ -11,6 +11,10 @@ from typing import BinaryIO
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.corpus import decode_lines
+from nmt_keras_ol.text.documents.base import MonolingualDocument
+from nmt_keras_ol.text.documents.registry import EDITORS, document_format_of
+from nmt_keras_ol.text.documents.source_file import SourceFile
+from nmt_keras_ol.text.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
 from nmt_keras_ol.text.formats.base import Document, Languages, Pair
 from nmt_keras_ol.text.formats.plain import PlainDocument
 from nmt_keras_ol.text.formats.po import PoDocument
@@ -50,7 +54,8 @@ def dated_pairs_in(
     file: BinaryIO, name: str, languages: Languages, encoding: str
 ) -> Iterator[tuple[str, Pair]]:
     """Dates sort as text. Only TMX has them, and one that is not known is empty."""
-    if (kind := format_of(name)) == "tmx":
+    check_kind(file, name, kind := format_of(name))
+    if kind == "tmx":
         dated = dated_tmx_pairs(file, name, languages)
     else:
         pairs = _parse(file.read(), name, kind or "table", languages, encoding).pairs()
@@ -74,6 +79,22 @@ def open_document(
     A format that has paragraphs finds their sentences with `cut` alone, so that a stored document
     can be cut again as it was, whatever the library has become since.
     """
+    kind = format_of(name) or document_format_of(name)
+    refuse_other_kinds(content, name, kind)
+    if kind in EDITORS:
+        cut = cut or functools.partial(sentence_spans, language=languages[0])
+        return MonolingualDocument(
+            SourceFile(content, name, languages, encoding), EDITORS[kind], cut
+        )
+    if kind is None:
+        refuse_markup_as_text(content, name)
+    return open_pairs_or_text(content, name, languages, encoding, cut)
+
+
+def open_pairs_or_text(
+    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+) -> Document:
+    """Any file that is not one of pairs is plain text, even HTML."""
     kind = format_of(name)
     if is_csv(name) and not has_columns("\n".join(_lines(content, name, encoding)), languages):
         kind = None

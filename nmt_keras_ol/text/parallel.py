@@ -8,9 +8,10 @@ from pathlib import Path
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines
+from nmt_keras_ol.text.file_kinds import check_kind
 from nmt_keras_ol.text.formats.base import Languages, Pair
 from nmt_keras_ol.text.formats.tabular import has_columns
-from nmt_keras_ol.text.pair_files import format_of, is_csv, read_pairs
+from nmt_keras_ol.text.pair_files import format_of, is_csv, open_binary, read_pairs
 
 SOURCE, TARGET = 0, 1
 _SAMPLE_LINES = 2000
@@ -28,6 +29,8 @@ class Reader:
 
     def holds_pairs(self, path: Path) -> bool:
         """A table with one column is plain text."""
+        if format_of(path) == "table":
+            _check_is_text(path)
         if is_csv(path) and path.is_file():
             lines = itertools.islice(iterate_lines(path, self.encoding), _SAMPLE_LINES)
             return has_columns("\n".join(lines), self.languages)
@@ -37,6 +40,7 @@ class Reader:
 
     def lines(self, path: Path, side: int) -> Iterator[str]:
         if not self.holds_pairs(path):
+            _check_is_text(path)
             return iterate_lines(path, self.encoding)
         return (clean(pair[side]) for pair in self._pairs(path))
 
@@ -50,6 +54,12 @@ class Reader:
             yield pair
         if not pair:
             raise self.no_pairs(path)
+
+
+def _check_is_text(path: Path) -> None:
+    if path.is_file():
+        with open_binary(path) as file:
+            check_kind(file, str(path), None)
 
 
 class ParallelCorpus:

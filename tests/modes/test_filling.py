@@ -1,6 +1,8 @@
+import docx
 import pytest
 
 from nmt_keras_ol.modes.run import Run
+from tests.text.documents.samples import p, r, word
 from tests.text.formats.helpers import DATA, document
 
 
@@ -29,3 +31,34 @@ def test_a_table_is_filled_if_the_output_is_one_too(translate, output, wanted, t
     (tmp_path / "in.csv").write_text("Open the cover.;Levez.\nClose the cover.;\n")
     assert translate(SOURCE_FILE="in.csv", OUTPUT_FILE=output)[0] == 0
     assert (tmp_path / output).read_text() == wanted
+
+
+def test_a_document_comes_back_in_its_format(translate, tmp_path):
+    body = p(r("Open the "), r("cov", "<w:b/>"), r("er", "<w:b/>"), r(". Close the cover."))
+    (tmp_path / "in.docx").write_bytes(word(body))
+    status, _, log = translate(SOURCE_FILE="in.docx", STORE_PATH="store")
+    assert status == 0 and "Translated 2 of 2 segments" in log
+    [paragraph] = docx.Document(tmp_path / "store" / "translations.docx").paragraphs
+    assert paragraph.text == "Ouvrez le capot. Fermez le capot."
+    assert [run.text for run in paragraph.runs if run.bold] == ["capot"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "keys", "message"),
+    [
+        ("a.docx", word(p(r("Go")))[:200], {}, "a.docx is cut off"),
+        ("a.docx", word(p()), {}, "a.docx has no text to translate"),
+        ("a.docx", word(p(r("Go"))), {"OUTPUT_FILE": "b.pdf"}, "end OUTPUT_FILE with .docx"),
+        ("a.docx", word(p(r("Go"))), {"MODE": "translate,evaluate"}, "MODE=translate alone"),
+        ("a.pdf", b"%PDF-1.4\n\xe2\xe3", {}, "a.pdf is a PDF"),
+        ("a.csv", word(p(r("Go"))), {}, "end its name with .docx"),
+    ],
+    ids=range(6),
+)
+def test_a_document_is_refused_before_any_work(
+    refusal, checkpoint, tmp_path, name, content, keys, message
+):
+    (tmp_path / name).write_bytes(content)
+    assert message in refusal(
+        **{"MODE": "translate", **keys}, MODEL_PATH=checkpoint, SOURCE_FILE=name
+    )

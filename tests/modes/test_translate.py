@@ -28,7 +28,7 @@ def test_another_encoding_works_once_it_is_named(
 ):
     (tmp_path / "in.txt").write_text("\n".join(SOURCES), encoding="utf-16")
     keys = dict(MODE="translate", MODEL_PATH=checkpoint, SOURCE_FILE="in.txt", OUTPUT_FILE="out")
-    assert "in.txt is not UTF-8 text. Set ENCODING" in refusal(**keys)
+    assert "in.txt is not UTF-8 text. Save it as UTF-8" in refusal(**keys)
     assert command(**keys, ENCODING="utf-16")[0] == 0
     assert read(tmp_path / "out") == translator.translate(SOURCES)
 

@@ -1,0 +1,92 @@
+"""What the formats have in common: each sentence of each paragraph is an entry."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
+
+from nmt_keras_ol.text.documents.cutting import Stretch, reading, stretches
+from nmt_keras_ol.text.documents.pieces import Code, Paragraph, Piece, Text, merged, text_of
+from nmt_keras_ol.text.documents.sentence import Sentence
+from nmt_keras_ol.text.documents.source_file import SourceFile
+from nmt_keras_ol.text.formats.base import Document, Entry, Filling, State
+from nmt_keras_ol.text.segmentation import Cut
+
+
+class Editor(Protocol):
+    """One reading of a file. Writing its paragraphs changes it, so it serves only once."""
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        """In the order in which a person would read them."""
+
+    def saved(self) -> bytes:
+        """The file, in the target language."""
+
+
+class MonolingualDocument(Document):
+    """It holds only the file and its entries. The file is parsed again to be written."""
+
+    def __init__(self, file: SourceFile, editor: Callable[[SourceFile], Editor], cut: Cut) -> None:
+        self._file, self._editor = file, editor
+        self._cut = functools.cache(cut)
+        self.entries = []
+        self._numbers: list[list[int]] = []  # For each paragraph, its sentences' entries
+        latest: dict[tuple[str, State], int] = {}
+        for paragraph in self._editor(self._file).paragraphs():
+            numbers = []
+            for pieces, is_sentence in stretches(paragraph.pieces, self._cut):
+                if not is_sentence:
+                    continue
+                entry = _entry(Sentence(pieces), paragraph)
+                key = entry.source, entry.state
+                if not (paragraph.is_copy and key in latest):
+                    latest[key] = len(self.entries)
+                    self.entries.append(entry)
+                numbers.append(latest[key])
+            self._numbers.append(numbers)
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        texts = {n: f.text for n, f in changes.items() if f.text.strip() != self.entries[n].source}
+        if not texts:
+            return self._file.content
+        editor = self._editor(self._file)
+        paragraphs = list(editor.paragraphs())  # All are read before any is changed.
+        for paragraph, numbers in zip(paragraphs, self._numbers, strict=True):
+            if any(number in texts for number in numbers):
+                parts = list(stretches(paragraph.pieces, self._cut))
+                paragraph.write(_translated(parts, [texts.get(number) for number in numbers]))
+        return editor.saved()
+
+
+def _entry(sentence: Sentence, paragraph: Paragraph) -> Entry:
+    note = "; ".join(filter(None, [paragraph.note, *sentence.legend()]))
+    state = State.LOCKED if paragraph.is_locked else State.UNTRANSLATED
+    return Entry(sentence.source, "", state, note)
+
+
+def _translated(parts: Sequence[Stretch], translations: Sequence[str | None]) -> list[Piece]:
+    """None leaves a sentence as it is."""
+    result: list[Piece] = []
+    waiting, space = iter(translations), None
+    for pieces, is_sentence in parts:
+        if is_sentence and space:
+            result.append(space)
+        if reading(pieces):
+            space = None
+        if is_sentence and (translation := next(waiting)) is not None:
+            old, pieces = pieces, Sentence(pieces).translated(translation)
+            space = _space_after(old, pieces)
+        result += map(_as_written, pieces)
+    return merged(result)
+
+
+def _space_after(source: Sequence[Piece], translation: Sequence[Piece]) -> Text | None:
+    """Chinese and Japanese have none between sentences, but their translation may need one."""
+    texts = [piece for piece in translation if isinstance(piece, Text)]
+    if text_of(source).endswith(tuple("。！？」")) and texts and texts[-1].text[-1] in '.!?"”»':
+        return Text(" ", texts[-1].style)
+    return None
+
+
+def _as_written(piece: Piece) -> Piece:
+    is_text = isinstance(piece, Code) and isinstance(piece.content, Text)
+    return piece.content if isinstance(piece, Code) and is_text else piece

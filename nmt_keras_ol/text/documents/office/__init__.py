@@ -1,0 +1,1 @@
+"""Word, PowerPoint and Excel: XML parts in a ZIP archive, which are edited in place."""

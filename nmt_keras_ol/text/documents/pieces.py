@@ -1,0 +1,109 @@
+"""A paragraph of any format, as a row of pieces: texts, and codes that are not translated."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+LINK = "a"  # The name of a style or code that leads somewhere
+_LAYOUT = re.compile(r"(\t|[ \xa0]{4,}|\r?\n)")
+
+
+@dataclass(frozen=True)
+class Style:
+    """Formatting that belongs to characters, so that it can be split, repeated or left out."""
+
+    key: Hashable  # Styles with one key look alike.
+    name: str = field(default="g", compare=False)  # The letter of its tag
+    content: Any = field(default=None, compare=False)  # What the format needs to write it
+
+
+class Text(NamedTuple):
+    text: str
+    style: Style | None = None
+
+
+class Role(Enum):
+    OPEN = auto()  # With its CLOSE it encloses text, as a link does.
+    CLOSE = auto()
+    WORD = auto()  # It is part of the sentence, as inline code or a page number is.
+    MARK = auto()  # It has a place among the words, as a footnote or a bookmark has.
+    LOOSE = auto()  # It must stay in the file, but its place does not matter.
+    SPACE = auto()  # Within a sentence it is a plain space. Between sentences it stays.
+    BREAK = auto()  # A sentence goes on after it.
+    LINE = auto()  # A BREAK if a small letter follows, and otherwise a CUT
+    CUT = auto()  # No sentence goes on after it.
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    role: Role
+    content: Any  # What the format needs to write it
+    name: str = "g"  # The letter of an OPEN's tag
+    key: Hashable = None  # An OPEN and its CLOSE have the same.
+    shown: str = ""  # What a WORD says, for the translator
+
+
+Piece = Text | Code
+
+
+class Paragraph(NamedTuple):
+    pieces: list[Piece]
+    write: Callable[[list[Piece]], None]  # Puts other pieces in its place.
+    note: str = ""  # Where it stands, if not in the body
+    is_locked: bool = False
+    is_copy: bool = False  # The file holds it twice, and it is translated once.
+
+
+def laid_out(text: str, style: Style | None = None) -> Iterator[Piece]:
+    """For formats in which tabs, rows of spaces and line feeds show. Such a code holds its text."""
+    for number, part in enumerate(_LAYOUT.split(text)):
+        if number % 2:
+            yield Code(Role.LINE if "\n" in part else Role.CUT, Text(part, style))
+        elif part:
+            yield Text(part, style)
+
+
+def text_of(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.text for piece in pieces if isinstance(piece, Text))
+
+
+def has_role(piece: Piece, *roles: Role) -> bool:
+    return isinstance(piece, Code) and piece.role in roles
+
+
+def is_content(piece: Piece) -> bool:
+    return bool(piece.text.strip()) if isinstance(piece, Text) else piece.role is Role.WORD
+
+
+def partners(pieces: Sequence[Piece]) -> dict[int, int]:
+    """The place of each OPEN's CLOSE, and the other way round. Of pairs that cross, one counts."""
+    found: dict[int, int] = {}
+    opened: list[tuple[Hashable, int]] = []
+    counts: dict[Hashable, int] = {}
+    for place, piece in enumerate(pieces):
+        if isinstance(piece, Text):
+            continue
+        if piece.role is Role.OPEN:
+            opened.append((piece.key, place))
+            counts[piece.key] = counts.get(piece.key, 0) + 1
+        while piece.role is Role.CLOSE and counts.get(piece.key):
+            key, start = opened.pop()
+            counts[key] -= 1
+            if key == piece.key:
+                found |= {start: place, place: start}
+                break
+    return found
+
+
+def merged(pieces: Sequence[Piece]) -> list[Piece]:
+    """With neighbouring texts of one style as one."""
+    result: list[Piece] = []
+    for piece in pieces:
+        last = result[-1] if result else None
+        if isinstance(piece, Text) and isinstance(last, Text) and last.style == piece.style:
+            result[-1] = Text(last.text + piece.text, last.style)
+        elif isinstance(piece, Code) or piece.text:
+            result.append(piece)
+    return result
