@@ -1,5 +1,6 @@
 """MODE=serve."""
 
+import functools
 import importlib.util
 import ipaddress
 import socket
@@ -7,17 +8,16 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.modes.devices import start_tensorflow
 from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.served_model import ServedModel, further_models
+from nmt_keras_ol.server.store_layout import JOURNAL, pair_folders
 from nmt_keras_ol.settings.server import ServerSettings
-from nmt_keras_ol.storage import fingerprint
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.server.engine import Engine
-    from nmt_keras_ol.server.shared_model import SharedModel
+    from nmt_keras_ol.server.pairs import LanguagePairs
 
-_EXTRA = ("fastapi", "filelock", "python_multipart", "standardwebhooks", "uvicorn")
+_EXTRA = ("fastapi", "filelock", "py3langid", "python_multipart", "standardwebhooks", "uvicorn")
 
 
 class Serve:
@@ -27,24 +27,18 @@ class Serve:
         from nmt_keras_ol.server.database import Database
 
         self._run = run
-        self._settings = settings = run.settings.server
+        self._settings = run.settings.server
         if run.settings.run.mode[-1] != "serve":
             raise InputError("serve runs until it is stopped, so it must be the last MODE")
-        online = run.settings.online
-        rule = online.model_copy(update={"memory": online.memory is not False})
-        self._rule = rule = rule.with_tuned_defaults()
-        if settings.watch_files and rule.online_optimizer == "none" and not rule.memory:
-            raise InputError(
-                "With ONLINE_OPTIMIZER=none and MEMORY=False, nothing would learn from WATCH_FILES"
-            )
-        for path in (settings.watch_files or {}).values():
-            if path.is_dir() or not path.parent.is_dir():
-                raise InputError(f"WATCH_FILES: {path} is not a file in an existing folder")
         with ExitStack() as stack:
-            self._socket = stack.enter_context(_bound_socket(settings))
-            self._models = run.needed_models()
-            path = run.output(None, "server/journal.sqlite")
-            self._database = stack.enter_context(Database(path, run.languages))
+            self._socket = stack.enter_context(_bound_socket(self._settings))
+            self._models = [ServedModel(run), *further_models(run)]
+            store, languages = run.files.store_path, [model.languages for model in self._models]
+            self._folders = pair_folders(store / "server", languages)
+            self._databases = []
+            for folder, its_languages in zip(self._folders, languages, strict=True):
+                path = run.output(None, str(folder.relative_to(store) / JOURNAL))
+                self._databases.append(stack.enter_context(Database(path, its_languages)))
             self._resources = stack.pop_all()
 
     def __call__(self) -> None:
@@ -55,12 +49,14 @@ class Serve:
         from nmt_keras_ol.server.app import make_app
 
         with self._resources:
-            engine = self._engine(self._shared_model())
-            engine.warm_up()
-            app = make_app(engine, self._database, self._settings, terminal.log, terminal.warn)
+            pairs = self._pairs()
+            app = make_app(pairs, self._settings, terminal.log, terminal.warn)
             self._socket.listen()
             host, port = self._socket.getsockname()[:2]
-            print(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
+            address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+            print(f"Serving at {address}", flush=True)
+            for pair in list(pairs)[1:]:
+                print(f"{pair.name} is at {address}pair/{pair.name}/", flush=True)
             # No access log: Apertium's protocol has the key and the text in the address.
             config = uvicorn.Config(
                 app,
@@ -74,40 +70,18 @@ class Serve:
             except KeyboardInterrupt:
                 terminal.log("Stopped. Every post-edit is stored.")
 
-    def _shared_model(self) -> "SharedModel":
-        from nmt_keras_ol.online.post_edit_learner import PostEditLearner
-        from nmt_keras_ol.online.rules import make_learner
-        from nmt_keras_ol.server.shared_model import SharedModel
+    def _pairs(self) -> "LanguagePairs":
+        """The first is loaded now, and any other when it is asked for."""
+        from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 
-        run = self._run
-        translator = run.load(self._models)
-        frozen_memory = translator.memory.copy()  # The checkpoint's own, without MEMORY_FILES
-        run.memory_files.put_into(translator)
-        run.terminal.log(f"Online rule: {self._rule.describe()}")
-        learner = make_learner(translator, self._rule, run.settings.run.seed)
-        return SharedModel(
-            translator.pipeline,
-            learner.post_edit_learner if learner else PostEditLearner(None, fills_memory=False),
-            translator.memory if self._rule.memory else Memory(),
-            frozen_memory,
-        )
-
-    def _engine(self, model: "SharedModel") -> "Engine":
-        from nmt_keras_ol.server.engine import Engine
-        from nmt_keras_ol.server.journal import Journal
-        from nmt_keras_ol.server.profiles import Profiles
-
-        run, journal = self._run, Journal(self._database)
-        # Snapshots made with another model or rule are of no use, and the journal is learned anew.
-        recipe = [
-            run.files.model_weights,
-            self._rule.describe(),
-            run.settings.run.seed,
-            run.settings.search.protect_markup,
-        ]
-        folder = run.files.store_path / "server" / f"weights-{fingerprint([*self._models, recipe])}"
-        profiles = Profiles(model, journal, folder, run.terminal.warn, self._settings.max_profiles)
-        return Engine(model, profiles, journal, run.terminal.warn)
+        pairs = []
+        for model, folder, database in zip(
+            self._models, self._folders, self._databases, strict=True
+        ):
+            load = functools.partial(model.fetch_and_load if pairs else model.load, folder)
+            pairs.append(LanguagePair(model.languages, database, load, model.watch_files))
+        pairs[0].load()
+        return LanguagePairs(pairs)
 
 
 def _bound_socket(settings: ServerSettings) -> socket.socket:

@@ -1,10 +1,11 @@
-"""The routes put together. Each also exists under /p/NAME, for that profile."""
+"""The routes put together. Each also exists under /pair/NAME, /p/NAME, and the two together."""
 
 import sqlite3
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -14,12 +15,23 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server import connectors, editing, history, lookup, profile_routes, weblate
-from nmt_keras_ol.server.context import Profile, key_in_header
-from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server import (
+    connectors,
+    editing,
+    history,
+    lookup,
+    offer,
+    opus_cat,
+    profile_routes,
+    translated_files,
+    weblate,
+)
+from nmt_keras_ol.server.ahead import Ahead
+from nmt_keras_ol.server.context import Profile, ThePair, key_in_header
 from nmt_keras_ol.server.documents import NoSuchDocument
-from nmt_keras_ol.server.engine import Engine, LearningFailed
+from nmt_keras_ol.server.engine import LearningFailed
 from nmt_keras_ol.server.guard import Guard
+from nmt_keras_ol.server.pairs import LanguagePairs, LoadingFailed
 from nmt_keras_ol.server.watch import Watcher
 from nmt_keras_ol.settings.server import ServerSettings
 
@@ -28,6 +40,7 @@ _REFUSALS = (
     HTTPException,
     InputError,
     LearningFailed,
+    LoadingFailed,
     NoSuchDocument,
     RequestValidationError,
     ValidationError,
@@ -36,8 +49,7 @@ _REFUSALS = (
 
 
 def make_app(
-    engine: Engine,
-    database: Database,
+    pairs: LanguagePairs,
     settings: ServerSettings,
     log: Callable[[str], None],
     warn: Callable[[str], None],
@@ -46,8 +58,9 @@ def make_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
         watchers = [
-            threading.Thread(target=Watcher(engine, *watched, log, warn).run, args=(stopped,))
-            for watched in (settings.watch_files or {}).items()
+            threading.Thread(target=Watcher(pair, *watched, log, warn).run, args=(stopped,))
+            for pair in pairs
+            for watched in pair.watch_files.items()
         ]
         for watcher in watchers:
             watcher.start()
@@ -55,20 +68,26 @@ def make_app(
             yield
         finally:
             stopped.set()
+            app.state.ahead.stop()
             for watcher in watchers:
                 watcher.join()
-            engine.close()
+            for pair in pairs:
+                pair.close()
 
     # FastAPI's own documentation pages would fetch scripts from outside.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.state.engine, app.state.database, app.state.settings = engine, database, settings
+    app.state.pairs, app.state.settings = pairs, settings
+    app.state.ahead, app.state.downloads = Ahead(warn), translated_files.Downloads()
     routes = APIRouter()
     routes.add_api_route("/", _page)
-    routes.include_router(connectors.router)
-    routes.include_router(weblate.router)
+    for router in (connectors.router, offer.router, translated_files.router, weblate.router):
+        routes.include_router(router)
+    for prefix in opus_cat.PREFIXES:
+        routes.include_router(opus_cat.router, prefix=prefix)
+    routes.add_api_route("/api/pairs", _list_pairs, dependencies=[Depends(key_in_header)])
     for router in (editing.router, history.router, lookup.router, profile_routes.router):
         routes.include_router(router, prefix="/api", dependencies=[Depends(key_in_header)])
-    for prefix in ("", "/p/{profile}"):
+    for prefix in ("", "/p/{profile}", "/pair/{pair}", "/pair/{pair}/p/{profile}"):
         app.include_router(routes, prefix=prefix)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_middleware(Guard, has_key=bool(settings.api_key))
@@ -79,6 +98,13 @@ def make_app(
 
 def _page(_: Profile) -> FileResponse:
     return FileResponse(_PAGE / "index.html")
+
+
+def _list_pairs(request: Request, own: ThePair) -> list[dict[str, Any]]:
+    return [
+        {"name": pair.name, "loaded": pair.is_loaded, "current": pair is own}
+        for pair in request.app.state.pairs
+    ]
 
 
 def _refuse(_: Request, error: Exception) -> JSONResponse:
@@ -92,6 +118,8 @@ def _refuse(_: Request, error: Exception) -> JSONResponse:
         status, message = 503, f"The journal cannot be used, so nothing was stored: {error}"
     elif isinstance(error, LearningFailed):
         status = 503
+    elif isinstance(error, LoadingFailed):
+        status = 500  # After a 503, Weblate would stop asking for the other pairs too.
     elif isinstance(error, RequestValidationError | ValidationError):
         problem = error.errors()[0]
         names = [part for part in problem["loc"] if isinstance(part, str)]

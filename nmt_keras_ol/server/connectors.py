@@ -1,17 +1,18 @@
 """LibreTranslate's and Apertium's protocols, which translators' tools already speak."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
-from pydantic import BaseModel
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.context import Fields, Profile, TheEngine, with_warning
-from nmt_keras_ol.server.engine import Engine
-from nmt_keras_ol.server.journal import Lesson
+from nmt_keras_ol.server.context import Fields, ThePairs, profile_in, with_warning
+from nmt_keras_ol.server.detection import confidences
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, REQUEST_TEXTS, TEXT_CHARACTERS, Text
+from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs, LoadingFailed
+from nmt_keras_ol.server.records import Lesson
 from nmt_keras_ol.text.copying.blocks import escaped_as_html
-from nmt_keras_ol.text.languages import language_code, same_language
+from nmt_keras_ol.text.languages import language_code
 
 router = APIRouter()
 
@@ -20,55 +21,53 @@ class _Texts(BaseModel):
     q: list[Text]
 
 
-class _Languages(BaseModel):
-    source: str
-    target: str
+class Direction(BaseModel):
+    source: Annotated[str, Field(max_length=64)]
+    target: Annotated[str, Field(max_length=64)]
 
-    def check(self, engine: Engine) -> None:
-        ours = engine.languages
-        source = ours[0] if self.source == "auto" else self.source
-        if not (same_language(source, ours[0]) and same_language(self.target, ours[1])):
-            raise InputError(f"This server translates only from {ours[0]} to {ours[1]}")
+    def pair_in(self, pairs: LanguagePairs, text: str) -> LanguagePair:
+        if self.source != "auto":
+            return pairs.find(self.source, self.target)
+        sources = {pair.languages[0]: None for pair in pairs.matching(None, self.target)}
+        if len(sources) < 2:
+            return pairs.find(None, self.target)
+        return pairs.find(next(iter(confidences(text, sources))), self.target)
 
 
-class _Suggestion(_Languages):
+class _Translation(Direction):
+    format: Any = "text"
+    alternatives: Annotated[int, Field(ge=0)] | None = None
+
+
+class _Suggestion(Direction):
     q: Text
     s: Text
 
 
-@router.api_route("/languages", methods=["GET", "POST"])
-def languages(engine: TheEngine, _: Profile) -> list[dict[str, Any]]:
-    """It needs no key, as Weblate sends none."""
-    source, target = map(language_code, engine.languages)
-    return [
-        {"code": source, "name": source, "targets": [target]},
-        {"code": target, "name": target, "targets": []},
-    ]
-
-
 @router.post("/translate")
-def translate(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, Any]:
+def translate(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
     if "langpair" in fields:
-        return translate_for_apertium(engine, profile, fields)
-    is_list, asked = isinstance(fields.get("q"), list), _Languages(**fields)
-    texts = _checked_texts(fields.get("q") if is_list else [fields.get("q")])
-    is_weblates_check = (texts, asked.source, asked.target) == (["test"], "en", "de")
-    try:
-        asked.check(engine)
-    except InputError:
-        if not is_weblates_check:
-            raise
-        return {"translatedText": [""] if is_list else ""}
-    found = engine.translate(profile, texts)
-    if fields.get("format") == "html":
-        found = list(map(escaped_as_html, found))
-    return {"translatedText": found if is_list else found[0]}
+        return translate_for_apertium(request, pairs, fields)
+    asked, texts = _Translation(**fields), _texts_in(fields)
+    if _is_weblates_check(pairs, asked, texts):
+        answers: dict[str, list[Any]] = {"translatedText": [""]}
+    else:
+        answers = _translated(request, pairs, asked, texts)
+    is_list = isinstance(fields.get("q"), list)
+    return {name: each if is_list else each[0] for name, each in answers.items()}
+
+
+@router.post("/detect")
+def detect(pairs: ThePairs, fields: Fields) -> list[dict[str, Any]]:
+    found = confidences("\n".join(_texts_in(fields)), pairs.languages())
+    return [{"confidence": share, "language": code} for code, share in found.items()]
 
 
 @router.post("/suggest")
-def suggest(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, Any]:
+def suggest(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
     suggestion = _Suggestion(**fields)
-    suggestion.check(engine)
+    pair = suggestion.pair_in(pairs, suggestion.q)
+    profile, engine = profile_in(pair, request), pair.engine()
     [post_edit_id] = engine.teach(profile, [Lesson(suggestion.q, suggestion.s, None, "suggest")])
     return with_warning(
         {"success": True, "id": post_edit_id}, engine.warning(suggestion.q, suggestion.s)
@@ -76,19 +75,57 @@ def suggest(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, An
 
 
 @router.get("/translate")
-def translate_for_apertium(engine: TheEngine, profile: Profile, fields: Fields) -> dict[str, Any]:
+def translate_for_apertium(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
     """OmegaT shows the reason for a refusal only if HTTP's own status is 200."""
     source, _, target = str(fields.get("langpair", "")).partition("|")
     try:
-        _Languages(source=source, target=target).check(engine)
-        [text] = engine.translate(profile, _checked_texts([fields.get("q")]))
-    except InputError as error:
+        texts = _checked_texts([fields.get("q")])
+        pair = Direction(source=source, target=target).pair_in(pairs, texts[0])
+        profile = profile_in(pair, request)
+        [text] = pair.engine().translate(profile, texts)
+    except (InputError, LoadingFailed) as error:
         return {"responseData": None, "responseDetails": str(error), "responseStatus": 400}
     return {
         "responseData": {"translatedText": text},
         "responseDetails": None,
         "responseStatus": 200,
     }
+
+
+def _is_weblates_check(pairs: LanguagePairs, asked: Direction, texts: list[str]) -> bool:
+    """It must succeed whatever our languages are, and it does not wait for a model to load."""
+    if (texts, asked.source, asked.target) != (["test"], "en", "de"):
+        return False
+    return not any(pair.is_loaded for pair in pairs.matching("en", "de"))
+
+
+def _translated(
+    request: Request, pairs: LanguagePairs, asked: _Translation, texts: list[str]
+) -> dict[str, list[Any]]:
+    """Each field of the answer, with a value for each text."""
+    pair = asked.pair_in(pairs, "\n".join(texts))
+    profile, engine = profile_in(pair, request), pair.engine()
+    found = engine.translate(profile, texts)
+    is_html = asked.format == "html"
+    answers: dict[str, list[Any]] = {
+        "translatedText": list(map(escaped_as_html, found)) if is_html else found
+    }
+    if asked.source == "auto":
+        code = language_code(pair.languages[0])
+        share = confidences("\n".join(texts), pairs.languages())[code]
+        answers["detectedLanguage"] = [{"confidence": share, "language": code}] * len(texts)
+    if count := asked.alternatives:
+        answers["alternatives"] = []
+        for text, best in zip(texts, found, strict=True):
+            is_one_segment = not (is_html or "\n" in text.strip())
+            options = engine.n_best(profile, text, count + 1) if is_one_segment else []
+            answers["alternatives"].append([o for o in options if o != best.strip()][:count])
+    return answers
+
+
+def _texts_in(fields: dict[str, Any]) -> list[str]:
+    given = fields.get("q")
+    return _checked_texts(given if isinstance(given, list) else [given])
 
 
 def _checked_texts(texts: Any) -> list[str]:

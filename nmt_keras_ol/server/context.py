@@ -1,4 +1,4 @@
-"""What a route learns from a request: its profile, its fields, and whether it has the key."""
+"""What a route learns from a request: its pair, profile and fields, and whether it has the key."""
 
 import hmac
 from typing import Annotated, Any
@@ -8,16 +8,35 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
 
-async def _engine(request: Request) -> Engine:
-    return request.app.state.engine
+async def _pairs(request: Request) -> LanguagePairs:
+    """All of them, or the one that the address names."""
+    pairs, name = request.app.state.pairs, request.path_params.get("pair")
+    if name is None:
+        return pairs
+    if pair := pairs.named(name):
+        return LanguagePairs([pair])
+    raise HTTPException(404, f"There is no such pair, but {', '.join(p.name for p in pairs)}")
 
 
-def _profile(request: Request) -> str:
-    name = request.path_params.get("profile", DEFAULT_PROFILE)
-    return request.app.state.engine.journal.profile_names.checked(name)
+async def _pair(request: Request) -> LanguagePair:
+    return (await _pairs(request)).first
+
+
+def _engine(pair: "ThePair") -> Engine:
+    return pair.engine()
+
+
+def _profile(request: Request, pair: "ThePair") -> str:
+    return profile_in(pair, request)
+
+
+def profile_in(pair: LanguagePair, request: Request) -> str:
+    """The one that the address names."""
+    return pair.journal.profile_names.checked(request.path_params.get("profile", DEFAULT_PROFILE))
 
 
 async def _fields(request: Request) -> dict[str, Any]:
@@ -67,6 +86,8 @@ def attachment(content: bytes, name: str) -> Response:
     return Response(content, media_type="application/octet-stream", headers=headers)
 
 
+ThePairs = Annotated[LanguagePairs, Depends(_pairs)]
+ThePair = Annotated[LanguagePair, Depends(_pair)]
 TheEngine = Annotated[Engine, Depends(_engine)]
 Profile = Annotated[str, Depends(_profile)]
 Fields = Annotated[dict[str, Any], Depends(_fields)]

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Response
 from pydantic import BaseModel, Field
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment, with_warning
+from nmt_keras_ol.server.context import Body, Profile, TheEngine, ThePair, attachment, with_warning
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.limits import BODY_BYTES, DOCUMENT_SEGMENTS, Text
 from nmt_keras_ol.text.copying.markup import Markup
@@ -14,8 +14,8 @@ from nmt_keras_ol.text.copying.markup import Markup
 router = APIRouter()
 
 
-async def _documents(request: Request, engine: TheEngine, profile: Profile) -> Documents:
-    return Documents(request.app.state.database, engine, profile)
+async def _documents(pair: ThePair, engine: TheEngine, profile: Profile) -> Documents:
+    return Documents(pair.database, engine, profile)
 
 
 TheDocuments = Annotated[Documents, Depends(_documents)]

@@ -14,6 +14,7 @@ from nmt_keras_ol.server.records import Lesson, Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.turns import Turns
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
+from nmt_keras_ol.text.copying.placement import Links
 
 _TURN_TEXTS = 16  # A long request gives way to others after this many.
 AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
@@ -47,6 +48,12 @@ class Engine:
             return self._in_turn(lambda: self._caught_up(profile).translate(chunk))
 
         return [text for chunk in chunks(texts, _TURN_TEXTS) for text in work(chunk)]
+
+    def n_best(self, profile: str, text: str, n: int) -> list[str]:
+        return self._in_turn(lambda: self._caught_up(profile).n_best(text, n))
+
+    def links(self, profile: str, source: str, target: str) -> Links | None:
+        return self._in_turn(lambda: self._caught_up(profile).links(source, target))
 
     def translate_frozen(self, text: str) -> str:
         return self._in_turn(lambda: self._model.translate_frozen(text))

@@ -1,16 +1,23 @@
 """What every request must pass: it comes from no other site, and it is not too large."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nmt_keras_ol.server.limits import BODY_BYTES, UPLOAD_BYTES
 
-_UPLOADS = ("/api/documents", "/api/import")
+_UPLOADS = ("/api/documents", "/api/import", "/translate_file", "/Customize")
+# With a key, any site may call these, as LibreTranslate's web clients do.
+_FOR_ANY_SITE = re.compile(
+    r"(/pair/[^/]+)?(/p/[^/]+)?/(detect|download_file/[^/]+|frontend/settings|health|languages"
+    r"|suggest|translate|translate_file)"
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -26,10 +33,20 @@ class Guard:
     def __init__(self, app: ASGIApp, has_key: bool) -> None:
         self._app = app
         self._has_key = has_key
+        self._for_any_site = CORSMiddleware(
+            self._limited, ["*"], ["GET", "POST"], allow_headers=["Authorization"]
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if self._has_key and _FOR_ANY_SITE.fullmatch(scope["path"]):
+            return await self._for_any_site(scope, receive, send)
+        await self._limited(scope, receive, send, self._foreign(scope, Headers(scope=scope)))
+
+    async def _limited(
+        self, scope: Scope, receive: Receive, send: Send, refusal: HTTPException | None = None
+    ) -> None:
         limit, received = UPLOAD_BYTES if scope["path"].endswith(_UPLOADS) else BODY_BYTES, 0
         too_large = HTTPException(413, f"The request is over the limit of {limit // 2**20} MiB")
 
@@ -45,9 +62,8 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers = Headers(scope=scope)
-        is_large = int(headers.get("content-length", 0)) > limit
-        refusal = self._foreign(scope, headers) or (too_large if is_large else None)
+        is_large = int(Headers(scope=scope).get("content-length", 0)) > limit
+        refusal = refusal or (too_large if is_large else None)
         app = JSONResponse({"error": refusal.detail}, refusal.status_code) if refusal else self._app
         await app(scope, receive_counting, send_with_headers)
 

@@ -7,6 +7,7 @@ from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point
+from nmt_keras_ol.text.copying.placement import Links
 
 
 class Profile:
@@ -53,6 +54,20 @@ class Profile:
     def complete(self, source: str, prefix: str) -> str:
         self._model.pipeline.label_weights(self.point)
         return self._model.pipeline.complete(source, prefix, self._memory_to_search())
+
+    def n_best(self, text: str, n: int) -> list[str]:
+        """At most as many as the beam holds."""
+        pipeline = self._model.pipeline
+        pipeline.label_weights(self.point)
+        n = min(n, pipeline.settings.beam_size)
+        return [each.text for each in pipeline.n_best([text], n, self._memory_to_search())[0]]
+
+    def links(self, source: str, target: str) -> Links | None:
+        """The attention between their words, unless the source is too long for the model."""
+        if not self._model.pipeline.fits(source):
+            return None
+        [found] = self._model.pipeline.align([source], [target])
+        return Links(found.source_words, found.target_words, found.attention)
 
     def take_in(self, records: Sequence[Record]) -> None:
         """The journal's next rows."""

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.context import TheEngine
+from nmt_keras_ol.server.context import TheEngine, ThePair
 from nmt_keras_ol.server.limits import Text
 
 router = APIRouter()
@@ -29,11 +29,11 @@ def create_profile(engine: TheEngine, new: _NewProfile) -> dict[str, str]:
 
 
 @router.delete("/profiles/{name}")
-def delete_profile(request: Request, engine: TheEngine, name: str) -> dict[str, bool]:
+def delete_profile(pair: ThePair, engine: TheEngine, name: str) -> dict[str, bool]:
     name = engine.journal.profile_names.checked(name)
     if name not in engine.journal.profile_names.all():
         raise HTTPException(404, f"There is no profile {name}")
-    if name in (request.app.state.settings.watch_files or {}):
+    if name in pair.watch_files:
         raise InputError(f"{name} would be learned again: first take it out of WATCH_FILES")
     engine.delete_profile(name)
     return {"removed": True}

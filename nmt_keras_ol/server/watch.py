@@ -1,4 +1,4 @@
-"""Learning from a TMX file that a translator's tool keeps saving."""
+"""Learning from the files that a translator's tool keeps saving."""
 
 import hashlib
 import json
@@ -10,32 +10,31 @@ from pathlib import Path
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.post_edits import source_key
-from nmt_keras_ol.server.engine import Engine
-from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
-from nmt_keras_ol.text.pair_files import read_pairs
+from nmt_keras_ol.server.pairs import LanguagePair
+from nmt_keras_ol.server.records import Lesson
+from nmt_keras_ol.server.watched_files import WatchedFiles
 
 _POLL_SECONDS, _RETRY_SECONDS = 0.5, 5.0
 MOST_TRAINED = 64  # More new pairs than this are an import, if there is a memory to take them.
 
 
 class Watcher:
-    """It looks at the name, not at an open file, so a save by renaming is seen."""
-
     def __init__(
         self,
-        engine: Engine,
+        pair: LanguagePair,
         profile: str,
         path: Path,
         log: Callable[[str], None],
         warn: Callable[[str], None],
     ) -> None:
-        self._engine = engine
+        self._pair = pair
         self._profile = profile
         self._path = path
         self._log = log
         self._warn = warn
-        self._seen: tuple[int, ...] = ()
+        self._files = WatchedFiles(path, pair.languages, warn)
+        self._has_news = False
         self._failure: str | None = None
 
     def run(self, stopped: threading.Event) -> None:
@@ -54,33 +53,26 @@ class Watcher:
             self._failure = None
 
     def _learn_if_saved(self, stopped: threading.Event) -> None:
-        try:
-            status = self._path.stat()
-        except FileNotFoundError:
-            return  # Not saved yet, or between two renamings.
-        version = status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
-        if version == self._seen:
-            return
-        try:
-            pairs = list(read_pairs(self._path, *self._engine.languages))
-        except InputError as error:
-            self._warn(f"not learned, until the file is saved again: {error}")
-        else:
-            self._learn_what_is_new(pairs, stopped)
-        self._seen = version
+        self._has_news = self._files.refresh() or self._has_news
+        if self._has_news:
+            self._learn_what_is_new(stopped)
+            self._has_news = False
 
-    def _learn_what_is_new(self, pairs: list[tuple[str, str]], stopped: threading.Event) -> None:
+    def _learn_what_is_new(self, stopped: threading.Event) -> None:
         """New since the last save, so that an old pair never overrides a later correction."""
-        journal, profile = self._engine.journal, self._profile
+        journal, profile = self._pair.journal, self._profile
         before, undone = journal.watched(profile), journal.undone_pairs(profile)
-        by_digest = {_digest(pair): pair for pair in pairs}
-        journal.unwatch(profile, before - by_digest.keys())
+        by_digest = {_digest(saved): pair for saved, pair in self._files.pairs().items()}
+        if self._files.are_all_read:
+            journal.unwatch(profile, before - by_digest.keys())
         new = {
             digest: (source, target)
             for digest, (source, target) in by_digest.items()
             if digest not in before and (source_key(source), target) not in undone
         }
-        trains = len(new) <= MOST_TRAINED or not self._engine.has_memory
+        if not new:
+            return  # So the model need not be loaded.
+        trains = len(new) <= MOST_TRAINED or not self._pair.engine().has_memory
         lessons = [
             Lesson(source, target, None, "watch", trains, watched_digest=digest)
             for digest, (source, target) in new.items()
@@ -97,19 +89,19 @@ class Watcher:
 
     def _teach(self, lessons: Sequence[Lesson], remarks: Counter[str]) -> int:
         """Returns how many were stored, and counts what there is to say of them in `remarks`."""
-        short = []
+        engine, short = self._pair.engine(), []
         for lesson in lessons:
             if max(len(lesson.source), len(lesson.target)) > TEXT_CHARACTERS:
                 remarks[f"Not learned. A text has at most {TEXT_CHARACTERS} characters"] += 1
             else:
                 short.append(lesson)
         try:
-            self._engine.teach(self._profile, short)
+            engine.teach(self._profile, short)
         except InputError as refusal:
             remarks[f"Not learned. {refusal}"] += len(short)
             return 0
         for lesson in short:
-            if lesson.trains and (warning := self._engine.warning(lesson.source, lesson.target)):
+            if lesson.trains and (warning := engine.warning(lesson.source, lesson.target)):
                 remarks[warning] += 1
         return len(short)
 

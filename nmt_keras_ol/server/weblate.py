@@ -6,12 +6,11 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from nmt_keras_ol.server.context import Body, Profile, TheEngine, with_warning
+from nmt_keras_ol.server.context import Body, ThePairs, profile_in, with_warning
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import Text
 from nmt_keras_ol.text.formats.base import Pair
 from nmt_keras_ol.text.formats.plurals import PluralRule
-from nmt_keras_ol.text.languages import same_language
 
 router = APIRouter()
 # Other events also have a target: a comment, an open suggestion, or a machine's translation.
@@ -46,9 +45,7 @@ class _Change(BaseModel):
 
 
 @router.post("/weblate")
-def learn_change(
-    request: Request, engine: TheEngine, profile: Profile, body: Body
-) -> dict[str, Any]:
+def learn_change(request: Request, pairs: ThePairs, body: Body) -> dict[str, Any]:
     """The signature stands for the API key, which Weblate cannot send here."""
     if not (secret := request.app.state.settings.webhook_secret):
         raise HTTPException(403, "Start the server with WEBHOOK_SECRET to accept webhooks")
@@ -56,13 +53,16 @@ def learn_change(
         payload = Webhook(secret).verify(body, dict(request.headers))
     except (ValueError, WebhookVerificationError):
         raise HTTPException(403, "The signature is wrong, missing or too old") from None
-    change, lessons = _Change.model_validate(payload), []
-    is_ours = same_language(change.translation, engine.languages[1])
-    if is_ours and change.action in _BY_A_TRANSLATOR:
-        lessons = [
-            Lesson(source, target, None, "weblate", place=f"weblate:{change.change_id}")
-            for source, target in change.pairs()
-        ]
+    change = _Change.model_validate(payload)
+    # An event does not name its source language.
+    ours = pairs.matching(pairs.first.languages[0], change.translation)
+    if not (ours and change.action in _BY_A_TRANSLATOR):
+        return {"learned": 0}
+    lessons = [
+        Lesson(source, target, None, "weblate", place=f"weblate:{change.change_id}")
+        for source, target in change.pairs()
+    ]
+    profile, engine = profile_in(ours[0], request), ours[0].engine()
     learned = len(engine.teach(profile, lessons, once=True))
     warnings = (engine.warning(lesson.source, lesson.target) for lesson in lessons)
     return with_warning({"learned": learned}, next(filter(None, warnings), None))

@@ -18,6 +18,7 @@ from nmt_keras_ol.server.app import make_app
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import Journal, Lesson
+from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 from nmt_keras_ol.server.profiles import IDLE_BYTES, Profiles
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.settings.server import ServerSettings
@@ -35,9 +36,10 @@ def number(variable):
 
 
 class Pipeline:
-    codec = SimpleNamespace(source_language="en", target_language="fr")
+    settings = SimpleNamespace(beam_size=4)
 
-    def __init__(self):
+    def __init__(self, languages=("en", "fr")):
+        self.codec = SimpleNamespace(source_language=languages[0], target_language=languages[1])
         self.weight = keras.Variable(1, dtype="int64", trainable=False)
         self.model = SimpleNamespace(weights=[self.weight])
         self.searches = 0
@@ -53,6 +55,13 @@ class Pipeline:
         self.searches += 1
         state = number(self.weight), list(memory)
         return [memory.exact(text) or str(checksum(text, state)) for text in texts]
+
+    def n_best(self, texts, n, memory):
+        [best] = self.translate_keeping_lines(texts, memory)
+        return [[SimpleNamespace(text=best + "!" * rank) for rank in range(n)]]
+
+    def fits(self, source):
+        return False  # So there is no attention.
 
     def complete(self, source, prefix, memory):
         return prefix + self.translate_keeping_lines([source], memory)[0]
@@ -82,29 +91,38 @@ class Weights:
 class Parts:
     """`memory` and `weights` say which of the two learn."""
 
-    def __init__(self, folder, memory=True, weights=True, most=8, idle_bytes=IDLE_BYTES):
+    def __init__(
+        self,
+        folder,
+        memory=True,
+        weights=True,
+        most=8,
+        idle_bytes=IDLE_BYTES,
+        languages=("en", "fr"),
+    ):
         self.folder, self.warnings, self.lines = folder, [], []
-        self.pipeline = Pipeline()
+        self.pipeline = Pipeline(languages)
         self.weights = Weights(self.pipeline.weight) if weights else None
         learner = PostEditLearner(self.weights, memory)
         base = Memory([PostEdit("Base", "Socle")] if memory else [])
         self.model = SharedModel(self.pipeline, learner, base, Memory())
         self._resources = ExitStack()
-        self.database = Database(folder / "journal.sqlite", ("en", "fr"))
+        self.database = Database(folder / "journal.sqlite", languages)
         self._resources.enter_context(self.database)
         self.journal, warn = Journal(self.database), self.warnings.append
         self.profiles = Profiles(self.model, self.journal, folder, warn, most, idle_bytes)
         self.engine = Engine(self.model, self.profiles, self.journal, warn)
         self._resources.callback(self.engine.close)
         self.engine.warm_up()
+        self.pair = LanguagePair(self.engine.languages, self.database, lambda _: self.engine)
 
     def close(self):
         self._resources.close()
 
     def client(self, **keys):
         settings = ServerSettings(**keys)
-        app = make_app(self.engine, self.database, settings, print, self.warnings.append)
-        return TestClient(app, base_url="http://localhost")
+        self.pair.watch_files = settings.watch_files or {}
+        return client_of([self.pair], settings, self.warnings.append)
 
     def teach(self, profile, *pairs):
         lessons = (Lesson(*pair, None, "suggest") for pair in pairs)
@@ -136,6 +154,11 @@ class Parts:
         self.database.rows(f"PRAGMA max_page_count = {pages + spare_pages}")
         yield
         self.database.rows("PRAGMA max_page_count = 1000000")
+
+
+def client_of(language_pairs, settings, warn=print):
+    app = make_app(LanguagePairs(language_pairs), settings, print, warn)
+    return TestClient(app, base_url="http://localhost")
 
 
 def pairs(count, name="Line"):

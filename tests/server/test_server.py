@@ -158,7 +158,7 @@ def test_bad_requests_get_a_reason_and_teach_nothing(server):
         ("suggest", dict(data=good | dict(s="a" * 10_001)), 400, "s: String should have at most"),
         ("suggest", dict(content=json.dumps(good)), 400, "source: Field"),  # Not marked as JSON
         ("suggest", dict(data=good | dict(api_key="é")), 403, "Invalid API key"),
-        ("suggest", dict(data=good, headers={"Origin": "http://other.test"}), 403, "other sites"),
+        ("api/import", dict(headers={"Origin": "http://other.test"}), 403, "other sites"),
         ("translate", dict(json=good | dict(q=["a"] * 201)), 400, "at most 200"),
         ("translate", dict(json=good | dict(q=3)), 400, "q must be a string"),
         ("translate", dict(json=[]), 400, "not a JSON object"),
@@ -181,6 +181,9 @@ def test_serve_refuses_before_it_loads(server, refusal, checkpoint):
     idle = dict(ONLINE_OPTIMIZER="none", MEMORY=False, WATCH_FILES="a.tmx")
     assert "nothing would learn from WATCH_FILES" in refusal(**keys, **idle)
     assert "hunter2" not in refusal(**keys, WEBHOOK_SECRET="hunter2!")
+    assert "translates en-fr: name its model" in refusal(**keys, LANGUAGE_PAIRS="en-de")
+    missing = refusal(**keys, LANGUAGE_PAIRS={"en-de": "no.keras"})
+    assert "LANGUAGE_PAIRS, en-de: There is no model" in missing
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="the page needs chromium on PATH")

@@ -13,7 +13,7 @@ class Watching:
     def __init__(self, parts):
         self.path = parts.folder / "project_save.tmx"
         self.watcher = Watcher(
-            parts.engine, "a", self.path, parts.lines.append, parts.warnings.append
+            parts.pair, "a", self.path, parts.lines.append, parts.warnings.append
         )
 
     def save(self, pairs):

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from standardwebhooks import Webhook
 
+from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 from nmt_keras_ol.server.weblate import learn_change
 
 SECRET = "c2VjcmV0"
@@ -27,9 +28,11 @@ def learned(model_language, **change):
         "webhook-signature": Webhook(SECRET).sign("a", now, body),
     }
     state = SimpleNamespace(settings=SimpleNamespace(webhook_secret=SECRET))
-    request = SimpleNamespace(headers=headers, app=SimpleNamespace(state=state))
-    engine = SimpleNamespace(languages=("en", model_language), teach=teach, warning=lambda *_: None)
-    learn_change(request, engine, "a", body.encode())
+    request = SimpleNamespace(headers=headers, app=SimpleNamespace(state=state), path_params={})
+    engine = SimpleNamespace(teach=teach, warning=lambda *_: None)
+    database = SimpleNamespace(rows=lambda *_: [])
+    pair = LanguagePair(("en", model_language), database, lambda _: engine)
+    learn_change(request, LanguagePairs([pair]), body.encode())
     return taught
 
 

@@ -138,7 +138,7 @@ def _places(source: str, marks: Sequence[Mark], target: str, links: Links | None
     starts = [unit.start() for unit in source_units]
     span_of = np.searchsorted([mark.offset for mark in marks], starts, side="right")
     members = span_of[:, None] == np.arange(len(marks) + 1)
-    spans = _best_monotone(_affinity(source_units, target_units, links) @ members, members.any(0))
+    spans = _best_monotone(affinities(source_units, target_units, links) @ members, members.any(0))
     places: list[int] = []
     for number, mark in enumerate(marks):
         following = int(np.searchsorted(spans, number, side="right"))
@@ -150,7 +150,7 @@ def _places(source: str, marks: Sequence[Mark], target: str, links: Links | None
     return places
 
 
-def _affinity(
+def affinities(
     source: Sequence[re.Match[str]], target: Sequence[re.Match[str]], links: Links | None
 ) -> NDArray[np.floating]:
     """Attention is rough, so like spelling and like position also count."""

@@ -1,0 +1,113 @@
+"""The server's language pairs. Each has its own journal, and its own model once it is asked for."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import langcodes
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.server.journal import Journal
+from nmt_keras_ol.settings.server import pair_name
+from nmt_keras_ol.text.languages import language_code, language_tag, same_language
+
+# Loading takes all the cores and, for a while, far more memory than a loaded model.
+_ONE_LOAD_AT_A_TIME = threading.Lock()
+
+
+class LoadingFailed(RuntimeError):
+    """A pair's model could not be loaded. The message is one line."""
+
+
+class LanguagePair:
+    def __init__(
+        self,
+        languages: tuple[str, str],
+        database: Database,
+        load: Callable[[Journal], Engine],
+        watch_files: Mapping[str, Path] | None = None,
+    ) -> None:
+        self.languages = languages
+        self.name = pair_name(languages)
+        self.database = database
+        self.journal = Journal(database)
+        self.watch_files = watch_files or {}
+        self._load = load
+        self._engine: Engine | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._engine is not None
+
+    def engine(self) -> Engine:
+        """The first call waits for the model. After a failure, the next call tries again."""
+        try:
+            return self._engine or self.load()
+        except Exception as error:  # The other pairs go on.
+            reason = " ".join(str(error).split())[:300] or type(error).__name__
+            raise LoadingFailed(f"The model of {self.name} cannot be loaded: {reason}") from error
+
+    def load(self) -> Engine:
+        with _ONE_LOAD_AT_A_TIME:
+            self._engine = self._engine or self._load(self.journal)
+            return self._engine
+
+    def close(self) -> None:
+        with _ONE_LOAD_AT_A_TIME:
+            if self._engine:
+                self._engine.close()
+
+
+class LanguagePairs:
+    """The first one answers wherever a request names no languages."""
+
+    def __init__(self, pairs: Sequence[LanguagePair]) -> None:
+        self._pairs = pairs
+        self.first = pairs[0]
+
+    def __iter__(self) -> Iterator[LanguagePair]:
+        return iter(self._pairs)
+
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(language for pair in self for language in pair.languages))
+
+    def named(self, name: str) -> LanguagePair | None:
+        return next((pair for pair in self if pair.name.lower() == name.lower()), None)
+
+    def matching(self, source: str | None, target: str) -> list[LanguagePair]:
+        """Those of just these regions come first. With no `source`, any will do."""
+        sides = [(1, _standard(target))]
+        if source is not None:
+            sides.append((0, _standard(source)))
+
+        def fits(pair: LanguagePair) -> bool:
+            return all(same_language(code, _standard(pair.languages[n])) for n, code in sides)
+
+        def nearness(pair: LanguagePair) -> int:
+            return sum(_nearness(code, _standard(pair.languages[n])) for n, code in sides)
+
+        return sorted(filter(fits, self), key=nearness, reverse=True)
+
+    def find(self, source: str | None, target: str) -> LanguagePair:
+        if found := self.matching(source, target):
+            return found[0]
+        offered = ", ".join("from {} to {}".format(*pair.languages) for pair in self)
+        raise InputError(f"This server translates only {offered}")
+
+
+def _standard(code: str) -> str:
+    """`fr-fr` for memoQ's `fre-FR`."""
+    base, hyphen, rest = language_tag(code).lower().partition("-")
+    with contextlib.suppress(ValueError):
+        base = langcodes.standardize_tag(base)
+    return base + hyphen + rest
+
+
+def _nearness(asked: str, ours: str) -> int:
+    """A model of no region suits better than that of another region."""
+    if asked == ours:
+        return 2
+    return 1 if ours == language_code(ours) else 0

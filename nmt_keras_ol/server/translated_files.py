@@ -1,0 +1,87 @@
+"""LibreTranslate's translation of a whole file, which is then fetched from an address."""
+
+import secrets
+import threading
+import time
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.datastructures import UploadFile
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.connectors import Direction
+from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
+from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
+from nmt_keras_ol.text.formats.base import Filling
+from nmt_keras_ol.text.pair_files import open_document
+
+router = APIRouter()
+ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]
+KEPT_SECONDS, KEPT_BYTES = 30 * 60, 4 * UPLOAD_BYTES
+
+
+class _Download(NamedTuple):
+    name: str
+    content: bytes
+    made: float
+
+
+class Downloads:
+    """They are kept in RAM alone. The address stands for the key, which clients do not send."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, _Download] = {}  # The oldest comes first.
+        self._lock = threading.Lock()
+
+    def add(self, name: str, content: bytes) -> str:
+        token = f"{secrets.token_urlsafe(24)}{PureWindowsPath(name).suffix}"
+        with self._lock:
+            self._make_room(len(content))
+            self._kept[token] = _Download(name, content, time.monotonic())
+        return token
+
+    def get(self, token: str) -> _Download | None:
+        with self._lock:
+            self._make_room(0)
+            return self._kept.get(token)
+
+    def _make_room(self, size: int) -> None:
+        size += sum(len(download.content) for download in self._kept.values())
+        for token, download in list(self._kept.items()):
+            if size > KEPT_BYTES or time.monotonic() > download.made + KEPT_SECONDS:
+                size -= len(self._kept.pop(token).content)
+
+
+@router.post("/translate_file")
+def translate_file(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, str]:
+    asked, upload = Direction(**fields), fields.get("file")
+    if not (isinstance(upload, UploadFile) and upload.filename):
+        raise InputError("file: send one file, in a multipart form")
+    path, content = PureWindowsPath(upload.filename), upload.file.read()  # It knows both slashes.
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"{path.name} must end in one of {', '.join(ENDINGS)}")
+    pair = asked.pair_in(pairs, "")
+    if asked.source == "auto" and len(pairs.matching(None, asked.target)) > 1:
+        raise InputError(f"source: name it, as several languages translate into {asked.target}")
+    profile = profile_in(pair, request)
+    document = open_document(content, path.name, pair.languages, "utf-8")
+    numbers = document.to_fill()
+    sources = [document.entries[number].source for number in numbers]
+    if len(sources) > DOCUMENT_SEGMENTS or max(map(len, sources), default=0) > TEXT_CHARACTERS:
+        raise InputError(
+            f"{path.name} has over {DOCUMENT_SEGMENTS} segments, or one of over {TEXT_CHARACTERS} "
+            "characters: use MODE=translate"
+        )
+    drafts = (Filling(text, reviewed=False) for text in pair.engine().translate(profile, sources))
+    translated = document.filled(dict(zip(numbers, drafts, strict=True)))
+    name = f"{path.stem}_{pair.languages[1]}{path.suffix.lower().replace('.pot', '.po')}"
+    token = request.app.state.downloads.add(name, translated)
+    return {"translatedFileUrl": f"{request.base_url}download_file/{token}"}
+
+
+@router.get("/download_file/{token}")
+def download_file(request: Request, token: str) -> Response:
+    if not (download := request.app.state.downloads.get(token)):
+        raise HTTPException(404, f"There is no such file. One is kept {KEPT_SECONDS // 60} minutes")
+    return attachment(download.content, download.name)
