@@ -40,7 +40,8 @@ def test_a_document_comes_back_in_its_format(translate, tmp_path):
     assert status == 0 and "Translated 2 of 2 segments" in log
     [paragraph] = docx.Document(tmp_path / "store" / "translations.docx").paragraphs
     assert paragraph.text == "Ouvrez le capot. Fermez le capot."
-    assert [run.text for run in paragraph.runs if run.bold] == ["capot"]
+    [bold] = [run.text for run in paragraph.runs if run.bold]
+    assert bold in ("capot", "le capot")  # The model decides where the tag goes.
 
 
 @pytest.mark.parametrize(
