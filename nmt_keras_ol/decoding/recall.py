@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from nmt_keras_ol.decoding.scoring import PairReader
+from nmt_keras_ol.decoding.scoring import BATCH_TOKENS, PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.memory.voters import FITS, Voters
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
 
 _VOTER_STEP = 64
+_TRANSFORMER_BATCH_TOKENS = 160  # It takes no steps in time, so padding costs more than a call.
 _PRIOR_VECTORS = 8  # With few stored vectors, each dimension's variance leans on the others'.
 
 
@@ -35,7 +36,8 @@ class Recall:
     def __init__(self, network: Network, strength: float) -> None:
         self._network = network
         self._strength = strength
-        self._read = PairReader(self._read_keys, SHAPE_STEP)
+        tokens = BATCH_TOKENS if network.is_recurrent else _TRANSFORMER_BATCH_TOKENS
+        self._read = PairReader(self._read_keys, SHAPE_STEP, tokens)
         self._last_read: tuple[Any, list[Any]] = None, []
         self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
@@ -118,7 +120,7 @@ class Recall:
         return Output(logits, vectors, attention), (cache, last_words, used)
 
     def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: Any) -> tf.Tensor:
-        with QuickProducts().in_use():
+        with QuickProducts(batched=not self.is_recurrent).in_use():
             return _unit(self._network.read(source_text, state_below).vectors)
 
 

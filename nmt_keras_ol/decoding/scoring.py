@@ -9,7 +9,7 @@ from keras import ops
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizer import PAD, pad, shift_right
 
-_BATCH_TOKENS = 2048  # A batch holds this many rows of logits.
+BATCH_TOKENS = 2048  # A batch holds this many rows of logits.
 
 
 def log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
@@ -21,8 +21,14 @@ def log_probabilities(logits: Tensor, labels: Tensor) -> Tensor:
 class PairReader:
     """Applies `read(source_text, state_below, labels)` to pairs, in batches of similar length."""
 
-    def __init__(self, read: Callable[[Tensor, Tensor, Tensor], Tensor], multiple: int = 1) -> None:
+    def __init__(
+        self,
+        read: Callable[[Tensor, Tensor, Tensor], Tensor],
+        multiple: int = 1,
+        batch_tokens: int = BATCH_TOKENS,
+    ) -> None:
         self._read = read
+        self._batch_tokens = batch_tokens
         self._multiple = multiple
         if keras.backend.backend() == "tensorflow":
             import tensorflow as tf
@@ -36,7 +42,7 @@ class PairReader:
         """Each pair's row of the result, padded as its batch was."""
         rows: dict[int, np.ndarray] = {}
         lengths = [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)]
-        for batch in _batches_of_similar_length(lengths):
+        for batch in _batches_of_similar_length(lengths, self._batch_tokens):
             labels = pad([targets[index] for index in batch], self._multiple)
             source_text = pad([sources[index] for index in batch], self._multiple)
             result = self._read(source_text, shift_right(labels), labels)
@@ -44,10 +50,10 @@ class PairReader:
         return [rows[index] for index in range(len(lengths))]
 
 
-def _batches_of_similar_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+def _batches_of_similar_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > _BATCH_TOKENS:
+        if batch and (len(batch) + 1) * lengths[index] > tokens:
             yield batch
             batch = []
         batch.append(index)
