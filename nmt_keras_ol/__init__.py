@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.online.learner import OnlineLearner
     from nmt_keras_ol.online.weight_learner import Update
+    from nmt_keras_ol.terms.term import Term
     from nmt_keras_ol.text.glossaries.reading import read_glossary
     from nmt_keras_ol.text.pair_files import read_pairs
 
@@ -26,6 +27,7 @@ __all__ = [
     "Hypothesis",
     "InputError",
     "OnlineLearner",
+    "Term",
     "Translator",
     "Update",
     "read_glossary",
@@ -40,6 +42,7 @@ _HOMES = {
     "Alignment": "decoding.alignment",
     "Hypothesis": "decoding.hypothesis",
     "OnlineLearner": "online.learner",
+    "Term": "terms.term",
     "Translator": "decoding.translator",
     "Update": "online.weight_learner",
     "read_glossary": "text.glossaries.reading",

@@ -10,9 +10,13 @@ import keras
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
+from nmt_keras_ol.decoding.terminology import Terminology
 from nmt_keras_ol.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.terms.corrections import Correction
+from nmt_keras_ol.terms.finder import TermFinder
+from nmt_keras_ol.terms.words import key_of
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.copying import icu
 from nmt_keras_ol.text.copying.blocks import translated_by_blocks
@@ -39,6 +43,7 @@ class Pipeline:
         self._views = ModelViews(self.codec, settings.protect_markup)
         self._score = PairReader(lambda x, below, y: log_probabilities(model([x, below]), y))
         self._attend = PairReader(lambda x, below, y: network.read(x, below).attention, SHAPE_STEP)
+        self.terminology = Terminology(network, self._attend)
 
     @functools.cached_property
     def searcher(self) -> "Searcher":
@@ -54,6 +59,9 @@ class Pipeline:
             self.searcher.search(["a"], 1, memory)
             self.searcher.continuation("a", "b", memory)
         self.align(["a"], ["b"])
+        with_a_term = Memory()
+        with_a_term.glossary.add("a", "z")
+        self._with_terms([("a", "b")], with_a_term)
 
     def label_weights(self, label: Hashable) -> None:
         """Promise a new label before any search with other weights. Completions are then faster."""
@@ -109,7 +117,25 @@ class Pipeline:
         plain = typed + self._continuation(plain_source, typed, memory)
         if memory:
             plain = self._repaired(plain_source, plain, len(typed))
+        [plain] = self._with_terms([(plain_source, plain)], memory, len(typed))
         return view.reveal(plain, self._links, prefix)
+
+    def terms_of(self, memory: Memory) -> TermFinder:
+        return memory.finder(self.codec.languages, self.settings.memory_terms)
+
+    def corrections(
+        self, source: str, target: str, shown: str | None, memory: Memory
+    ) -> tuple[Correction, ...]:
+        """What a post-edit teaches about terms. It is to take its source's place in `memory`."""
+        view = self.view_of(source)
+        if not (self.settings.memory_terms and shown and self.fits(view.plain)):
+            return ()
+        plain, before, after = map(clean, (view.plain, view.hide(shown), view.hide(target)))
+        if not all(self.codec.target_fits(self.codec.encode_target(t)) for t in (before, after)):
+            return ()
+        earlier = held[1].corrections if (held := memory.numbered(source)) else ()
+        kept = (each for each in earlier if set(key_of(each.chosen)) <= set(key_of(after)))
+        return tuple(dict.fromkeys([*self.terminology.corrections(plain, before, after), *kept]))
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
         return [float(score) for score in self._score(*self.ids(sources, targets))]
@@ -154,11 +180,23 @@ class Pipeline:
         known = {part: self._known(part, memory) for line in parts.values() for part in line}
         found = {part: [_certain(text)] if text else [] for part, text in known.items()}
         wanted = [part for part, options in found.items() if len(options) < n]
-        for part, options in self.searcher.search(wanted, n, memory).items():
-            if memory:
-                options = [replace(h, text=self._repaired(part, h.text) or part) for h in options]
-            found[part] = distinct(found[part] + options)
+        searched = self.searcher.search(wanted, n, memory)
+        drafts = [
+            (part, (self._repaired(part, each.text) or part) if memory else each.text)
+            for part, options in searched.items()
+            for each in options
+        ]
+        final = iter(self._with_terms(drafts, memory))
+        for part, options in searched.items():
+            found[part] = distinct(found[part] + [replace(h, text=next(final)) for h in options])
         return {text: best_joinings([found[p] for p in line], n) for text, line in parts.items()}
+
+    def _with_terms(
+        self, pairs: Sequence[tuple[str, str]], memory: Memory | None, fixed: int = 0
+    ) -> list[str]:
+        if memory is not None and (finder := self.terms_of(memory)):
+            return self.terminology.applied(pairs, finder, fixed)
+        return [draft for _, draft in pairs]
 
     def _continuation(self, source: str, typed: str, memory: Memory | None) -> str:
         spelt = clean(f"{typed}.")[:-1]  # As the model reads it, but with the space at its end.

@@ -19,6 +19,7 @@ from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.pretrained.fetching import checkpoint_of
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.terms.term import Term
 from nmt_keras_ol.text.tokenizer import pad, shift_right
 
 Location = str | os.PathLike[str]
@@ -41,7 +42,8 @@ class Translator:
         defaults = network_of(model).text.defaults
         self.pipeline = Pipeline(model, defaults.fill(SearchSettings(**search)))
         self.memory: Memory = self.pipeline.network.text.memory if use_memory else Memory()
-        self.memory_in_use = self.memory if use_memory else None
+        self.memory_in_use = self.memory if use_memory else Memory()
+        self.memory_in_use.glossary = self.memory.glossary
 
     @classmethod
     def load(
@@ -64,8 +66,9 @@ class Translator:
         paths = [path] if isinstance(path, str | os.PathLike) else path
         files = [checkpoint_of(each, (src_lan, trg_lan)) for each in paths]
         translator = cls(load_combined(files, ensemble, weights), **search)
-        if translator.memory_in_use is None:  # So that plain `model.save` leaves it out too.
-            translator.pipeline.network.text.memory.clear()
+        if (own := translator.pipeline.network.text.memory) is not translator.memory:
+            own.clear()  # So that plain `model.save` leaves it out too.
+            own.glossary.clear()
         return translator
 
     def save(self, path: Location) -> None:
@@ -77,7 +80,7 @@ class Translator:
         """Write a TensorFlow SavedModel, search included, to a new folder."""
         from nmt_keras_ol.decoding.export import export_saved_model
 
-        if self.memory_in_use:
+        if self.memory_in_use or self.memory.glossary:
             warnings.warn("a SavedModel has the weights, but not the memory", stacklevel=2)
         export_saved_model(self.model, self.pipeline.searcher.beam_search(), Path(folder))
 
@@ -117,8 +120,22 @@ class Translator:
         return [(each.source, each.target) for each in self.memory]
 
     def forget(self) -> None:
-        """Empty the memory. What the weights have learned stays."""
+        """Empty the memory and the glossary. What the weights have learned stays."""
         self.memory.clear()
+        self.memory.glossary.clear()
+
+    def add_terms(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Put (source, target) terms in the glossary, which outranks what was learned.
+
+        A later translation of a source replaces an earlier. An empty one means that the source
+        has no term, not even a learned one.
+        """
+        for source, target in pairs:
+            self.memory.glossary.add(source, target)
+
+    def terms(self) -> list[Term]:
+        """The learned terms that now hold, newest first, and then the glossary's."""
+        return self.pipeline.terms_of(self.memory_in_use).terms()
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
         """`log p(target | source)` of each pair, summed over the tokens and the end mark."""

@@ -6,6 +6,7 @@ import math
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -51,6 +52,12 @@ class SentenceIndex:
         twin._postings.update((term, found[:]) for term, found in self._postings.items())
         twin._sizes, twin._live = self._sizes[:], self._live
         return twin
+
+    def newest_with(self, spellings: Iterable[str]) -> list[int]:
+        """Sentences that may have one of these spellings of a word, newest first."""
+        words = (max(_WORD.findall(spelling), key=len) for spelling in spellings)
+        found = {n for word in words for n in self._postings.get(word, ())[-_NEWEST_POSTINGS:]}
+        return sorted(found, reverse=True)
 
     def covering(self, sentence: str, count: int) -> list[int]:
         """Each pick shares most with the sentence, and then what it shares counts for less.

@@ -4,16 +4,20 @@ import bisect
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.index import SentenceIndex
+from nmt_keras_ol.terms.corrections import Correction
+from nmt_keras_ol.terms.finder import TermFinder
+from nmt_keras_ol.terms.glossary import Glossary
+from nmt_keras_ol.terms.learned import LearnedTerms
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.copying.substitution import Languages, Pair, exact_translation, shape
 
-MEMORY_FORMAT = 1
+MEMORY_FORMAT = 2  # The first had no corrections and no glossary.
 _TWINS_TRIED = 4
 _SPACES = re.compile(r"[ \t]{2,}|\t")
 
@@ -22,6 +26,7 @@ class PostEdit(NamedTuple):
     source: str
     target: str
     shown: str | None = None  # The hypothesis that it corrected, if that is known.
+    corrections: tuple[Correction, ...] = ()
 
 
 class Neighbour(NamedTuple):
@@ -30,13 +35,19 @@ class Neighbour(NamedTuple):
 
 
 class Memory:
-    """Holds the newest post-edit of each source. Higher numbers are newer."""
+    """Holds the newest post-edit of each source. Higher numbers are newer.
+
+    Its length, and so its truth, leaves out the `glossary`.
+    """
 
     def __init__(self, post_edits: Iterable[PostEdit] = ()) -> None:
+        self.glossary = Glossary()
         self.clear()
         self.extend(post_edits)
 
     def clear(self) -> None:
+        """The glossary stays."""
+        self._learned = LearnedTerms()
         self._by_number: dict[int, PostEdit] = {}
         self._numbers: dict[str, int] = {}
         self._twins: dict[str, list[int]] = {}  # Sources of one shape, oldest first
@@ -59,7 +70,12 @@ class Memory:
         return self._order[-1] + 1 if self._order else 0
 
     def add(
-        self, source: str, target: str, shown: str | None = None, number: int | None = None
+        self,
+        source: str,
+        target: str,
+        shown: str | None = None,
+        corrections: Iterable[Sequence[str]] = (),
+        number: int | None = None,
     ) -> None:
         source, target = source_key(source), unicodedata.normalize("NFC", target).strip()
         if not (source and target):
@@ -69,14 +85,16 @@ class Memory:
         self._numbers[source] = number
         if (its_shape := shape(source)) != source:
             bisect.insort(self._twins.setdefault(its_shape, []), number)
-        self._by_number[number] = PostEdit(source, target, shown)
+        self._by_number[number] = PostEdit(source, target, shown, as_corrections(corrections))
+        self._learned.add(number, self._by_number[number].corrections)
         bisect.insort(self._order, number)
         self._index.add(number, source)
 
     def forget(self, source: str) -> None:
         if (number := self._numbers.pop(source_key(source), None)) is not None:
             del self._order[bisect.bisect_left(self._order, number)]
-            source = self._by_number.pop(number).source
+            source, _, _, corrections = self._by_number.pop(number)
+            self._learned.remove(number, corrections)
             self._index.remove(number, source)
             if number in (twins := self._twins.get(shape(source), [])):
                 twins.remove(number)
@@ -85,7 +103,7 @@ class Memory:
         """Hold for this source what `original`, of which this began as a copy, holds."""
         self.forget(source)
         if held := original.numbered(source):
-            self.add(*held[1], held[0])
+            self.add(*held[1], number=held[0])
 
     def numbered(self, source: str) -> tuple[int, PostEdit] | None:
         """The post-edit of just this source, with its number."""
@@ -97,6 +115,7 @@ class Memory:
         twin._by_number, twin._numbers = self._by_number.copy(), self._numbers.copy()
         twin._order, twin._index = self._order.copy(), self._index.copy()
         twin._twins = {key: numbers.copy() for key, numbers in self._twins.items()}
+        twin.glossary, twin._learned = self.glossary.copy(), self._learned.copy()
         return twin
 
     def exact(self, source: str, languages: Languages = ("", "")) -> str | None:
@@ -119,17 +138,37 @@ class Memory:
             for n in self._index.covering(source, count)
         ]
 
+    def at(self, number: int) -> PostEdit:
+        return self._by_number[number]
+
+    def newest_with(self, spellings: Iterable[str]) -> list[int]:
+        """The numbers of the sources that may have one of these spellings of a word."""
+        return self._index.newest_with(spellings)
+
+    def finder(self, languages: Languages, learned: bool = True) -> TermFinder:
+        """It finds the glossary's terms and, if `learned`, those that the post-edits teach."""
+        return TermFinder(
+            self.glossary, self._learned if learned else LearnedTerms(), self, languages
+        )
+
     def write(self, path: Path) -> None:
-        content = {"format_version": MEMORY_FORMAT, "post_edits": list(self)}
+        glossary = [(term.source, term.target) for term in self.glossary]
+        content = {"format_version": MEMORY_FORMAT, "post_edits": list(self), "glossary": glossary}
         path.write_text(json.dumps(content), encoding="ascii")
 
+    def read(self, path: Path) -> None:
+        """Take in what `write` wrote."""
+        content = json.loads(path.read_bytes())
+        if content["format_version"] > MEMORY_FORMAT:
+            raise InputError("its memory has a newer format: upgrade nmt-keras-ol")
+        self.extend(PostEdit(*fields) for fields in content["post_edits"])
+        for source, target in content.get("glossary", []):
+            self.glossary.add(source, target)
 
-def read_post_edits(path: Path) -> list[PostEdit]:
-    """What `Memory.write` wrote."""
-    content = json.loads(path.read_bytes())
-    if content["format_version"] > MEMORY_FORMAT:
-        raise InputError("its memory has a newer format: upgrade nmt-keras-ol")
-    return [PostEdit(*fields) for fields in content["post_edits"]]
+
+def as_corrections(triples: Iterable[Sequence[str]]) -> tuple[Correction, ...]:
+    """JSON gives them back as lists."""
+    return tuple(Correction(*triple) for triple in triples)
 
 
 def source_key(source: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import keras
 from keras import ops
 
-from nmt_keras_ol.memory.post_edits import Memory, read_post_edits
+from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
@@ -105,7 +105,7 @@ class Text(keras.layers.Layer):
 
     def save_assets(self, directory: str) -> None:
         self.save_tokenizers(Path(directory))
-        if self._saved_memory:
+        if self._saved_memory or self._saved_memory.glossary:
             self._saved_memory.write(Path(directory, _MEMORY_ASSET))
 
     def save_tokenizers(self, folder: Path) -> None:
@@ -121,4 +121,4 @@ class Text(keras.layers.Layer):
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)
         if (stored := Path(directory, _MEMORY_ASSET)).exists():
-            self._memory.extend(read_post_edits(stored))
+            self._memory.read(stored)

@@ -33,6 +33,8 @@ class TaskPlan:
         self.run = run = Run(validate(self._parameters), whole.terminal)
         if run.files.memory_files:
             raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
+        if run.files.glossary_files:
+            raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
         folder = run.corpus_folder
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID

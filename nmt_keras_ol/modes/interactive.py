@@ -42,7 +42,7 @@ class Interactive:
         from nmt_keras_ol.online.rules import make_learner
 
         frozen = self._type("Frozen", translator, None)
-        run.memory_files.put_into(translator)
+        run.put_files_into(translator)
         run.terminal.log(f"Online rule: {rule.describe()}")
         learning = self._type(
             "Learning", translator, make_learner(translator, rule, run.settings.run.seed)
@@ -59,6 +59,7 @@ class Interactive:
             "synthetic": is_synthetic,
             "settings": settings
             | {"MEMORY_FILES": run.files.memory_files, "SEED": run.settings.run.seed}
+            | {"GLOSSARY_FILES": run.files.glossary_files}
             | run.settings.search.model_dump(by_alias=True)
             | rule.model_dump(by_alias=True),
         }

@@ -17,7 +17,14 @@ if TYPE_CHECKING:
     from nmt_keras_ol.online.simulation import Segment
 
 # Left out of a snapshot's name while unset, so that every release finds the same snapshot.
-_OPTIONAL_KEYS = ("memory", "online_pull", "protect_markup", "memory_neighbours", "memory_strength")
+_OPTIONAL_KEYS = (
+    "memory",
+    "online_pull",
+    "protect_markup",
+    "memory_neighbours",
+    "memory_strength",
+    "memory_terms",
+)
 _NOT_LEARNED = {
     "too_long": "longer than the model's limits",
     "not_finite": "the gradient was not finite",
@@ -45,7 +52,7 @@ class Online:
         translator = run.load(self._models)
         baseline = self._translate(translator, "Baseline", document.sources)
         field_before = self._own_field_bleu(translator)
-        run.memory_files.put_into(translator)
+        run.put_files_into(translator)
         snapshot = run.files.store_path / "resume" / f"online-{self._key()}.zip"
         segments = self._simulate(translator, snapshot)
         own_field = {"baseline": field_before, "adapted": self._own_field_bleu(translator)}
@@ -91,7 +98,8 @@ class Online:
             settings.append(group.model_dump(mode="json", exclude=unset))
         text = [self._document.sources, self._document.post_edits]
         parts = [*self._models, run.files.model_weights, text, settings, run.settings.run.seed]
-        return fingerprint([*parts, *(run.files.memory_files or [])])
+        files = [*(run.files.memory_files or []), *(run.files.glossary_files or [])]
+        return fingerprint([*parts, *files])
 
     def _simulate(self, translator: "Translator", snapshot: Path) -> list["Segment"]:
         from nmt_keras_ol.online.rules import make_learner

@@ -109,6 +109,7 @@ class OnlineReport:
                 "MODEL_WEIGHTS": self._run.files.model_weights,
                 "SOURCE_FILE": self._document.path,
                 "MEMORY_FILES": self._run.files.memory_files,
+                "GLOSSARY_FILES": self._run.files.glossary_files,
                 "SEED": settings.run.seed,
                 **settings.search.model_dump(by_alias=True),
                 **self._rule.model_dump(by_alias=True),

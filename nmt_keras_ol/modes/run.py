@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.devices import start_tensorflow
 from nmt_keras_ol.modes.file_plan import FilePlan
+from nmt_keras_ol.modes.glossary_files import terms_in_files
 from nmt_keras_ol.modes.memory_files import MemoryFiles
 from nmt_keras_ol.modes.starting_model import StartingModel
 from nmt_keras_ol.modes.terminal import Terminal
@@ -51,19 +52,20 @@ class Run:
         inputs = [files.source_file, files.reference_file, files.post_edit_file]
         inputs += [vocabulary.src_pretrained_vectors, vocabulary.trg_pretrained_vectors]
         inputs += [settings.search.mapping, *(files.memory_files or [])]
+        inputs += files.glossary_files or []
         self._plan = FilePlan(path for path in inputs if path)
         self.is_planned = self._plan.will_write
 
     def translator(self, paths: tuple[Path, ...]) -> "Translator":
-        """These checkpoints with MEMORY_FILES, loaded once."""
+        """These checkpoints with MEMORY_FILES and GLOSSARY_FILES, loaded once."""
         if paths not in self._loaded:
             self._loaded[paths] = self.load(paths)
-            self.memory_files.put_into(self._loaded[paths])
+            self.put_files_into(self._loaded[paths])
         return self._loaded[paths]
 
     def load(self, paths: tuple[Path, ...]) -> "Translator":
         """These checkpoints as they were saved, for a mode that will change them."""
-        if not self.files.memory_files and paths in self._loaded:
+        if not (self.files.memory_files or self.files.glossary_files) and paths in self._loaded:
             return self._loaded.pop(paths)
         start_tensorflow(self.terminal)
         from nmt_keras_ol.decoding.translator import Translator
@@ -79,13 +81,21 @@ class Run:
     def memory_files(self) -> MemoryFiles:
         return MemoryFiles(self.files.memory_files or [], self.reader, self.terminal)
 
+    @functools.cached_property
+    def _glossary(self) -> list[tuple[str, str]]:
+        return terms_in_files(self.files.glossary_files or [], self.reader, self.terminal)
+
+    def put_files_into(self, translator: "Translator") -> None:
+        self.memory_files.put_into(translator)
+        translator.add_terms(self._glossary)
+
     def needed_models(self) -> tuple[Path, ...]:
         """The checkpoint, or the ensemble, that the mode being planned starts from."""
         for path in self.models:
             if not self.is_planned(path):
                 self.start.require(path)
             self._plan.note_reading(path)
-        _ = self.memory_files  # Read now, to find a mistake before any work.
+        _ = self._glossary, self.memory_files  # Read now, to find a mistake before any work.
         return self.models
 
     @property

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.modes.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.server import FIRST_PAIRS_KEYS, pair_name
@@ -65,14 +64,14 @@ class ServedModel:
 
         run = self._run
         translator = run.load(self._models)
-        frozen_memory = translator.memory.copy()  # The checkpoint's own, without MEMORY_FILES
-        run.memory_files.put_into(translator)
+        frozen_memory = translator.memory.copy()  # The checkpoint's own, without the files
+        run.put_files_into(translator)
         run.terminal.log(f"Online rule: {self._rule.describe()}")
         learner = make_learner(translator, self._rule, run.settings.run.seed)
         return SharedModel(
             translator.pipeline,
             learner.post_edit_learner if learner else PostEditLearner(None, fills_memory=False),
-            translator.memory if self._rule.memory else Memory(),
+            translator.memory,  # With MEMORY=False, it has only the glossary.
             frozen_memory,
         )
 

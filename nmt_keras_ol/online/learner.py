@@ -7,6 +7,7 @@ from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.online.losses import Loss
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
+from nmt_keras_ol.terms.corrections import Correction
 from nmt_keras_ol.text.codec import clean
 
 
@@ -58,4 +59,9 @@ class OnlineLearner:
         learner, memory = self.post_edit_learner, self.translator.memory
         if hypothesis is None and learner.would_store(source, memory):
             [hypothesis] = self.translator.translate([source])
-        return learner.learn(PostEdit(source, post_edit, hypothesis), memory)
+        corrections: tuple[Correction, ...] = ()
+        if learner.fills_memory:
+            corrections = self.translator.pipeline.corrections(
+                source, post_edit, hypothesis, memory
+            )
+        return learner.learn(PostEdit(source, post_edit, hypothesis, corrections), memory)

@@ -33,7 +33,7 @@ class PostEditLearner:
 
     def remember(self, post_edit: PostEdit, memory: Memory, number: int | None = None) -> None:
         if self.would_store(post_edit.source, memory):
-            memory.add(post_edit.source, post_edit.target, post_edit.shown, number)
+            memory.add(*post_edit, number=number)
 
     def update_weights(self, post_edit: PostEdit) -> Update:
         if self.weights is None:

@@ -12,6 +12,7 @@ from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.online.learner import OnlineLearner
 from nmt_keras_ol.storage import Snapshots
+from nmt_keras_ol.terms.corrections import Correction
 
 
 class Segment(NamedTuple):
@@ -23,6 +24,7 @@ class Segment(NamedTuple):
     step_length: float
     translate_seconds: float
     update_seconds: float
+    corrections: tuple[Correction, ...] = ()  # The weights that found them are not kept.
 
 
 def post_edit_one(
@@ -35,7 +37,9 @@ def post_edit_one(
         return Segment(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
     update = learner.train_on_sample(source, post_edit, hypothesis)
     seconds = translated - started, time.perf_counter() - translated
-    return Segment(hypothesis, update.outcome, update.loss, 0.0, *seconds)
+    held = translator.memory.numbered(source)
+    corrections = held[1].corrections if held else ()
+    return Segment(hypothesis, update.outcome, update.loss, 0.0, *seconds, corrections)
 
 
 class Simulation:
@@ -55,7 +59,7 @@ class Simulation:
             self.segments = [Segment(*fields) for fields in progress["segments"]]
         if self._learner:  # The memory is not in the snapshot, as it follows from the text.
             for source, target, segment in zip(sources, post_edits, self.segments, strict=False):
-                post_edit = PostEdit(source, target, segment.hypothesis)
+                post_edit = PostEdit(source, target, segment.hypothesis, segment.corrections)
                 self._learner.post_edit_learner.remember(post_edit, self._translator.memory)
 
     def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:

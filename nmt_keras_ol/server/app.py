@@ -23,6 +23,7 @@ from nmt_keras_ol.server import (
     offer,
     opus_cat,
     profile_routes,
+    term_routes,
     translated_files,
     weblate,
 )
@@ -85,7 +86,13 @@ def make_app(
     for prefix in opus_cat.PREFIXES:
         routes.include_router(opus_cat.router, prefix=prefix)
     routes.add_api_route("/api/pairs", _list_pairs, dependencies=[Depends(key_in_header)])
-    for router in (editing.router, history.router, lookup.router, profile_routes.router):
+    for router in (
+        editing.router,
+        history.router,
+        lookup.router,
+        profile_routes.router,
+        term_routes.router,
+    ):
         routes.include_router(router, prefix="/api", dependencies=[Depends(key_in_header)])
     for prefix in ("", "/p/{profile}", "/pair/{pair}", "/pair/{pair}/p/{profile}"):
         app.include_router(routes, prefix=prefix)

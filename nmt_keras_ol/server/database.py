@@ -66,10 +66,13 @@ UPDATE post_edits SET import_id = (
 ) WHERE origin = 'import';
 CREATE INDEX by_import ON post_edits (import_id, undone, time) WHERE import_id IS NOT NULL;
 """
+# Older post-edits have none, and so teach no term until they are learned anew.
+_ADD_CORRECTIONS = "ALTER TABLE post_edits ADD COLUMN corrections TEXT;"
 MIGRATIONS = [  # Each leads from the version of its index.
     _FIRST_SCHEMA,
     _ADD_HYPOTHESES,
     _ADD_PROFILES_AND_IMPORTS,
+    _ADD_CORRECTIONS,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
 

@@ -14,6 +14,7 @@ from nmt_keras_ol.server.records import Lesson, Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.turns import Turns
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
+from nmt_keras_ol.terms.term import Occurrence, Term
 from nmt_keras_ol.text.copying.placement import Links
 
 _TURN_TEXTS = 16  # A long request gives way to others after this many.
@@ -60,6 +61,13 @@ class Engine:
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
         return self._in_turn(lambda: self._caught_up(profile).complete(source, prefix))
+
+    def terms(self, profile: str) -> list[Term]:
+        """The learned ones, newest first, and then the glossary's, oldest first."""
+        return self._in_turn(lambda: self._caught_up(profile).term_finder().terms())
+
+    def terms_in(self, profile: str, source: str) -> list[Occurrence]:
+        return self._in_turn(lambda: self._caught_up(profile).term_finder().occurrences(source))
 
     def teach(self, profile: str, lessons: Sequence[Lesson], once: bool = False) -> list[int]:
         """They are on disk when this returns their ids. `once` skips a place taught before.
@@ -120,6 +128,8 @@ class Engine:
         return len(changed)
 
     def _checked(self, lesson: Lesson) -> Lesson:
+        if lesson.origin == "term":  # A glossary needs neither the memory nor the weights.
+            return lesson
         source, target = (
             unicodedata.normalize("NFC", text).strip() for text in (lesson.source, lesson.target)
         )

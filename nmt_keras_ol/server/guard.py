@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nmt_keras_ol.server.limits import BODY_BYTES, UPLOAD_BYTES
 
-_UPLOADS = ("/api/documents", "/api/import", "/translate_file", "/Customize")
+_UPLOADS = ("/api/documents", "/api/import", "/terms/import", "/translate_file", "/Customize")
 # With a key, any site may call these, as LibreTranslate's web clients do.
 _FOR_ANY_SITE = re.compile(
     r"(/pair/[^/]+)?(/p/[^/]+)?/(detect|download_file/[^/]+|frontend/settings|health|languages"

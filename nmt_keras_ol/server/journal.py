@@ -1,4 +1,4 @@
-"""Every post-edit, in order. It is the truth: memories and weights are made from it."""
+"""Every post-edit and change of a term, in order. Memories and weights are made from it."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -12,13 +12,15 @@ from nmt_keras_ol.server.records import Lesson, Record
 from nmt_keras_ol.text.folding import folded
 
 LAST_ID = 2**63 - 1
+_POST_EDITS = "origin != 'term'"
 _OWN_WORK = "origin != 'import'"
+_LIVE = f"undone = 0 AND {_POST_EDITS}"
 _IS_OUTRANKED = (
     "origin = 'import' AND EXISTS (SELECT 1 FROM post_edits INDEXED BY own_work WHERE "
-    f"profile = it.profile AND source_key = it.source_key AND {_OWN_WORK} AND undone = 0 "
+    f"profile = it.profile AND source_key = it.source_key AND {_OWN_WORK} AND {_LIVE} "
     "AND id < it.id)"
 )
-_COLUMNS = f"id, source, target, shown, origin, trains, place, time, hypothesis, {_IS_OUTRANKED}"
+_COLUMNS = ", ".join([*Record._fields[:-1], _IS_OUTRANKED])
 _CONTAINS = "(instr(folded(source), ?) OR instr(folded(target), ?))"
 
 
@@ -51,8 +53,8 @@ class Journal:
 
     def keep_hypothesis(self, record: Record) -> None:
         with self._database.transaction() as connection:
-            query = "UPDATE post_edits SET hypothesis = ? WHERE id = ?"
-            connection.execute(query, (record.hypothesis, record.id))
+            query = "UPDATE post_edits SET hypothesis = ?, corrections = ? WHERE id = ?"
+            connection.execute(query, (record.hypothesis, record.corrections, record.id))
 
     def undo(self, profile: str, first: int, last: int) -> list[Record]:
         """Those from `first` to `last` that came in as `first` did."""
@@ -73,7 +75,12 @@ class Journal:
         return self._live(profile, "1 ORDER BY id")
 
     def between(self, profile: str, first: int, before: int = LAST_ID) -> list[Record]:
-        return self._live(profile, "id >= ? AND id < ? ORDER BY id", first, before)
+        """The changes to the glossary too."""
+        return self._select(profile, "undone = 0 AND id >= ? AND id < ? ORDER BY id", first, before)
+
+    def term_changes(self, profile: str, before: int) -> list[Record]:
+        which = "undone = 0 AND origin = 'term' AND id < ? ORDER BY id"
+        return self._select(profile, which, before)
 
     def newest(
         self, profile: str, count: int, containing: str = "", before: int = LAST_ID
@@ -90,16 +97,14 @@ class Journal:
     def in_force_containing(self, profile: str, text: str, count: int) -> list[Record]:
         best = (
             "SELECT id FROM post_edits INDEXED BY by_source WHERE profile = it.profile AND "
-            f"source_key = it.source_key AND undone = 0 ORDER BY {_OWN_WORK} DESC, id DESC LIMIT 1"
+            f"source_key = it.source_key AND {_LIVE} ORDER BY {_OWN_WORK} DESC, id DESC LIMIT 1"
         )
         which = f"{_CONTAINS} AND id = ({best}) ORDER BY {_OWN_WORK} DESC, id DESC LIMIT ?"
         return self._live(profile, which, folded(text), folded(text), count)
 
     def sources(self, profile: str) -> list[str]:
         """The newest first."""
-        query = (
-            "SELECT source_key FROM post_edits WHERE profile = ? AND undone = 0 ORDER BY id DESC"
-        )
+        query = f"SELECT source_key FROM post_edits WHERE profile = ? AND {_LIVE} ORDER BY id DESC"
         return [source for (source,) in self._database.rows(query, profile)]
 
     def at_places(self, profile: str, prefix: str) -> list[Record]:
@@ -111,7 +116,8 @@ class Journal:
         return bool(self._database.rows(query, profile, place))
 
     def undone_pairs(self, profile: str) -> set[tuple[str, str]]:
-        query = "SELECT source_key, target FROM post_edits WHERE profile = ? AND undone > 0"
+        which = f"profile = ? AND undone > 0 AND {_POST_EDITS}"
+        query = f"SELECT source_key, target FROM post_edits WHERE {which}"
         return set(self._database.rows(query, profile))
 
     def to_train(self, profile: str) -> list[Record]:
@@ -128,7 +134,7 @@ class Journal:
             connection.executemany("DELETE FROM watched WHERE profile = ? AND pair = ?", rows)
 
     def counts(self) -> dict[str, int]:
-        query = "SELECT profile, count(*) FROM post_edits WHERE undone = 0 GROUP BY profile"
+        query = f"SELECT profile, count(*) FROM post_edits WHERE {_LIVE} GROUP BY profile"
         return dict(self._database.rows(query))
 
     def _span(self, profile: str, first: int, last: int, undone: int) -> list[Record]:
@@ -151,7 +157,7 @@ class Journal:
     def _live(
         self, profile: str, which: str, *values: Any, index: str = "by_profile"
     ) -> list[Record]:
-        return self._select(profile, f"undone = 0 AND {which}", *values, index=index)
+        return self._select(profile, f"{_LIVE} AND {which}", *values, index=index)
 
     def _select(
         self, profile: str, which: str, *values: Any, index: str = "by_profile"
@@ -169,7 +175,7 @@ def _mark(
     connection.executemany("UPDATE post_edits SET undone = ? WHERE id = ?", marks)
     if records:
         connection.execute(
-            "UPDATE post_edits SET hypothesis = NULL "
+            "UPDATE post_edits SET hypothesis = NULL, corrections = NULL "
             "WHERE profile = ? AND undone = 0 AND trains AND id >= ?",
             (profile, records[0].id),
         )

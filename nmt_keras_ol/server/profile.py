@@ -7,6 +7,7 @@ from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point
+from nmt_keras_ol.terms.finder import TermFinder
 from nmt_keras_ol.text.copying.placement import Links
 
 
@@ -17,7 +18,7 @@ class Profile:
     before it. So what a profile knows follows from its journal's pairs and their order alone.
 
     Args:
-        memory: It has the post-edits up to the last of `to_repeat`, and the imports among them.
+        memory: It has the journal's rows up to the last of `to_repeat`.
         point: What the weights have learned.
         to_repeat: Post-edits after `point` that have their hypotheses. Only the weights lack them.
     """
@@ -69,6 +70,9 @@ class Profile:
         [found] = self._model.pipeline.align([source], [target])
         return Links(found.source_words, found.target_words, found.attention)
 
+    def term_finder(self) -> TermFinder:
+        return self._model.pipeline.terms_of(self._memory_to_search())
+
     def take_in(self, records: Sequence[Record]) -> None:
         """The journal's next rows."""
         self._to_learn += records
@@ -86,13 +90,22 @@ class Profile:
         else:
             record = self._to_learn.popleft()
             if record.hypothesis is None:
-                record = record._replace(hypothesis=self._hypothesis(record.source))
+                record = self._with_hypothesis(record)
                 keep_hypothesis(record)
             learner.learn(record.post_edit, self.memory, _number(self._model, record))
         self.point = self.point.after(record)
         self.behind -= 1
         self._last_translated = {}
         self._remember_imports()
+
+    def _with_hypothesis(self, record: Record) -> Record:
+        """And with its corrections, which only the weights of this moment can find."""
+        hypothesis = self._hypothesis(record.source)
+        if not self._model.learner.fills_memory:
+            return record.with_hypothesis(hypothesis, ())
+        pipeline = self._model.pipeline
+        found = pipeline.corrections(record.source, record.target, hypothesis, self.memory)
+        return record.with_hypothesis(hypothesis, found)
 
     def _hypothesis(self, source: str) -> str:
         """A translator asks for it, and then corrects it: one search serves both."""
@@ -103,7 +116,7 @@ class Profile:
         return self._last_translated[source]
 
     def _remember_imports(self) -> None:
-        """They need no hypothesis, so they wait only for the post-edits before them."""
+        """They and terms need no hypothesis, so they wait only for the post-edits before them."""
         while self._to_learn and not self._to_learn[0].trains:
             remember(self._model, [self._to_learn.popleft()], self.memory)
             self._last_translated = {}
@@ -123,7 +136,9 @@ class Profile:
 
 def remember(model: SharedModel, records: Iterable[Record], memory: Memory) -> None:
     for record in records:
-        if not record.is_outranked:
+        if record.origin == "term":
+            memory.glossary.add(record.source, record.target)
+        elif not record.is_outranked:
             model.learner.remember(record.post_edit, memory, _number(model, record))
 
 

@@ -122,7 +122,10 @@ class Profiles:
 
     def _rewind(self, name: str, memory: Memory, records: Sequence[Record], start: int) -> None:
         """For these records' sources, hold what the journal has before `start`."""
-        for source in {record.source for record in records}:
+        if any(record.origin == "term" for record in records):
+            memory.glossary = self._model.base_memory.glossary.copy()
+            remember(self._model, self._journal.term_changes(name, before=start), memory)
+        for source in {record.source for record in records if record.origin != "term"}:
             memory.revert(source, self._model.base_memory)
             if older := self._journal.in_force(name, source, before=start):
                 remember(self._model, [older], memory)

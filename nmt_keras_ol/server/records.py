@@ -1,14 +1,20 @@
 """A row of the journal, before it is written and after."""
 
+import json
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from nmt_keras_ol.memory.post_edits import PostEdit
+from nmt_keras_ol.memory.post_edits import PostEdit, as_corrections
+from nmt_keras_ol.terms.corrections import Correction
 
-Origin = Literal["page", "suggest", "weblate", "watch", "import"]
+Origin = Literal["page", "suggest", "weblate", "watch", "import", "term"]
 
 
 class Lesson(NamedTuple):
-    """A post-edit that is yet to be written."""
+    """A post-edit that is yet to be written.
+
+    With the origin "term" it is a change to the glossary, where an empty target removes the term.
+    """
 
     source: str
     target: str
@@ -30,11 +36,16 @@ class Record(NamedTuple):
     place: str | None
     time: str
     hypothesis: str | None  # What it is learned against. None while that is yet to be made.
+    corrections: str | None = None  # As JSON. They are made and dropped with the hypothesis.
     is_outranked: bool = False  # An import of a source that the translator had already translated
 
     @property
     def post_edit(self) -> PostEdit:
-        return PostEdit(self.source, self.target, self.hypothesis)
+        corrections = as_corrections(json.loads(self.corrections)) if self.corrections else ()
+        return PostEdit(self.source, self.target, self.hypothesis, corrections)
+
+    def with_hypothesis(self, hypothesis: str, corrections: Sequence[Correction]) -> "Record":
+        return self._replace(hypothesis=hypothesis, corrections=json.dumps(corrections))
 
     @property
     def is_own_work(self) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.formats.base import Languages, Pair
-from nmt_keras_ol.text.pair_files import format_of, read_pairs
+from nmt_keras_ol.text.pair_files import dated_pairs_in, format_of, oldest_first, open_binary
 
 _XLIFF_TAG = re.compile(r"</?(?:bpt|bx|ept|ex|g|it|mrk|ph|x)(?: [^<>]*)?/?>")
 
@@ -58,7 +58,8 @@ class WatchedFiles:
 
     def _read(self, path: Path, last_pairs: list[Pair] | None) -> list[Pair] | None:
         try:
-            return list(read_pairs(path, *self._languages))
+            with open_binary(path) as file:
+                return oldest_first(dated_pairs_in(file, str(path), self._languages, "utf-8"))
         except InputError as error:
             self._warn(f"not learned, until the file is saved again: {error}")
             return last_pairs

@@ -126,6 +126,8 @@ class FileSettings(Group):
     """[source, reference] of the model's own field, scored after adapting. None: the val split."""
     memory_files: Annotated[list[Location], *ONE_OR_MORE] | None = None
     """What the memory starts with: TMX, XLIFF, PO or TSV files, or a source and its target file."""
+    glossary_files: Annotated[list[Location], *ONE_OR_MORE] | None = None
+    """Terms that every translation must use: CSV, tab-separated, XLSX or TBX files."""
     output_file: Location | None = None
     """Where the mode's main output goes; - is standard output. None: a file under STORE_PATH."""
     results_file: Location | None = None
@@ -143,7 +145,7 @@ class FileSettings(Group):
     def _other_splits_keep_their_names(cls, names: dict[Split, str]) -> dict[Split, str]:
         return _TEXT_FILES | names
 
-    @field_validator("memory_files", mode="before")
+    @field_validator("memory_files", "glossary_files", mode="before")
     @classmethod
     def _pairs_may_be_nested(cls, value: Any) -> Any:
         if not isinstance(value, list | tuple):

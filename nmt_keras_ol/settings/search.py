@@ -47,6 +47,8 @@ class SearchSettings(Group):
     """Similar post-edits whose words vote in search. 0: the memory gives only exact matches."""
     memory_strength: Annotated[float, Field(gt=0, le=1e6)] = 0.25
     """Multiplies their votes. Higher repeats corrections more surely, also where they are wrong."""
+    memory_terms: bool = True
+    """Learn terms from the memory's post-edits, and use them wherever their source words come."""
 
     @property
     def dictionary(self) -> Path | None:

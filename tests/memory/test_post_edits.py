@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.memory.post_edits import Memory, PostEdit, read_post_edits
+from nmt_keras_ol.memory.post_edits import Memory, PostEdit
 
 SENTENCES = st.lists(st.sampled_from(["open", "the", "ticket", "%s"]), min_size=1, max_size=3).map(
     " ".join
@@ -52,8 +52,21 @@ def test_format_1_opens_and_a_newer_one_is_refused(tmp_path):
     path = tmp_path / "memory.json"
     content = {"format_version": 1, "post_edits": [["a", "b", None], ["é", "d\ne", "f"]]}
     path.write_text(json.dumps(content))
-    Memory(read_post_edits(path)).write(path)
-    assert json.loads(path.read_text()) == content
-    path.write_text(json.dumps(content | {"format_version": 2}))
+    memory = Memory()
+    memory.read(path)
+    assert list(memory) == [PostEdit("a", "b"), PostEdit("é", "d\ne", "f")]
+    path.write_text(json.dumps(content | {"format_version": 3}))
     with pytest.raises(InputError, match="newer format"):
-        read_post_edits(path)
+        Memory().read(path)
+
+
+def test_corrections_and_the_glossary_are_written_too(tmp_path):
+    written, memory = Memory(), Memory()
+    written.add("Open the drum.", "Ouvrez le fût.", "Ouvrez le t.", [("drum", "t", "fût")])
+    written.glossary.add("door", "trappe")
+    written.write(tmp_path / "memory.json")
+    memory.read(tmp_path / "memory.json")
+    assert memory.finder(("en", "fr")).terms() == [
+        ("drum", "fût", "learned"),
+        ("door", "trappe", "glossary"),
+    ]

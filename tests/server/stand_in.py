@@ -22,6 +22,7 @@ from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 from nmt_keras_ol.server.profiles import IDLE_BYTES, Profiles
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.settings.server import ServerSettings
+from nmt_keras_ol.terms.corrections import Correction
 
 TOO_LONG = "word " * 30 + "end"
 EN_FR = dict(source="en", target="fr")
@@ -53,12 +54,22 @@ class Pipeline:
 
     def translate_keeping_lines(self, texts, memory):
         self.searches += 1
-        state = number(self.weight), list(memory)
+        state = number(self.weight), list(memory), sorted(memory.glossary)
         return [memory.exact(text) or str(checksum(text, state)) for text in texts]
 
     def n_best(self, texts, n, memory):
         [best] = self.translate_keeping_lines(texts, memory)
         return [[SimpleNamespace(text=best + "!" * rank) for rank in range(n)]]
+
+    def corrections(self, source, target, shown, memory):
+        """A post-edit corrects the source's last word to its own, if the two are in lower case."""
+        word, chosen = (text.rstrip(".").split()[-1:] for text in (source, target))
+        if not (word and chosen and word[0].islower() and chosen[0].islower()):
+            return ()
+        return (Correction(word[0], f"w{number(self.weight)}", chosen[0]),)
+
+    def terms_of(self, memory):
+        return memory.finder((self.codec.source_language, self.codec.target_language))
 
     def fits(self, source):
         return False  # So there is no attention.
@@ -99,12 +110,15 @@ class Parts:
         most=8,
         idle_bytes=IDLE_BYTES,
         languages=("en", "fr"),
+        glossary=(),
     ):
         self.folder, self.warnings, self.lines = folder, [], []
         self.pipeline = Pipeline(languages)
         self.weights = Weights(self.pipeline.weight) if weights else None
         learner = PostEditLearner(self.weights, memory)
         base = Memory([PostEdit("Base", "Socle")] if memory else [])
+        for term in glossary:
+            base.glossary.add(*term)
         self.model = SharedModel(self.pipeline, learner, base, Memory())
         self._resources = ExitStack()
         self.database = Database(folder / "journal.sqlite", languages)

@@ -16,7 +16,7 @@ from tests.server.stand_in import Parts, pairs
 
 PAIRS = st.tuples(st.sampled_from(["A", "B", "A  b", "A b", "Base"]), st.sampled_from("xyz"))
 STEPS = st.one_of(
-    st.tuples(st.sampled_from(["suggest", "page", "import", "another profile"]), PAIRS),
+    st.tuples(st.sampled_from(["suggest", "page", "import", "term", "another profile"]), PAIRS),
     st.tuples(st.sampled_from(["undo", "undo", "redo"]), st.integers(0, 9)),
     st.tuples(st.just("restart"), st.none()),
 )
@@ -24,7 +24,7 @@ OPTIONS = [{}, dict(idle_bytes=0), dict(most=1), dict(weights=False), dict(memor
 
 
 def lesson(origin, pair):
-    return Lesson(*pair, None, origin, trains=origin != "import")
+    return Lesson(*pair, None, origin, trains=origin not in ("import", "term"))
 
 
 @settings(max_examples=30)

@@ -1,0 +1,165 @@
+"""Telling a term from a one-off rewording, by what the post-edits with its source words say."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Prefix
+
+from nmt_keras_ol.terms.corrections import Correction
+from nmt_keras_ol.terms.term import places_of
+from nmt_keras_ol.terms.words import Key, key_of, stop_words, without_marks
+
+# Fitted to development text by benchmarks/fit_terms.py.
+WEIGHTS = {
+    "base": -1.0,
+    "share": 2.0,
+    "newest": 0.5,
+    "log_uses": 0.5,
+    "log_misses": -0.5,
+    "kept_share": 1.0,
+    "in_place": 0.5,
+    "same_neighbours": 0.5,
+    "extra_words": -0.5,
+    "stop_word": -0.5,
+    "source_words": 0.0,
+    "untranslated": 0.0,
+    "rival_share": -2.0,
+    "rival_newest": 0.0,
+    "rival_rejected": 1.0,
+    "rival_is_a_form": -1.0,
+    "rival_is_part": -1.0,
+    "rival_untranslated": 0.0,
+    "link": 0.0,
+}
+_DECAY = 0.7
+_HARDLY_CHANGED = 0.75
+_OTHER_CASE = 0.3  # "Next" may be a keyword, where "next" is a word.
+
+
+class Sighting(NamedTuple):
+    """A post-edit whose source has the phrase."""
+
+    target: Key
+    has_same_case: bool
+    neighbours: int  # How many of the two words beside the phrase are the same as now.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """For translating a phrase as `corrections` chose to.
+
+    Attributes:
+        corrections: Those that chose it, newest first.
+        shown, edited: The suggestion and the post-edit of the newest.
+        sightings: Newest first.
+    """
+
+    corrections: Sequence[Correction]
+    shown: Key
+    edited: Key
+    sightings: Sequence[Sighting]
+    language: str
+
+    def odds(self, rival: str, link: float = 1.0) -> float:
+        """The log-odds that it is better than `rival`, which is tied to the phrase by `link`."""
+        traits = self.traits(rival, link)
+        odds = sum(WEIGHTS[name] * value for name, value in traits.items())
+        # The translator has just said so, whatever earlier post-edits had.
+        is_ruled_out = traits["rival_rejected"] or not traits["rival_share"]
+        if (
+            self.is_decisive
+            and is_ruled_out
+            and not (traits["rival_is_a_form"] or traits["rival_newest"])
+        ):
+            return max(odds, 1.0)
+        return odds
+
+    def traits(self, rival: str, link: float) -> dict[str, float]:
+        chosen, other = key_of(self.corrections[0].chosen), key_of(rival)
+        uses = self._uses(other)
+        # "feuille" is in "feuille de calcul", but is not what such a post-edit chose.
+        uses = [use and not ours for use, ours in zip(uses, self._own_uses, strict=True)]
+        return self._own_traits | {
+            "rival_share": self._share(uses),
+            "rival_newest": float(uses[0]),
+            "rival_rejected": float(any(are_forms(rival, c.rejected) for c in self.corrections)),
+            "rival_is_a_form": float(are_forms(rival, self.corrections[0].chosen)),
+            "rival_is_part": float(bool(set(other) & set(chosen))),
+            "rival_untranslated": float(other == key_of(self.corrections[0].source)),
+            "link": link,
+        }
+
+    @property
+    def is_decisive(self) -> bool:
+        """The last post-edit with the phrase made this change, in place, and hardly any other."""
+        traits, is_last = self._own_traits, self.edited == self.sightings[0].target
+        return is_last and traits["in_place"] == 1 and traits["kept_share"] >= _HARDLY_CHANGED
+
+    @functools.cached_property
+    def _own_uses(self) -> list[bool]:
+        return self._uses(key_of(self.corrections[0].chosen))
+
+    @functools.cached_property
+    def _own_traits(self) -> dict[str, float]:
+        source, rejected, chosen = map(key_of, self.corrections[0])
+        uses = self._own_uses
+        used = [each for each, use in zip(self.sightings, uses, strict=True) if use]
+        since = uses[: max((n for n, use in enumerate(uses) if use), default=0)]
+        before = _surroundings(rejected, self.shown, self.language)
+        after = _surroundings(chosen, self.edited, self.language)
+        return {
+            "base": 1.0,
+            "share": self._share(uses),
+            "newest": float(uses[0]),
+            "log_uses": math.log(max(len(used), 1)),
+            "log_misses": math.log1p(since.count(False)),
+            "kept_share": _kept_share(self.shown, self.edited, len(rejected) + len(chosen)),
+            "in_place": max((_matching(a, b) for a in before for b in after), default=0) / 2,
+            "same_neighbours": max((each.neighbours for each in used), default=0) / 2,
+            "extra_words": float(len(chosen) > len(source)),
+            "stop_word": float(all(word in stop_words(self.language) for word in chosen)),
+            "source_words": float(len(source) > 1),
+            "untranslated": float(source == chosen),
+        }
+
+    def _uses(self, phrase: Key) -> list[bool]:
+        return [bool(phrase and places_of(phrase, s.target, self.language)) for s in self.sightings]
+
+    def _share(self, uses: Sequence[bool]) -> float:
+        weights = [
+            _DECAY**age * (1 if sighting.has_same_case else _OTHER_CASE)
+            for age, sighting in enumerate(self.sightings)
+        ]
+        return sum(w for w, use in zip(weights, uses, strict=True) if use) / (sum(weights) + 0.3)
+
+
+@functools.lru_cache(maxsize=4096)
+def plain_key(text: str) -> Key:
+    return key_of(without_marks(text))
+
+
+def are_forms(one: str, other: str) -> bool:
+    """They differ at most in their endings, as "cellule" and "cellulaire" do."""
+    shared = Prefix.similarity(one.lower(), other.lower())
+    shorter = min(len(one), len(other))
+    return one.lower() == other.lower() or shared >= max(4, shorter - 2)
+
+
+def _surroundings(phrase: Key, text: Key, language: str) -> list[tuple[Key, Key]]:
+    """The two words on either side of each place, since an article may change with its noun."""
+    padded = ("", "", *text, "", "")
+    places = places_of(phrase, text, language) if phrase else []
+    return [(padded[n : n + 2], padded[n + 2 + len(phrase) :][:2]) for n in places]
+
+
+def _matching(one: tuple[Key, Key], other: tuple[Key, Key]) -> int:
+    return sum(bool(set(a) & set(b)) for a, b in zip(one, other, strict=True))
+
+
+def _kept_share(shown: Key, edited: Key, own_words: int) -> float:
+    """How much of the rest of the suggestion the post-edit kept."""
+    rest = len(shown) + len(edited) - own_words
+    return min(1.0, Indel.similarity(shown, edited) / rest) if rest > 0 else 1.0

@@ -1,0 +1,84 @@
+"""Where a draft translation lacks a term, and which of its words must give way."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nmt_keras_ol.terms.finder import Candidate
+from nmt_keras_ol.terms.links import WordLinks
+from nmt_keras_ol.terms.term import places_of
+from nmt_keras_ol.terms.words import key_of
+
+
+class Slot(NamedTuple):
+    candidate: Candidate
+    rival: range  # Of the draft's words. If it is empty, the term goes before its start.
+    link: float  # How surely those words translate the term's source, from 0 to 1.
+
+
+def may_lack_a_term(candidates: Sequence[Candidate], draft: str, language: str) -> bool:
+    """False spares the alignment."""
+    keys, needed = key_of(draft), [key_of(each.term.target) for each in candidates]
+    return any(len(places_of(key, keys, language)) < needed.count(key) for key in needed)
+
+
+def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
+    """For the candidates that hold against the draft's own words, in the draft's order."""
+    slots, decided = [], set[int]()
+    taken = _Taken(links, candidates)
+    for candidate in candidates:
+        if not decided.isdisjoint(candidate.run):
+            continue
+        if taken.is_met(candidate):
+            decided.update(candidate.run)
+            continue
+        slot = taken.slot_of(candidate)
+        evidence = candidate.evidence
+        if evidence is None or (
+            slot.rival and evidence.odds(links.target_text(slot.rival), slot.link) > 0
+        ):
+            slots.append(slot)
+            decided.update(candidate.run)
+            taken.words.update(slot.rival)
+    return sorted(slots, key=lambda slot: (slot.rival.start, slot.rival.stop))
+
+
+def unmet_slots(links: WordLinks, candidates: Sequence[Candidate]) -> Iterator[Slot]:
+    """The slot that each missing candidate would take, were it alone."""
+    taken = _Taken(links, candidates)
+    return (taken.slot_of(each) for each in candidates if not taken.is_met(each))
+
+
+class _Taken:
+    """The draft's words that already are a term, or are to become one."""
+
+    def __init__(self, links: WordLinks, candidates: Sequence[Candidate]) -> None:
+        self._links = links
+        self._met: set[range] = set()
+        self.words: set[int] = set()
+        keys, pairs = tuple(word.key for word in links.target_words), []
+        for candidate in candidates:
+            phrase = key_of(candidate.term.target)
+            for start in places_of(phrase, keys, links.languages[1]):
+                place = range(start, start + len(phrase))
+                pairs.append((links.strength(candidate.run, place), candidate.run, place))
+        claims: dict[range, range] = {}  # One place cannot serve a term that comes twice.
+        for _, run, place in sorted(pairs, key=lambda pair: -pair[0]):
+            if run not in self._met and set(claims.setdefault(place, run)) & set(run):
+                self._met.add(run)
+                self.words.update(place)
+            elif claims.get(place) == run:
+                del claims[place]
+
+    def is_met(self, candidate: Candidate) -> bool:
+        return candidate.run in self._met
+
+    def slot_of(self, candidate: Candidate) -> Slot:
+        links, run = self._links, candidate.run
+        rival = links.translation_of(run, self.words) or links.nearest_word(run, self.words)
+        if rival:
+            return Slot(candidate, rival, links.strength(run, rival))
+        # The draft left it out, or made one word of it and its neighbour.
+        place = int(links.attention[:, run].sum(axis=1).argmax())
+        while place and place - 1 in self.words and place in self.words:
+            place -= 1
+        return Slot(candidate, range(place, place), 0.0)
