@@ -1,5 +1,6 @@
 """Putting a source's marks into the translation of its plain text, once each."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -147,7 +148,40 @@ def _places(source: str, marks: Sequence[Mark], target: str, links: Links | None
         else:
             place = target_units[following - 1].end() if following else 0
         places.append(max([place, *places[-1:]]))
+    for unit in source_units:
+        for number, place in _places_in_a_word(unit, marks, places, target_units).items():
+            before, after = places[:number], places[number + 1 :]
+            places = [*(min(p, place) for p in before), place, *(max(p, place) for p in after)]
     return places
+
+
+def _places_in_a_word(
+    word: re.Match[str], marks: Sequence[Mark], places: list[int], target: Sequence[re.Match[str]]
+) -> dict[int, int]:
+    """By mark. `10<sup>3</sup>` must not become 103. Beside digits, letters may change: `1er`."""
+    cuts = sorted({mark.offset for mark in marks if word.start() < mark.offset < word.end()})
+    if not cuts:
+        return {}
+    edges = [word.start(), *cuts, word.end()]
+    parts = [word.string[start:end] for start, end in itertools.pairwise(edges)]
+    patterns = [list(map(re.escape, parts))]
+    if any(map(str.isdigit, parts)):
+        patterns.append([r"[^\W\d]+" if part.isalpha() else re.escape(part) for part in parts])
+    near = next(place for mark, place in zip(marks, places, strict=True) if mark.offset == cuts[0])
+    for pattern in patterns:
+        like = re.compile("".join(f"({part})" for part in pattern))
+        if found := [m for unit in target if (m := like.fullmatch(unit.string, *unit.span()))]:
+            match = min(found, key=lambda match: max(match.start() - near, near - match.end()))
+            moved = dict(
+                zip(edges, [*(start for start, _ in match.regs[1:]), match.end()], strict=True)
+            )
+            return {
+                number: moved[mark.offset]
+                for number, mark in enumerate(marks)
+                if mark.offset in moved
+                and mark.offset != (word.end() if mark.leans_right else word.start())
+            }
+    return {}
 
 
 def affinities(

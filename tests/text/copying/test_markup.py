@@ -39,6 +39,21 @@ def test_tags_follow_a_capitalised_label():
     assert result == "Appuyez sur <b>Début</b>."
 
 
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        ("It has 10<g>3</g> books.", "Il a en tout 10<g>3</g> livres."),
+        ("Drink H<g>2</g>O <b>now</b>.", "Buvez de l'H<g>2</g>O <b>maintenant</b>."),
+        ("<b>20 m<g>2</g></b> or 30 m<i>2</i>", "<b>20 m<g>2</g></b> ou bien 30 m<i>2</i>"),
+        ("On the 1<g>st</g> day.", "Le 1<g>er</g> jour."),
+        ("It is true<g>1</g> for cats.", "C'est vrai<g>1</g> pour les chats."),
+        ("<u>F</u>ormat the text", "<u>F</u>ormat du texte"),
+    ],
+)
+def test_tags_inside_a_word_stay_inside_it(source, wanted):
+    assert restore(Markup.of(source), re.sub("<.*?>", "", wanted), lambda: None) == wanted
+
+
 @pytest.mark.parametrize("text", ["Select <none> here.", "50%de plus", "100% sure", "a < b > c"])
 def test_ordinary_text_is_no_mark(text):
     assert Markup.of(text) == Markup(text)
