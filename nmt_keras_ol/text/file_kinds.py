@@ -31,7 +31,8 @@ _ONLY_TRANSLATED = (
     "that can only be translated, on the page or with MODE=translate alone. "
     "Pairs are read from TMX, XLIFF, PO and CSV"
 )
-_XML_START = rb"(?:\xef\xbb\xbf)?\s*(?:(?:<!--.*?-->|<[?!][^<>]*>)\s*)*+"
+_BOM = rb"(?:\xef\xbb\xbf)?"
+_XML_START = _BOM + rb"\s*(?:(?:<!--.*?-->|<[?!][^<>]*>)\s*)*+"
 _SIGNATURES = {
     rb"%PDF-\d": Kind(
         "a PDF", "ask for the document that it was made from, or convert it to .docx"
@@ -45,6 +46,9 @@ _SIGNATURES = {
     ),
     rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": Kind("a compressed archive", _ARCHIVE),
     rb"\xde\x12\x04\x95|\x95\x04\x12\xde": Kind("a compiled catalogue", "give its .po file"),
+    _BOM + rb"\[Script Info\]": Kind("SubStation subtitles", "convert them to .srt"),
+    _BOM + rb"WEBVTT\s": _renamed("WebVTT", ".vtt", "subtitles"),
+    _BOM + rb"\s*\d+\s+\d+:\d\d:\d\d,\d+ -->": _renamed("SRT", ".srt", "subtitles"),
     _XML_START + rb"<(?:\w+:)?xliff\s": _renamed("XLIFF", ".xlf", "xliff"),
     _XML_START + rb"<tmx[\s>]": _renamed("TMX", ".tmx", "tmx"),
 }
@@ -98,7 +102,7 @@ def refuse_markup_as_text(content: bytes, name: str) -> None:
     head = content[:_HEAD_BYTES]
     if re.match(_XML_START + rb"<html[\s>]", head, re.DOTALL | re.IGNORECASE):
         raise InputError(f"{name} is a web page: end its name with .html")
-    if re.match(rb"(?:\xef\xbb\xbf)?\s*<\?xml\s", head):
+    if re.match(_BOM + rb"\s*<\?xml\s", head):
         raise InputError(f"{name} is XML of a kind that is not read: export its text as XLIFF")
 
 

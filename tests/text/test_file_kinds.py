@@ -43,6 +43,7 @@ CASES = [
     ("a.xlf", b"<?xml version='1.0'?><!-- <a> --><tmx>", r"is TMX: end its name with \.tmx"),
     ("a.xml", b"<?xml version='1.0'?><resources/>", "is XML of a kind that is not read"),
     ("a.php", b"<!DOCTYPE html>\n<HTML>", r"is a web page: end its name with \.html"),
+    ("a.txt", b"1\r\n00:00:01,000 --> 00:00:02,000\r\nGo", r"is SRT: end its name with \.srt"),
     ("a.odt", zipped({"content.xml": ""}), "is an OpenDocument file"),
     ("a.docx", zipped({"a.txt": ""}), "is a ZIP archive: unpack it"),
     ("a.txt", gzip.compress(b"Go"), "is a compressed archive"),
