@@ -19,7 +19,14 @@ from nmt_keras_ol.text.documents.markdown_reading import (
     inline_pieces,
 )
 from nmt_keras_ol.text.documents.markdown_writing import MarkdownWriter
-from nmt_keras_ol.text.documents.pieces import Code, Paragraph, Piece, Text, text_of
+from nmt_keras_ol.text.documents.pieces import (
+    Code,
+    Paragraph,
+    Piece,
+    Text,
+    text_of,
+    with_words_kept,
+)
 from nmt_keras_ol.text.documents.source_file import SourceFile
 
 _FRONT_MATTER = re.compile(
@@ -30,6 +37,8 @@ _TITLE = re.compile(
     |'(?P<single>[^'\n]*)'|(?P<bare>\w[^#\r\n]*?))[ \t]*(?=\r?\n(?![ \t]))""".replace("\n    ", "")
 )
 _LINKED_HEADING = re.compile(r"""(?:\]\(|\]: *|href=["'])#([^\s)"']+)""")
+# An emoji's name, a wiki's link and a citation, which the parser takes for text
+_EXTENSION = re.compile(r"((?<!\w):[a-z0-9_+-]+:(?!\w)|\[\[[^\[\]]+\]\]|\[[@^][^\[\]]+\])")
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
 
 
@@ -73,7 +82,7 @@ class MarkdownEditor:
 
     def _inline(self, events: Sequence[Event], block: Event) -> Iterator[Paragraph]:
         text = self._edits.text
-        pieces = list(inline_pieces(events, text))
+        pieces = with_words_kept(list(inline_pieces(events, text)), _EXTENSION)
         yield Paragraph(pieces, functools.partial(self._write, events, block))
         for place, event in enumerate(events):
             if event.name == "InlineHtml":

@@ -65,6 +65,19 @@ def laid_out(text: str, style: Style | None = None) -> Iterator[Piece]:
             yield Text(part, style)
 
 
+def with_words_kept(pieces: Sequence[Piece], kept: re.Pattern[str]) -> list[Piece]:
+    """What the pattern's one group matches is not translated. Such a code holds its text."""
+    result: list[Piece] = []
+    for piece in merged(pieces):
+        if isinstance(piece, Code):
+            result.append(piece)
+            continue
+        for number, part in enumerate(kept.split(piece.text)):
+            text = Text(part, piece.style)
+            result.append(Code(Role.WORD, text, shown=part) if number % 2 else text)
+    return result
+
+
 def text_of(pieces: Sequence[Piece]) -> str:
     return "".join(piece.text for piece in pieces if isinstance(piece, Text))
 

@@ -1,6 +1,7 @@
 """A sentence with short tags for its formatting, and the way back from its translation.
 
-`<b1>`…`</b1>` is a pair, `<x2/>` stands alone, and `<br/>` is a line or a subtitle that ends.
+`<b1>`…`</b1>` is a pair, `<x2/>` stands alone, and `<br/>` is a line or a subtitle that ends. `{3}`
+stands for a word: as a placeholder, it keeps the spaces and the grammar of one.
 """
 
 import itertools
@@ -13,7 +14,7 @@ from nmt_keras_ol.text.documents.pieces import Piece, Role, Style, Text, merged,
 from nmt_keras_ol.text.documents.tags import Tag, codes_in, tree_of
 from nmt_keras_ol.text.formats.safe_xml import writable
 
-_TAG = re.compile(r"(</?(?:[abgiux]\d+|br|lb)/?>)")
+_TAG = re.compile(r"(</?(?:[abgiux]\d+|br|lb)/?>|\{\d+\})")
 _SPACES = re.compile(r"[ \t\r\n\x85\u2028\u2029]+")
 _LONGEST_SHOWN = 60
 
@@ -25,6 +26,7 @@ class Sentence:
         self._tokens = list(_tokens(self._root))
         self._own_text = text_of(pieces)  # It may speak of tags itself.
         self._labels = self._labelled()
+        self.has_tags = bool(self._labels)
         written = (t if isinstance(t, str) else self._labels[t] for t in self._tokens)
         self.source = _SPACES.sub(" ", "".join(written)).strip()
 
@@ -57,7 +59,9 @@ class Sentence:
         return merged([*self._root.opening, *self._spaced(pieces), *self._root.closing])
 
     def _labelled(self) -> dict[Edge, str]:
-        numbers = (n for n in itertools.count(1) if not re.search(rf"<\w{n}\b", self._own_text))
+        numbers = (
+            n for n in itertools.count(1) if not re.search(rf"(?:<\w|\{{){n}\b", self._own_text)
+        )
         labels = {}
         for token in self._tokens:
             if isinstance(token, str) or token.closes:
@@ -67,6 +71,8 @@ class Sentence:
             elif token.tag.role is Role.OPEN:
                 name = f"{token.tag.name}{next(numbers)}"
                 labels |= {token: f"<{name}>", Edge(token.tag, True): f"</{name}>"}
+            elif token.tag.role is Role.WORD:
+                labels[token] = f"{{{next(numbers)}}}"
             else:
                 labels[token] = f"<x{next(numbers)}/>"
         return labels
@@ -87,7 +93,7 @@ class Sentence:
         return tokens
 
     def _without_broken_tags(self, text: str) -> str:
-        names = "|".join({label.strip("</>") for label in self._labels.values()})
+        names = "|".join({label.strip("</>") for label in self._labels.values() if "<" in label})
         if not names or re.search(rf"<\s*/?\s*(?:{names})\b", self._own_text):
             return text
         return re.sub(rf"(?i)<\s*/?\s*(?:{names})\b(?:\s*/?\s*>|/)?|/?\b(?:{names})/?>", "", text)

@@ -7,7 +7,7 @@ from lxml import etree
 from nmt_keras_ol.text.formats.base import Filling
 from tests.text.formats.helpers import EN_FR, document
 
-TAG = re.compile(r"(</?(?:[abgiux]\d+|br)/?>)")
+TAG = re.compile(r"(</?(?:[abgiux]\d+|br)/?>|\{\d+\})")
 
 
 def capitals(source):

@@ -1,11 +1,12 @@
 import shutil
 import subprocess
 
+import openpyxl
 import pytest
 
 from nmt_keras_ol.text.formats.base import Filling
 from tests.text.documents import samples, test_html, test_markdown, test_subtitles
-from tests.text.documents.helpers import TAG, capitals, sources, translated
+from tests.text.documents.helpers import TAG, capitals, saved, sources, translated
 from tests.text.formats.helpers import document
 
 FILES = {
@@ -39,6 +40,20 @@ def test_a_document_can_be_written_again(name):
     opened.filled({0: Filling("First", True)})
     again = {0: Filling("Second", True)}
     assert opened.filled(again) == document(FILES[name](), name).filled(again)
+
+
+def test_plain_sentences_of_one_paragraph_can_be_joined():
+    opened = document("<p>Go in. Sit down. Eat <b>it</b>.<br>Rest.<p>Leave.", "a.html")
+    assert list(map(opened.joining_gap, range(5))) == [None, " ", None, None, None]
+    result = opened.filled({0: Filling("Entrez, assis.", True), 1: Filling("", True)})
+    assert result.startswith(b"<p>Entrez, assis. Eat <b>")
+
+
+def test_a_sentence_that_another_cell_shares_cannot_be_joined():
+    book = openpyxl.Workbook()
+    book.active.append(["Go in. Sit down. Eat it. Leave now.", "Go in."])
+    opened = document(saved(book), "a.xlsx")
+    assert list(map(opened.joining_gap, range(4))) == [None, None, " ", " "]
 
 
 def test_chinese_sentences_get_spaces_between_their_translations():

@@ -24,7 +24,7 @@ PAGE = """<!DOCTYPE html>
 def test_segments():
     assert sources(PAGE, "a.html") == [
         *("Tea & cake", "A short menu", "Home", "Shop"),
-        *("Press <x1/> to <a2>start the oven</a2>.", "It is <i1>hot</i1><x2/>!", "Go on"),
+        *("Press {1} to <a2>start the oven</a2>.", "It is <i1>hot</i1><x2/>!", "Go on"),
         *("One", "A cup", "Two", "Three", "Send", "Your name"),
     ]
 

@@ -58,9 +58,9 @@ def shape(text):
 def test_segments():
     assert sources(TEXT, "a.md") == [
         *("First steps", "Café <i1>rules</i1>"),
-        *("Run <x1/> and read <a2>the guide</a2>, or <a3>Notes</a3>.", "It costs $5 * 2."),
+        *("Run {1} and read <a2>the guide</a2>, or <a3>Notes</a3>.", "It costs $5 * 2."),
         *("Keep it <b1>very clean</b1>.", "Then go.", "Key", "Use", "Left | right"),
-        *("Made with <b1>love</b1>", "Our logo", "Press <x1/> <x2/> or see <x3/>.", "a key"),
+        *("Made with <b1>love</b1>", "Our logo", "Press {1} <x2/> or see {3}.", "a key"),
         *("Mind the gap.", "A footnote."),
     ]
 
@@ -85,6 +85,8 @@ def test_another_parser_finds_the_same_structure(saved):
         ("![b]\n\n[b]: /", "un [c]", "![un \\[c\\]][b]\n\n[b]: /"),
         ("A b", "1. Un *mot*", "1\\. Un \\*mot\\*"),
         ("A b", "[[Wiki]] a_b {{ c_ }} http://a.test/_b", "[[Wiki]] a_b {{ c_ }} http://a.test/_b"),
+        ("See [[a b]] :tada:", "{2} Voir {1}", ":tada: Voir [[a b]]"),
+        ("Use {1} `a`", "{2} et {1}", "`a` et {1}"),
         ("\\*A", "Un", "Un"),
         ("# My tea\n[1](#my-tea)", "Thé", '# <a id="my-tea"></a>Thé\n[1](#my-tea)'),
     ],

@@ -22,7 +22,7 @@ from tests.text.formats.helpers import document
 
 BODY = "word/document.xml"
 BUSY = (
-    "Open the <b1>front cover</b1><x2/> and read <a3>the <i4>manual</i4></a3> on page <x5/>"
+    "Open the <b1>front cover</b1><x2/> and read <a3>the <i4>manual</i4></a3> on page {5}"
     "<g6> tomorrow</g6><x7/> or ask <g8>the seller</g8>."
 )
 
@@ -51,7 +51,7 @@ def runs(content):
 
 def test_every_story_is_read_once_with_its_place():
     assert [(e.source, e.note) for e in document(report(), "a.docx").entries] == [
-        (BUSY, "<x5/> is 1"),
+        (BUSY, "{5} is 1"),
         ("Then close it.", ""),
         ("Paper size", ""),
         ("Large", ""),
@@ -59,7 +59,7 @@ def test_every_story_is_read_once_with_its_place():
         ("The oven is hot.", "Text box"),
         ("Safety guide", "Header"),
         ("Second edition", "Header"),
-        ("Page <x1/> of <x2/>", "Footer; <x1/> is 1; <x2/> is 1"),
+        ("Page {1} of {2}", "Footer; {1} is 1; {2} is 1"),
         ("It is blue.", "Footnote"),
         ("Prices may change.", "Endnote"),
         ("Is this right?", "Comment"),
@@ -170,9 +170,9 @@ def test_a_table_of_contents_keeps_its_field_links_and_numbers():
         (p(r("Main Street"), run("<w:br/>"), r("London")), ["Main Street", "London"]),
         (p(r("Name:      Date:")), ["Name:", "Date:"]),
         (p(r("Use &lt;b1&gt; "), r("now", "<w:b/>")), ["Use <b1> <b2>now</b2>"]),
-        (p(r("Type "), r("ls", '<w:rStyle w:val="VerbatimChar"/>')), ["Type <x1/>"]),
+        (p(r("Type "), r("ls", '<w:rStyle w:val="VerbatimChar"/>')), ["Type {1}"]),
         (p('<w:pPr><w:pStyle w:val="SourceCode"/></w:pPr>', r("print(a)")), []),
-        (p(r("Dear "), field("MERGEFIELD Name", r("Name")), r(",")), ["Dear <x1/>,"]),
+        (p(r("Dear "), field("MERGEFIELD Name", r("Name")), r(",")), ["Dear {1},"]),
         (
             p(
                 f"<w:moveFrom {CHANGE}>{r('Gone')}</w:moveFrom>",
@@ -195,6 +195,13 @@ def test_a_translated_control_is_not_filled_with_its_source_again():
     root = part(translated(word(p(f"<w:sdt>{control}</w:sdt>")), "a.docx"), BODY)
     assert root.findtext(".//{*}sdtContent/{*}r/{*}t") == "TITLE"
     assert root.find(".//{*}dataBinding") is None
+
+
+def test_the_words_of_a_numbering_are_translated():
+    levels = '<w:lvlText w:val="Part %1.%2 "/><w:lvlText w:val="o"/><w:lvlText w:val="%1)"/>'
+    result = translated(word(p(), numbering=levels), "a.docx", {"Part {1}": "Partie {1}"})
+    written = [level.values()[0] for level in part(result, "word/numbering.xml")]
+    assert written == ["Partie %1.%2 ", "o", "%1)"]
 
 
 def test_the_spelling_checker_gets_the_target_language():

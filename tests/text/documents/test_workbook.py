@@ -15,7 +15,7 @@ def test_each_text_is_read_once_and_what_formulas_compare_is_locked():
     assert [entry.source for entry in entries if entry.state == "locked"] == ["Done", "Open"]
     assert [entry.source for entry in entries if entry.state != "locked"] == [
         *("Product", "Price", "Cost", "State", "Green tea", "Black coffee"),
-        *("Prices <b1>include</b1> tax.", "Ask us.", "Choose one", "Page <x1/> of <x2/>"),
+        *("Prices <b1>include</b1> tax.", "Ask us.", "Choose one", "Page {1} of {2}"),
         "It sells well.",
     ]
     assert entries[1].note == "Sheet, B1"

@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from babel.core import get_global
@@ -25,12 +25,13 @@ _NOTES = {
     "header": "Header", "footer": "Footer", "footnotes": "Footnote", "endnotes": "Endnote",
     "comments": "Comment", "threadedComment": "Comment", "notesSlide": "Speaker notes",
     "chart": "Chart", "chartEx": "Chart", "chartUserShapes": "Chart", "drawing": "Drawing",
-    "diagramData": "Diagram", "diagramDrawing": "Diagram",
+    "diagramData": "Diagram", "diagramDrawing": "Diagram", "numbering": "Numbering",
 }  # fmt: skip
 
 
 class OfficeEditor(ABC):
     root_name: ClassVar[str]
+    holders: ClassVar[Sequence[str]]  # The elements that can hold a paragraph
 
     def __init__(self, file: SourceFile) -> None:
         self._package = package = Package(file.content, file.name)
@@ -51,7 +52,7 @@ class OfficeEditor(ABC):
 
     @abstractmethod
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
-        """Those that this very element holds. It is asked of each, in the order of the file."""
+        """Those that this very element holds. It is asked of each holder in turn."""
 
     def saved(self) -> bytes:
         for part in [*self._read, *self._related([self._main], "styles")]:
@@ -75,7 +76,7 @@ class OfficeEditor(ABC):
         if part in self._read:
             return
         self._read.add(part)
-        for element in self._package.root(part).iter("{*}*"):
+        for element in self._package.root(part).iter(*(f"{{*}}{name}" for name in self.holders)):
             for paragraph in self._paragraphs_in(element):
                 is_copy = paragraph.is_copy or _is_a_fallback(element, part)
                 yield paragraph._replace(

@@ -26,6 +26,8 @@ from nmt_keras_ol.text.formats.safe_xml import Element, local_name
 _NOT_SEEN = {"lang", "altLang", "dirty", "err", "noProof", "smtClean", "smtId", "bmk"}
 _PROPERTIES = ("pPr", "endParaRPr")
 _DESCRIBED = ("docPr", "cNvPr")
+_LABELS = ("strCache", "strLit", "multiLvlStrCache")
+DRAWING_HOLDERS = ("p", *_DESCRIBED, *_LABELS)
 
 
 def drawing_paragraphs(element: Element) -> Iterator[Paragraph]:
@@ -42,7 +44,7 @@ def drawing_paragraphs(element: Element) -> Iterator[Paragraph]:
 
 def chart_labels(element: Element) -> Iterator[Paragraph]:
     """The names of series and categories, as a chart keeps them beside its data."""
-    if local_name(element) in ("strCache", "strLit", "multiLvlStrCache"):
+    if local_name(element) in _LABELS:
         for value in element.iter("{*}v"):
             yield plain_paragraph(value, "")._replace(is_copy=True)
 

@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 
 from nmt_keras_ol.text.documents.office.base import OfficeEditor
-from nmt_keras_ol.text.documents.office.drawings import chart_labels, drawing_paragraphs
+from nmt_keras_ol.text.documents.office.drawings import (
+    DRAWING_HOLDERS,
+    chart_labels,
+    drawing_paragraphs,
+)
 from nmt_keras_ol.text.documents.office.runs import plain_paragraph
 from nmt_keras_ol.text.documents.pieces import Paragraph
 from nmt_keras_ol.text.formats.safe_xml import Element, local_name
@@ -13,6 +17,7 @@ _TEMPLATES = ("sldLayout", "sldMaster")
 
 class SlidesEditor(OfficeEditor):
     root_name = "presentation"
+    holders = (*DRAWING_HOLDERS, "text")
 
     def paragraphs(self) -> Iterator[Paragraph]:
         slides = self._listed("sldId")

@@ -1,10 +1,15 @@
 """A Word document: its body, text boxes, headers, footers, notes, comments and charts."""
 
 import functools
+import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.text.documents.office.base import OfficeEditor
-from nmt_keras_ol.text.documents.office.drawings import chart_labels, drawing_paragraphs
+from nmt_keras_ol.text.documents.office.drawings import (
+    DRAWING_HOLDERS,
+    chart_labels,
+    drawing_paragraphs,
+)
 from nmt_keras_ol.text.documents.office.runs import add_text, added, new_run, plain_paragraph
 from nmt_keras_ol.text.documents.office.word_reading import (
     NO_BREAK_HYPHEN,
@@ -13,12 +18,15 @@ from nmt_keras_ol.text.documents.office.word_reading import (
     InRun,
     WordReader,
 )
-from nmt_keras_ol.text.documents.pieces import Paragraph, Piece, Role, Text
+from nmt_keras_ol.text.documents.pieces import Paragraph, Piece, Role, Text, with_words_kept
 from nmt_keras_ol.text.formats.safe_xml import Element, local_name
+
+_LEVEL = re.compile(r"(%\d(?:\W?%\d)*)")
 
 
 class WordEditor(OfficeEditor):
     root_name = "document"
+    holders = (*DRAWING_HOLDERS, "textpath", "lvlText")
 
     def paragraphs(self) -> Iterator[Paragraph]:
         self._reader = WordReader()
@@ -34,9 +42,19 @@ class WordEditor(OfficeEditor):
             yield Paragraph(pieces, functools.partial(_write, element), note)
         elif name == "textpath" and element.get("string"):
             yield plain_paragraph(element, "Watermark", "string")._replace(is_copy=True)
+        elif name == "lvlText":
+            yield from _numbering(element)
         else:
             yield from drawing_paragraphs(element)
             yield from chart_labels(element)
+
+
+def _numbering(level: Element) -> Iterator[Paragraph]:
+    """Such as `Chapter %1`. A bullet can be a letter too, but not a word."""
+    for key, text in level.items():
+        if re.search(r"[^\W\d]{3}", text) and key.endswith("}val"):
+            paragraph = plain_paragraph(level, "", key)
+            yield paragraph._replace(pieces=with_words_kept(paragraph.pieces, _LEVEL), is_copy=True)
 
 
 def _write(paragraph: Element, pieces: list[Piece]) -> None:

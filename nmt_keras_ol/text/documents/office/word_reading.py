@@ -16,7 +16,8 @@ PROPERTIES = {"pPr", "smartTagPr", "customXmlPr", "fldData"}
 # Word puts these back by itself, or they fit only the words that they are in.
 _DROPPED = {"rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
 _WORDS = {"sym", "ruby", "pgNum", "object", "oMath", "oMathPara", "sdt", "fldSimple"}
-_PROSE_FIELDS = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF"}
+_PROSE_FIELDS = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF", "INCLUDETEXT"}
+_PROSE_FIELDS |= {"TITLE", "SUBJECT", "DOCPROPERTY", "IF", "QUOTE", "FILLIN"}
 _CHOSEN_CONTENT = {"date", "dropDownList", "checkbox", "citation", "picture", "equation"}
 _WORDS_OWN_BOOKMARK = re.compile(r"_GoBack|_Hlk\d+|OLE_LINK\d+")
 _CODE_STYLE = re.compile(

@@ -5,7 +5,11 @@ import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.text.documents.office.base import OfficeEditor
-from nmt_keras_ol.text.documents.office.drawings import chart_labels, drawing_paragraphs
+from nmt_keras_ol.text.documents.office.drawings import (
+    DRAWING_HOLDERS,
+    chart_labels,
+    drawing_paragraphs,
+)
 from nmt_keras_ol.text.documents.office.formulas import compared_texts, follow_translations
 from nmt_keras_ol.text.documents.office.runs import (
     add_text,
@@ -28,13 +32,14 @@ from nmt_keras_ol.text.documents.pieces import (
 )
 from nmt_keras_ol.text.formats.safe_xml import Element, local_name
 
-_HEADER = re.compile("(?:odd|even|first)(?:Header|Footer)")
+_HEADERS = [page + end for page in ("odd", "even", "first") for end in ("Header", "Footer")]
 _ESCAPE = re.compile("(_x[0-9A-Fa-f]{4}_)")  # Such as a carriage return
 _IS_COMPARED = "A formula or a list depends on this text"
 
 
 class WorkbookEditor(OfficeEditor):
     root_name = "workbook"
+    holders = (*DRAWING_HOLDERS, "c", "text", "dataValidation", *_HEADERS)
 
     def paragraphs(self) -> Iterator[Paragraph]:
         package, sheets = self._package, self._listed("sheet")
@@ -67,7 +72,7 @@ class WorkbookEditor(OfficeEditor):
             yield plain_paragraph(element, "")
         elif name == "dataValidation":
             yield from input_messages(element)
-        elif _HEADER.fullmatch(name):
+        elif name in _HEADERS:
             yield header(element)
         else:
             yield from drawing_paragraphs(element)
