@@ -13,11 +13,13 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.connectors import Direction
 from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
+from nmt_keras_ol.text.documents import registry
 from nmt_keras_ol.text.formats.base import Filling
 from nmt_keras_ol.text.pair_files import open_document
 
 router = APIRouter()
 ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]
+ENDINGS += registry.ENDINGS
 KEPT_SECONDS, KEPT_BYTES = 30 * 60, 4 * UPLOAD_BYTES
 
 

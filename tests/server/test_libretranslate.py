@@ -1,8 +1,10 @@
+import docx
 import polib
 import pytest
 
 from nmt_keras_ol.server import translated_files
 from tests.server.stand_in import EN_FR
+from tests.text.documents.samples import opened, p, r, word
 
 FRENCH, ENGLISH = "Fermez la porte avant de partir.", "Close the door before you leave."
 ELSEWHERE = {"Origin": "https://client.test", "Sec-Fetch-Site": "cross-site"}
@@ -78,6 +80,12 @@ def test_a_file_is_translated_by_its_profile_and_kept_for_a_while(start, monkeyp
     assert entries == [("Capot", True), ("Porte", False)]
     monkeypatch.setattr(translated_files, "KEPT_SECONDS", -1)
     assert client.get(address).status_code == 404
+
+
+def test_a_word_file_comes_back_as_one(start):
+    client = start().client()
+    address = upload(client, "a.docx", word(p(r("Ba"), r("se")))).json()["translatedFileUrl"]
+    assert opened(docx.Document, client.get(address).content).paragraphs[0].text == "Socle"
 
 
 def test_the_oldest_file_makes_room(monkeypatch):
