@@ -76,15 +76,15 @@ class FillTargets:
     def _translations(self, translator: "Translator", sources: list[str]) -> dict[str, str]:
         """Each source once. Like lengths go together, since a batch waits for its longest."""
         found: dict[str, str] = {}
-        counts = Counter(sources)
-        with self._run.terminal.progress("Translating", len(sources)) as advance:
-            for chunk in chunks(counts):
+        distinct = dict.fromkeys(sources)
+        with self._run.terminal.progress("Translating", len(distinct)) as advance:
+            for chunk in chunks(distinct):
                 for batch in chunks(sorted(chunk, key=len), _SEGMENTS_A_STEP):
                     texts = translator.pipeline.translate_keeping_lines(
                         batch, translator.memory_in_use
                     )
                     found.update(zip(batch, texts, strict=True))
-                    advance(sum(counts[source] for source in batch))
+                    advance(len(batch))
         return found
 
 
