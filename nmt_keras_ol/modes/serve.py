@@ -74,7 +74,7 @@ class Serve:
         """The first is loaded now, and any other when it is asked for."""
         from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 
-        pairs = []
+        pairs: list[LanguagePair] = []
         for model, folder, database in zip(
             self._models, self._folders, self._databases, strict=True
         ):

@@ -102,7 +102,7 @@ def pre_order(
 def customize(model: _TheModel, job: _Job) -> dict[str, int]:
     """An import. Trados moves 200 pairs into the validation set, so that is learned too."""
     journal, profile = model.pair.journal, model.profile
-    new = {}
+    new: dict[tuple[str, str], None] = {}
     for sentence in [*(job.training or []), *(job.validation or [])]:
         runs = Runs.of_words(sentence.source)
         source = runs.tagged.strip()

@@ -34,7 +34,8 @@ class Runs(NamedTuple):
     @property
     def names(self) -> list[str]:
         """Of the tags. An end is named by its start, since all ends look alike."""
-        names, starts = [], []
+        names: list[str] = []
+        starts: list[str] = []
         for tag in self.tags:
             names.append(f"/{starts.pop()}" if tag == "</g>" and starts else tag)
             if tag.startswith("<g"):
