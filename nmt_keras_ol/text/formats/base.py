@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 Pair = tuple[str, str]
 Languages = tuple[str, str]
+Comment = tuple[str, str]  # Its heading and its text
 TOOL_NAME = "nmt-keras-ol"
 
 
@@ -24,6 +25,8 @@ class Entry(NamedTuple):
     target: str = ""
     state: State = State.UNTRANSLATED
     note: str = ""  # What tells it from another entry with the same source
+    comments: tuple[Comment, ...] = ()  # For the translator to read
+    sense: str = ""  # Entries that differ in it may translate one source in two ways.
 
     @classmethod
     def of(cls, source: str, target: str, state: State, note: str = "") -> "Entry":
@@ -35,7 +38,8 @@ class Entry(NamedTuple):
 
 class Filling(NamedTuple):
     text: str
-    reviewed: bool  # By a person. Otherwise the file marks it as a machine's draft.
+    reviewed: bool  # By a person. Otherwise the file marks it as a draft.
+    typed: bool = False  # A person's draft, which unlike a machine's may replace any text
 
 
 class Splice(NamedTuple):
@@ -63,15 +67,25 @@ class Document(ABC):
         changes = {}
         for number, filling in fillings.items():
             entry = self.entries[number]
+            is_the_same = filling.text.strip() == entry.target.strip()
             if filling.reviewed:
-                is_the_same = filling.text.strip() == entry.target.strip()
                 is_done = entry.state is State.CONFIRMED and is_the_same
                 is_written = not (is_done or entry.state is State.LOCKED)
+            elif filling.typed:
+                is_done = is_the_same and entry.state is not State.CONFIRMED
+                is_written = self.takes_drafts and not (is_done or entry.state is State.LOCKED)
             else:
                 is_written = self._takes_a_draft(entry) and bool(filling.text.strip())
             if is_written:
                 changes[number] = filling
         return self._written(changes)
+
+    def joining_gap(self, number: int) -> str | None:
+        """What parts an entry from the one before, if one translation can stand for both.
+
+        The first is then filled with that translation, and this one with a reviewed empty text.
+        """
+        return None
 
     def first_numbering(self) -> list[list[int]]:
         """For each segment that the first version of a stored document has, its entries here."""

@@ -16,6 +16,20 @@ class PlainDocument(Document):
         self._spans = cut(text)
         self.entries = [Entry(_WRAP.sub(" ", text[start:end])) for start, end in self._spans]
 
+    def joining_gap(self, number: int) -> str | None:
+        """A blank line parts two paragraphs."""
+        if number == 0:
+            return None
+        gap = self._text[self._spans[number - 1][1] : self._spans[number][0]]
+        if gap.count("\n") > 1:
+            return None
+        return " " if gap else ""
+
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
-        splices = (Splice(*self._spans[n], filling.text) for n, filling in changes.items())
+        splices = []
+        for number, filling in changes.items():
+            start, end = self._spans[number]
+            if number and not filling.text:  # It is joined to the one before.
+                start = self._spans[number - 1][1]
+            splices.append(Splice(start, end, filling.text))
         return spliced(self._text, splices).replace("\n", self._ending).encode(self._encoding)

@@ -11,14 +11,15 @@ from babel.messages.plurals import PLURALS
 from nmt_keras_ol.text.languages import base_language
 
 _HEADER = re.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
-_NUMBERS = range(200)
+_SMALL_NUMBERS = range(200)
+_NUMBERS = [*_SMALL_NUMBERS, 1_000_000]  # French and Spanish have a form for millions.
 _CLDR_ORDER = ("zero", "one", "two", "few", "many", "other")
 
 
 @dataclass(frozen=True)
 class PluralRule:
     count: int
-    forms: tuple[int, ...]  # Of 0, 1, 2 and so on
+    forms: tuple[int, ...]  # Of each of `_NUMBERS`
 
     @classmethod
     def of_header(cls, plural_forms: str) -> "PluralRule | None":
@@ -37,9 +38,9 @@ class PluralRule:
             category = Locale.parse(base_language(language)).plural_form
         except (UnknownLocaleError, ValueError):
             category = Locale("en").plural_form
-        used = sorted(set(map(category, _NUMBERS)), key=_CLDR_ORDER.index)
+        used = sorted(set(map(category, _SMALL_NUMBERS)), key=_CLDR_ORDER.index)
         forms = {name: form for form, name in enumerate(used)} | {"other": count - 1}
-        return cls._of(count, lambda n: forms[category(n)])
+        return cls._of(count, lambda n: forms.get(category(n), count - 1))
 
     @classmethod
     def _of(cls, count: int, form_of: Callable[[int], int]) -> "PluralRule":
@@ -64,7 +65,7 @@ class PluralRule:
 
     def examples(self, form: int) -> str:
         """Such as "2, 3, 4…"."""
-        numbers = [str(n) for n in _NUMBERS if self.forms[n] == form]
+        numbers = [str(n) for n, own in zip(_NUMBERS, self.forms, strict=True) if own == form]
         return ", ".join(numbers) if len(numbers) <= 3 else ", ".join(numbers[:3]) + "…"
 
 

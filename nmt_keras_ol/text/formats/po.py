@@ -114,7 +114,9 @@ class PoDocument(Document):
             examples = self._rule.examples(form) if len(sources) > 1 else ""
             numbers[form] = len(self.entries)
             note = f"For {examples}" if examples else ""
-            self.entries.append(Entry.of(source, message.translation(form), state, note))
+            entry = Entry.of(source, message.translation(form), state, note)
+            sense = f"{message.context}\4{note}"
+            self.entries.append(entry._replace(comments=message.comments, sense=sense))
         return _Forms(message, numbers, main)
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.text.formats.base import Comment
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _STATEMENT = re.compile(
@@ -16,6 +17,7 @@ _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(?P<letter>.)")
 _ESCAPED = dict(zip('abfnrtv\\"', '\a\b\f\n\r\t\v\\"', strict=True))
 _LETTERS = {character: letter for letter, character in _ESCAPED.items()}
+_HEADINGS = {".": "Developer", " ": "Translator", "|": "Earlier source", ":": "Where"}
 _MAY_FOLLOW = {
     "": ("msgctxt", "msgid"),
     "msgctxt": ("msgid",),
@@ -40,6 +42,7 @@ class Message:
     flags_place: int | None = None  # Where a line of flags belongs
     fields: dict[str, Field] = field(default_factory=dict)
     forms: dict[int, Field] = field(default_factory=dict)  # A plain msgstr is form 0.
+    comment_lines: list[str] = field(default_factory=list)
 
     @property
     def singular(self) -> str:
@@ -56,6 +59,19 @@ class Message:
     @property
     def is_fuzzy(self) -> bool:
         return any("fuzzy" in flags_of(line) for line in self.flag_lines)
+
+    @property
+    def context(self) -> str:
+        return self.fields["msgctxt"].text if "msgctxt" in self.fields else ""
+
+    @property
+    def comments(self) -> tuple[Comment, ...]:
+        texts = {"Context": self.context}
+        for sign, heading in _HEADINGS.items():
+            lines = (line[2:].strip() for line in self.comment_lines if line[1:2] == sign)
+            texts[heading] = " ".join(lines)
+        texts["Flags"] = ", ".join(flag for line in self.flag_lines for flag in flags_of(line))
+        return tuple((heading, text) for heading, text in texts.items() if text)
 
     def translation(self, form: int) -> str:
         return self.forms[form].text if form in self.forms else ""
@@ -98,6 +114,8 @@ def read_messages(text: str, name: str, charset: str) -> Iterator[Message]:
                 message = Message()
             elif stripped.startswith("#,"):
                 message.flag_lines.append(Field(stripped, start, line.end()))
+            else:
+                message.comment_lines.append(stripped)
             continue
         if statement and word:
             previous, keyword = keyword, "msgstr" if word.startswith("msgstr") else word

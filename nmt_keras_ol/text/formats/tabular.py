@@ -93,7 +93,7 @@ class Table(Document):
         for number, filling in changes.items():
             row = self._rows[self._places[number]]
             texts = {self._header.target: spaced_like(self.entries[number].source, filling.text)}
-            splices += self._splices(row, texts | self._state_cell(row, filling.reviewed))
+            splices += self._splices(row, texts | self._state_cell(row, filling))
         try:
             return spliced(self._text, splices).encode(self._encoding)
         except UnicodeEncodeError:
@@ -101,12 +101,14 @@ class Table(Document):
                 f"{self._name}: {self._encoding} cannot hold the translation: save it as UTF-8"
             ) from None
 
-    def _state_cell(self, row: Row, reviewed: bool) -> dict[int, str]:
+    def _state_cell(self, row: Row, filling: Filling) -> dict[int, str]:
         """A word that we don't know stays, and a table gains no column."""
         column = self._header.state
         if column is None or _words(row.text(column)) not in ("", *_STATES):
             return {}
-        return {column: "confirmed" if reviewed else _MACHINE_DRAFT}
+        if filling.reviewed:
+            return {column: "confirmed"}
+        return {column: "draft" if filling.typed else _MACHINE_DRAFT}
 
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
         splices = []

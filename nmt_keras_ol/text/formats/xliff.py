@@ -35,7 +35,8 @@ class XliffDocument(Document):
         self.entries = []
         for unit in filter(_is_listed, ours):
             first = len(self.entries)
-            self.entries += [segment.entry(self._unmarked_copy) for segment in unit.segments]
+            entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
+            self.entries += [entry._replace(comments=unit.comments) for entry in entries]
             self._numbers[unit] = list(range(first, len(self.entries)))
 
     def pairs(self) -> Iterator[Pair]:
@@ -96,19 +97,20 @@ def _mark(
         if (definition := unit.segments[place].definition) is None:
             has_definitions = False
         else:
-            editor.set_attributes(definition, xliff_states.trados_marks(filling.reviewed))
+            editor.set_attributes(definition, xliff_states.trados_marks(filling))
     # The other marks are the whole unit's, which is no further than its least advanced segment.
     reviewed = all(filling.reviewed for filling in changes.values())
+    typed = all(filling.reviewed or filling.typed for filling in changes.values())
     if reviewed and not others_are_done:
         return {}
     if element.get("approved") == "yes":  # The approval was of other text.
         editor.set_attributes(element, {"approved": "no"})
-    tool_marks = xliff_states.tool_marks(element, reviewed)
+    tool_marks = xliff_states.tool_marks(element, reviewed, typed)
     editor.set_attributes(element, tool_marks)
     bearer = xliff_states.state_bearer(element)
     if (has_definitions or tool_marks) and (bearer is None or not bearer.get("state")):
         return {}
-    marks = xliff_states.standard_marks(element, reviewed)
+    marks = xliff_states.standard_marks(element, reviewed, typed)
     if bearer is None:
         return marks
     editor.set_attributes(bearer, marks)

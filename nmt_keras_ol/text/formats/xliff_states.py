@@ -1,12 +1,13 @@
 """How XLIFF and each tool's dialect of it say how far a segment is. docs/files.md has the table."""
 
-from nmt_keras_ol.text.formats.base import TOOL_NAME, State
+from nmt_keras_ol.text.formats.base import TOOL_NAME, Filling, State
 from nmt_keras_ol.text.formats.safe_xml import Element, local_name
 
 SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 _MEMOQ = "{MQXliff}"
 _PHRASE = "{http://www.memsource.com/mxlf/2.0}"
 _OUR_SUBSTATE = "mt:needs-review"
+_TYPED_SUBSTATE = "editor:draft"
 
 _CONFIRMED = ("translated", "reviewed", "signed-off", "final")
 _NOT_STARTED = ("new", "needs-translation", "needs-l10n", "initial")
@@ -39,7 +40,7 @@ def stated_state(unit: Element, definition: Element) -> State | None:
     bearer = state_bearer(unit)
     marks = {} if bearer is None else bearer.attrib
     if state := marks.get("state"):
-        is_ours = marks.get("subState") == _OUR_SUBSTATE
+        is_ours = marks.get("subState") in (_OUR_SUBSTATE, _TYPED_SUBSTATE)
         is_approved = state.startswith("x-") and unit.get("approved") == "yes"
         return _state(state in _CONFIRMED or is_approved, state in _NOT_STARTED and not is_ours)
     if approved := unit.get("approved"):
@@ -55,31 +56,37 @@ def state_bearer(unit: Element) -> Element:
     return unit if local_name(unit) == "segment" else unit.find("{*}target")
 
 
-def standard_marks(unit: Element, reviewed: bool) -> Attributes:
+def standard_marks(unit: Element, reviewed: bool, typed: bool) -> Attributes:
+    """A draft that was `typed` is a person's, and any other a machine's."""
     if local_name(unit) == "segment":
         if reviewed:
             return {"state": "translated", "subState": None}
-        return {"state": "initial", "subState": _OUR_SUBSTATE}
+        return {"state": "initial", "subState": _TYPED_SUBSTATE if typed else _OUR_SUBSTATE}
     if reviewed:
         return {"state": "translated", "state-qualifier": None}
-    return {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
+    qualifier = None if typed else "mt-suggestion"
+    return {"state": "needs-review-translation", "state-qualifier": qualifier}
 
 
-def trados_marks(reviewed: bool) -> Attributes:
+def trados_marks(filling: Filling) -> Attributes:
     no_match: Attributes = {"percent": None, "text-match": None, "struct-match": None}
-    if reviewed:
-        return {"conf": "Translated", "origin": "interactive", "origin-system": None, **no_match}
+    if filling.reviewed or filling.typed:
+        level = "Translated" if filling.reviewed else "Draft"
+        return {"conf": level, "origin": "interactive", "origin-system": None, **no_match}
     return {"conf": "Draft", "origin": "mt", "origin-system": TOOL_NAME, **no_match}
 
 
-def tool_marks(unit: Element, reviewed: bool) -> Attributes:
+def tool_marks(unit: Element, reviewed: bool, typed: bool) -> Attributes:
     """memoQ's or Phrase's, on the unit. There are none for a unit of another tool."""
     if unit.get(f"{_MEMOQ}status"):
-        return {f"{_MEMOQ}status": "ManuallyConfirmed" if reviewed else "MachineTranslated"}
+        draft = "PartiallyEdited" if typed else "MachineTranslated"
+        return {f"{_MEMOQ}status": "ManuallyConfirmed" if reviewed else draft}
     if not unit.get(f"{_PHRASE}confirmed"):
         return {}
     if reviewed:  # It is confirmed for the file's own step of the workflow.
         return {f"{_PHRASE}confirmed": unit.getroottree().getroot().get(f"{_PHRASE}level", "1")}
+    if typed:
+        return {f"{_PHRASE}confirmed": "0"}
     return {f"{_PHRASE}confirmed": "0", f"{_PHRASE}trans-origin": "mt"}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmt_keras_ol.text.formats import xliff_states
-from nmt_keras_ol.text.formats.base import Entry, Languages, State
+from nmt_keras_ol.text.formats.base import Comment, Entry, Languages, State
 from nmt_keras_ol.text.formats.safe_xml import XML_LANG, XML_SPACE, Element, inherited, local_name
 from nmt_keras_ol.text.formats.xliff_inline import has_words, inline_text
 
@@ -58,6 +58,19 @@ class Unit:
     def is_cut_alike(self) -> bool:
         """Whether the target, if it has text, has the very segments of the source."""
         return not self.has_translation or _mids(self.source_marks) == _mids(self.target_marks)
+
+    @property
+    def comments(self) -> tuple[Comment, ...]:
+        """In XLIFF 2 they belong to the unit round the segment."""
+        unit = self.element.getparent() if local_name(self.element) == "segment" else self.element
+        holders = {
+            "Context": unit.iterfind("{*}context-group/{*}context"),
+            "Note": [*unit.iterfind("{*}note"), *unit.iterfind("{*}notes/{*}note")],
+        }
+        found = [("Name", unit.get("resname") or unit.get("name") or "")]
+        for heading, elements in holders.items():
+            found += [(heading, " ".join("".join(each.itertext()).split())) for each in elements]
+        return tuple((heading, text) for heading, text in found if text)
 
     @property
     def language_holder(self) -> tuple[Element, str]:
