@@ -68,11 +68,47 @@ CREATE INDEX by_import ON post_edits (import_id, undone, time) WHERE import_id I
 """
 # Older post-edits have none, and so teach no term until they are learned anew.
 _ADD_CORRECTIONS = "ALTER TABLE post_edits ADD COLUMN corrections TEXT;"
+# A post-edit that is made, undone or redone changes its segment's state, and so its revision.
+_NEXT_REVISION = """
+    UPDATE segments SET revision = 1 + (
+        SELECT max(revision) FROM segments AS others WHERE others.document = segments.document
+    ) WHERE document = substr(new.place, 1, instr(new.place, ':') - 1)
+    AND number = CAST(substr(new.place, instr(new.place, ':') + 1) AS INTEGER);
+"""
+# Until now drafts were kept in the browser. `segments.Segment` explains the columns.
+_ADD_DRAFTS = f"""
+ALTER TABLE documents ADD COLUMN cuts TEXT;
+ALTER TABLE segments ADD COLUMN position INTEGER;
+ALTER TABLE segments ADD COLUMN uncut_source TEXT;
+ALTER TABLE segments ADD COLUMN gap TEXT;
+ALTER TABLE segments ADD COLUMN is_joined INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE segments ADD COLUMN typed TEXT;
+ALTER TABLE segments ADD COLUMN suggestion TEXT;
+ALTER TABLE segments ADD COLUMN accepted TEXT;
+ALTER TABLE segments ADD COLUMN displaced TEXT;
+ALTER TABLE segments ADD COLUMN writer TEXT;
+ALTER TABLE segments ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+UPDATE segments SET typed = (
+    SELECT target FROM post_edits INDEXED BY by_place
+    WHERE profile = (SELECT profile FROM documents WHERE documents.id = document)
+    AND place = document || ':' || number AND undone = 0 ORDER BY id DESC LIMIT 1
+);
+CREATE INDEX by_revision ON segments (document, revision);
+CREATE INDEX term_changes ON post_edits (profile, undone, origin) WHERE origin = 'term';
+CREATE TABLE writers (
+    document TEXT, writer TEXT, serial INTEGER NOT NULL, PRIMARY KEY (document, writer)
+) WITHOUT ROWID;
+CREATE TRIGGER segment_confirmed AFTER INSERT ON post_edits WHEN new.origin = 'page'
+BEGIN {_NEXT_REVISION} END;
+CREATE TRIGGER segment_undone AFTER UPDATE OF undone ON post_edits WHEN new.origin = 'page'
+BEGIN {_NEXT_REVISION} END;
+"""
 MIGRATIONS = [  # Each leads from the version of its index.
     _FIRST_SCHEMA,
     _ADD_HYPOTHESES,
     _ADD_PROFILES_AND_IMPORTS,
     _ADD_CORRECTIONS,
+    _ADD_DRAFTS,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
 

@@ -1,15 +1,20 @@
-"""Routes for post-editing a document on the page."""
+"""Routes for post-editing a document on the page.
+
+One that changes segments takes `since`, a revision, and answers with all that has changed after it.
+"""
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
-from rapidfuzz.distance import Levenshtein
 
+from nmt_keras_ol.server import segment_views, split_join, suggestions
 from nmt_keras_ol.server.context import Body, Profile, TheEngine, ThePair, attachment, with_warning
-from nmt_keras_ol.server.documents import Documents
-from nmt_keras_ol.server.limits import BODY_BYTES, DOCUMENT_SEGMENTS, Text
-from nmt_keras_ol.text.copying.markup import Markup
+from nmt_keras_ol.server.documents import Documents, StoredDocument
+from nmt_keras_ol.server.download import OutdatedPage, download
+from nmt_keras_ol.server.edits import Edit, apply_edits, learn
+from nmt_keras_ol.server.limits import BODY_BYTES, REQUEST_TEXTS, SEGMENT_NUMBERS, Text
 
 router = APIRouter()
 
@@ -19,7 +24,16 @@ async def _documents(pair: ThePair, engine: TheEngine, profile: Profile) -> Docu
 
 
 TheDocuments = Annotated[Documents, Depends(_documents)]
-Number = Annotated[int, Path(ge=0, lt=DOCUMENT_SEGMENTS)]
+
+
+def _document(documents: TheDocuments, document: str) -> StoredDocument:
+    return documents.open(document)
+
+
+TheDocument = Annotated[StoredDocument, Depends(_document)]
+Number = Annotated[int, Path(ge=0, lt=SEGMENT_NUMBERS)]
+Revision = Annotated[int, Query(ge=0, lt=2**53)]
+_BodyNumber = Annotated[int, Field(ge=0, lt=SEGMENT_NUMBERS)]
 
 
 class _Typed(BaseModel):
@@ -30,6 +44,23 @@ class _Typed(BaseModel):
 class _Confirmation(BaseModel):
     target: Text
     shown: Annotated[str, Field(max_length=BODY_BYTES)] | None = None
+
+
+class _Edits(BaseModel):
+    writer: Annotated[str, Field(max_length=64)]
+    edits: Annotated[list[Edit], Field(max_length=REQUEST_TEXTS)]
+
+
+class _Numbers(BaseModel):
+    numbers: Annotated[list[_BodyNumber], Field(max_length=REQUEST_TEXTS)]
+
+
+class _Split(BaseModel):
+    start: Text
+
+
+class _Join(BaseModel):
+    following: _BodyNumber
 
 
 @router.post("/complete")
@@ -50,21 +81,8 @@ def add_document(
 
 
 @router.get("/documents/{document}")
-def read_document(documents: TheDocuments, document: str) -> dict[str, Any]:
-    confirmed = documents.confirmed(document)
-    segments = [
-        {
-            "source": segment.source,
-            "given": segment.given,
-            "state": segment.state,
-            "note": segment.note,
-            "marks": [mark.text for mark in Markup.of(segment.source).marks],
-            "confirmed": (record := confirmed.get(number))
-            and {"id": record.id, "target": record.target, "shown": record.shown},
-        }
-        for number, segment in enumerate(documents.segments(document))
-    ]
-    return {"name": documents.name(document), "segments": segments}
+def read_document(stored: TheDocument) -> Response:
+    return JSONResponse(segment_views.whole_document(stored))
 
 
 @router.delete("/documents/{document}")
@@ -74,44 +92,71 @@ def remove_document(documents: TheDocuments, document: str) -> dict[str, bool]:
 
 
 @router.get("/documents/{document}/file")
-def download(documents: TheDocuments, document: str) -> Response:
-    return attachment(documents.translated(document), documents.name(document))
+def download_file(stored: TheDocument, revision: Revision | None = None) -> Response:
+    try:
+        return attachment(download(stored, revision), stored.name)
+    except OutdatedPage:
+        raise HTTPException(409, "The document has changed since that revision") from None
 
 
 @router.get("/documents/{document}/effort")
-def effort(documents: TheDocuments, document: str) -> dict[str, int]:
-    """Words inserted, deleted or replaced, from each system's suggestion to what was confirmed."""
-    totals, segments = {"words": 0, "learning": 0, "frozen": 0}, documents.segments(document)
-    for number, record in documents.confirmed(document).items():
-        words, frozen = record.target.split(), segments[number].frozen
-        frozen = documents.frozen(document, number) if frozen is None else frozen
-        totals["words"] += len(words)
-        totals["learning"] += Levenshtein.distance((record.shown or "").split(), words)
-        totals["frozen"] += Levenshtein.distance(frozen.split(), words)
-    return totals
+def effort(stored: TheDocument) -> dict[str, int]:
+    return suggestions.effort(stored)
+
+
+@router.get("/documents/{document}/changes")
+def changes(stored: TheDocument, since: Revision) -> dict[str, Any]:
+    return segment_views.changes(stored, since)
+
+
+@router.get("/documents/{document}/checks")
+def checks(stored: TheDocument) -> dict[str, Any]:
+    segments = stored.segments()
+    revision = max(segment.revision for segment in segments)
+    return {"revision": revision, "checks": segment_views.checks(stored, segments)}
+
+
+@router.post("/documents/{document}/edits")
+def edit(stored: TheDocument, since: Revision, body: _Edits) -> dict[str, Any]:
+    notices = [notice._asdict() for notice in apply_edits(stored, body.writer, body.edits)]
+    return segment_views.changes(stored, since) | {"notices": notices}
+
+
+@router.post("/documents/{document}/suggestions")
+def suggest(stored: TheDocument, since: Revision, body: _Numbers) -> dict[str, Any]:
+    segments = map(stored.unlocked_segment, body.numbers)
+    suggestions.suggest(stored, [segment for segment in segments if not segment.confirmation])
+    return segment_views.changes(stored, since)
+
+
+@router.post("/documents/{document}/{number}/split")
+def split(stored: TheDocument, number: Number, since: Revision, body: _Split) -> dict[str, Any]:
+    split_join.split(stored, number, body.start)
+    return segment_views.changes(stored, since)
+
+
+@router.post("/documents/{document}/{number}/join")
+def join(stored: TheDocument, number: Number, since: Revision, body: _Join) -> dict[str, Any]:
+    split_join.join(stored, number, body.following)
+    return segment_views.changes(stored, since)
 
 
 @router.get("/documents/{document}/{number}/suggestion")
-def suggestion(
-    engine: TheEngine, profile: Profile, documents: TheDocuments, document: str, number: Number
-) -> dict[str, str]:
-    source = documents.unlocked_segment(document, number).source
-    return {"text": engine.translate(profile, [source])[0]}
+def suggestion(stored: TheDocument, number: Number) -> dict[str, str]:
+    source = stored.unlocked_segment(number).source
+    return {"text": stored.engine.translate(stored.profile, [source])[0]}
 
 
 @router.get("/documents/{document}/{number}/frozen")
-def frozen_suggestion(documents: TheDocuments, document: str, number: Number) -> dict[str, str]:
-    return {"text": documents.frozen(document, number)}
+def frozen_suggestion(stored: TheDocument, number: Number) -> dict[str, str]:
+    return {"text": suggestions.frozen(stored, stored.unlocked_segment(number))}
 
 
 @router.put("/documents/{document}/{number}")
-def confirm(
-    engine: TheEngine,
-    documents: TheDocuments,
-    document: str,
-    number: Number,
-    confirmation: _Confirmation,
-) -> dict[str, Any]:
-    warning = engine.warning(documents.segment(document, number).source, confirmation.target)
-    post_edit_id = documents.confirm(document, number, confirmation.target, confirmation.shown)
-    return with_warning({"id": post_edit_id}, warning)
+def confirm(stored: TheDocument, number: Number, confirmation: _Confirmation) -> dict[str, Any]:
+    """With no checks, as in the first release."""
+    segment, target = stored.unlocked_segment(number), confirmation.target
+    post_edit_id = learn(stored, segment, target, confirmation.shown)
+    with stored.database.transaction() as connection:
+        stored.update(connection, number, typed=target, writer=None, accepted=None)
+    return with_warning({"id": post_edit_id}, stored.engine.warning(segment.source, target))

@@ -2,21 +2,22 @@
 
 A document's id tells how its segments were numbered. In versions 2 and 3, whose ids start with
 `v2-` and `v3-`, a segment is an entry. Version 1, with no prefix, has the segments of
-`Document.first_numbering`. Versions 1 and 2 cut plain text by `_first_cut`, and took HTML,
-Markdown and subtitles for plain text.
+`Document.first_numbering`. Version 3 stores where its paragraphs were cut into sentences. The
+others cut them by `_first_cut`, and took HTML, Markdown and subtitles for plain text.
 """
 
+import hashlib
+import json
 import re
 import secrets
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.text.formats.base import Document, Filling, Languages, State
+from nmt_keras_ol.text.formats.base import Comment, Document, Languages, State
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.pair_files import is_csv, open_document, open_pairs_or_text
-from nmt_keras_ol.text.segmentation import Span
+from nmt_keras_ol.text.segmentation import Span, sentence_spans
 
 _VERSION_2, _VERSION_3 = "v2-", "v3-"
 _FIRST_GAP = re.compile(
@@ -24,14 +25,36 @@ _FIRST_GAP = re.compile(
 )
 
 
-def new_document_id() -> str:
-    return _VERSION_3 + secrets.token_hex(8)
+class InFile(NamedTuple):
+    """What the file says of a stored segment."""
+
+    state: State = State.UNTRANSLATED
+    note: str = ""
+    comments: tuple[Comment, ...] = ()
+    sense: str = ""
+    joining_gap: str | None = None
 
 
-def _first_cut(text: str) -> list[Span]:
-    edges = [0, *(edge for gap in _FIRST_GAP.finditer(text) for edge in gap.span()), len(text)]
-    spans = zip(edges[::2], edges[1::2], strict=True)
-    return [(start, end) for start, end in spans if text[start:end].strip()]
+class Outline(NamedTuple):
+    segments: list[InFile]
+    takes_drafts: bool = True
+
+
+class Cuts:
+    """Cuts sentences, and remembers where: another version of the library may cut elsewhere."""
+
+    def __init__(self, language: str, stored: str | None = None) -> None:
+        self._language = language
+        self._spans: dict[str, list[Span]] = json.loads(stored or "{}")
+
+    def __call__(self, text: str) -> list[Span]:
+        key = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+        if key not in self._spans:
+            self._spans[key] = sentence_spans(text, self._language)
+        return [(start, end) for start, end in self._spans[key]]
+
+    def stored(self) -> str:
+        return json.dumps(self._spans)
 
 
 class StoredFile(NamedTuple):
@@ -40,13 +63,20 @@ class StoredFile(NamedTuple):
 
     @classmethod
     def read(
-        cls, document_id: str, name: str, content: bytes, languages: Languages, segments: int
+        cls,
+        document_id: str,
+        name: str,
+        content: bytes,
+        languages: Languages,
+        segments: int,
+        cuts: str | None,
     ) -> "StoredFile":
         if document_id.startswith((_VERSION_2, _VERSION_3)):
             if document_id.startswith(_VERSION_2):
                 document = open_pairs_or_text(content, name, languages, "utf-8", _first_cut)
             else:
-                document = open_document(content, name, languages, "utf-8")
+                cut = Cuts(languages[0], cuts)
+                document = open_document(content, name, languages, "utf-8", cut)
             return cls(document, [[number] for number in range(len(document.entries))])
         # Version 1 took CSV for plain text, and one script of a language for another.
         read_as = f"{name}.txt" if is_csv(name) else name
@@ -60,26 +90,27 @@ class StoredFile(NamedTuple):
             "has been learned, and will be suggested"
         )
 
-    def states(self) -> list[tuple[State, str]]:
-        """Each stored segment's state and note. One that has no place in the file is locked."""
-        found = []
-        for numbers in self.numbering:
-            entries = [self.document.entries[number] for number in numbers]
-            states = {entry.state for entry in entries}
-            if not states or State.LOCKED in states:
-                found.append((State.LOCKED, ""))
-            else:
-                found.append(
-                    (entries[0].state if len(states) == 1 else State.DRAFT, entries[0].note)
-                )
-        return found
+    def outline(self) -> Outline:
+        return Outline(list(map(self._in_file, self.numbering)), self.document.takes_drafts)
 
-    def post_edit_fillings(self, post_edits: Mapping[int, str]) -> dict[int, Filling]:
-        """By entry. A post-edit of several entries goes into the first, and empties the others."""
-        fillings: dict[int, Filling] = {}
-        states = self.states()
-        for segment, text in sorted(post_edits.items()):
-            if states[segment][0] is not State.LOCKED:
-                first, *others = self.numbering[segment]
-                fillings |= dict.fromkeys(others, Filling("", True)) | {first: Filling(text, True)}
-        return fillings
+    def _in_file(self, numbers: list[int]) -> InFile:
+        """A segment that has no place in the file is locked."""
+        entries = [self.document.entries[number] for number in numbers]
+        states = {entry.state for entry in entries}
+        if not entries:
+            return InFile(State.LOCKED)
+        first = entries[0]
+        state = first.state if len(states) == 1 else State.DRAFT
+        state = State.LOCKED if State.LOCKED in states else state
+        gap = self.document.joining_gap(numbers[0])
+        return InFile(state, first.note, first.comments, first.sense, gap)
+
+
+def new_document_id() -> str:
+    return _VERSION_3 + secrets.token_hex(8)
+
+
+def _first_cut(text: str) -> list[Span]:
+    edges = [0, *(edge for gap in _FIRST_GAP.finditer(text) for edge in gap.span()), len(text)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, end) for start, end in spans if text[start:end].strip()]

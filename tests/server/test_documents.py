@@ -1,11 +1,16 @@
 """Documents on the page, with a stand-in for the model."""
 
+import sqlite3
+
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server import stored_file
+from nmt_keras_ol.server.database import MIGRATIONS, Database
 from nmt_keras_ol.server.documents import Documents
+from nmt_keras_ol.server.download import download
 from nmt_keras_ol.server.journal import Journal
+from tests.server.desk import Desk
 from tests.text.formats.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
 
 
@@ -18,8 +23,8 @@ class Capitals:
     def translate(self, profile, texts):
         return [text.upper() for text in texts]
 
-    def teach(self, profile, post_edits):
-        return self.journal.append(profile, post_edits)
+    def translate_frozen(self, text):
+        return text.upper()
 
 
 @pytest.fixture
@@ -28,20 +33,50 @@ def database(tmp_path):
         yield database
 
 
-def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(database):
-    documents = Documents(database, Capitals(database, EN_FR), "a")
-    added = documents.add("a.sdlxliff", (DATA / "locked.sdlxliff").read_bytes())
-    states = [segment.state for segment in documents.segments(added)]
-    assert states == ["untranslated", "locked", "confirmed", "draft"]
+def opened(database, stored, languages=EN_FR):
+    return Documents(database, Capitals(database, languages), "a").open(stored)
+
+
+def post_edits_of(stored):
+    return {s.number: s.confirmation.target for s in stored.segments() if s.confirmation}
+
+
+def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(start):
+    desk = Desk(start, (DATA / "locked.sdlxliff").read_bytes(), "a.sdlxliff")
+    assert [state for _, state in desk.screen()] == ["untranslated", "locked", "confirmed", "draft"]
     with pytest.raises(InputError, match=r"Segment 2 is locked in a\.sdlxliff"):
-        documents.confirm(added, 1, "Fermez.", None)
-    assert not documents.confirmed(added)
-    assert [e[1:3] for e in document(documents.translated(added), "a.sdlxliff").entries] == [
-        ("OPEN THE COVER.", "draft"),
+        desk.edit("confirm", 1, "Fermez.")
+    assert not post_edits_of(desk.document)
+    assert [e[1:3] for e in document(download(desk.document), "a.sdlxliff").entries] == [
+        ("Ouvrez le capot.", "draft"),
         ("", "locked"),
         ("Prenez la clé.", "confirmed"),
         ("Brouillon automatique.", "draft"),
     ]
+
+
+def test_a_document_keeps_its_sentences_when_the_library_cuts_otherwise(start, monkeypatch):
+    desk = Desk(start, "Open the cover. Close the tray.")
+    monkeypatch.setattr(stored_file, "sentence_spans", lambda text, _: [(0, len(text) - 1)])
+    desk.edit("confirm", 1, "Deux.")
+    assert desk.download() == "Open the cover. Deux.\n"
+
+
+def test_a_confirmation_from_before_drafts_were_stored_outlives_its_undo(tmp_path):
+    with sqlite3.connect(path := tmp_path / "old.sqlite") as old:
+        old.executescript(
+            MIGRATIONS[0] + "PRAGMA user_version = 1; INSERT INTO languages VALUES ('en', 'fr');"
+            "INSERT INTO documents VALUES ('d', 'a', 'a.txt', CAST('Go' AS BLOB));"
+            "INSERT INTO segments VALUES ('d', 0, 'Go', '', NULL);"
+            "INSERT INTO post_edits (profile, source, target, origin, trains, place, source_key) "
+            "VALUES ('a', 'Go', 'Va', 'page', 1, 'd:0', 'Go');"
+        )
+    old.close()
+    with Database(path, EN_FR) as database:
+        stored = opened(database, "d")
+        assert (stored.segment(0).text, stored.segment(0).state) == ("Va", "confirmed")
+        Journal(database).undo("a", 1, 1)
+        assert (stored.segment(0).text, stored.segment(0).state) == ("Va", "draft")
 
 
 def store_version_1(database, name, content, sources, post_edits, prefix=""):
@@ -49,10 +84,12 @@ def store_version_1(database, name, content, sources, post_edits, prefix=""):
     stored = f"{prefix}0123456789abcdef"
     with database.transaction() as connection:
         row = stored, name, content.encode()
-        connection.execute("INSERT INTO documents VALUES (?, 'a', ?, ?)", row)
+        query = "INSERT INTO documents (id, profile, name, content) VALUES (?, 'a', ?, ?)"
+        connection.execute(query, row)
         for number, source in enumerate(sources):
             connection.execute(
-                "INSERT INTO segments VALUES (?, ?, ?, '', NULL)", (stored, number, source)
+                "INSERT INTO segments (document, number, source, given) VALUES (?, ?, ?, '')",
+                (stored, number, source),
             )
         for number, target in post_edits.items():
             connection.execute(
@@ -122,30 +159,30 @@ VERSION_1 = {
 def test_a_document_of_version_1_keeps_each_post_edit_in_its_place(name, database):
     content, sources, post_edits, targets = VERSION_1[name]
     stored = store_version_1(database, name, content, sources, post_edits)
-    documents = Documents(database, Capitals(database, EN_FR), "a")
-    assert [segment.source for segment in documents.segments(stored)] == sources
-    assert {n: record.target for n, record in documents.confirmed(stored).items()} == post_edits
-    assert [e.target for e in document(documents.translated(stored), name).entries] == targets
+    stored = opened(database, stored)
+    assert [segment.source for segment in stored.segments()] == sources
+    assert post_edits_of(stored) == post_edits
+    assert [e.target for e in document(download(stored), name).entries] == targets
 
 
 def test_a_document_of_version_1_in_another_script_still_downloads(database):
     content = xliff_1("<trans-unit><source>Go</source></trans-unit>", ("en", "zh-TW"))
     stored = store_version_1(database, "a.xlf", content, ["Go"], {0: "走"})
-    documents = Documents(database, Capitals(database, ("en", "zh-CN")), "a")
-    assert "走" in documents.translated(stored).decode()
+    stored = opened(database, stored, ("en", "zh-CN"))
+    assert "走" in download(stored).decode()
 
 
 def test_a_document_that_was_misread_is_shown_but_never_written_amiss(database):
     stored = store_version_1(database, "a.tsv", "en\tde\nGo\t\n", ["en", "Go"], {1: "Va"})
-    documents = Documents(database, Capitals(database, EN_FR), "a")
-    assert documents.confirmed(stored)[1].target == "Va"
+    stored = opened(database, stored)
+    assert post_edits_of(stored)[1] == "Va"
     with pytest.raises(InputError, match="open the file again"):
-        documents.translated(stored)
+        download(stored)
 
 
 @pytest.mark.parametrize("prefix", ["", "v2-"])
 def test_stored_text_keeps_the_segments_that_it_was_cut_into(prefix, database):
     text, sources = "Tray 2. Go. See Fig. A\nnow.\n", ["Tray 2. Go. See Fig.", "A", "now."]
     stored = store_version_1(database, "a.txt", text, sources, {1: "Un"}, prefix)
-    documents = Documents(database, Capitals(database, EN_FR), "a")
-    assert documents.translated(stored) == b"TRAY 2. GO. SEE FIG. Un\nNOW.\n"
+    stored = opened(database, stored)
+    assert download(stored) == b"TRAY 2. GO. SEE FIG. Un\nNOW.\n"

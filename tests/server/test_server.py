@@ -215,10 +215,10 @@ def test_a_translator_works_on_the_page(server, tmp_path):
         expect(box).to_have_value("Fermez le tambour.")
         expect(page.locator("#learned ins")).to_have_text("tambour")
         box.press("Alt+z")
-        expect(box).to_have_value("Ouvrez le capot.")
-        expect(page.locator("#count")).to_have_text("(0)")
+        expect(box).to_have_value("Ouvrez le tambour.")
+        expect(page.locator("#count")).to_have_text("0")
+        expect(page.locator(".row").nth(1)).to_contain_text("Fermez le capot.")
 
-        box.fill("Ouvrez le tambour.")
         box.press("Enter")
         expect(box).to_have_value("Fermez le tambour.")
         box.press("Enter")
@@ -226,8 +226,9 @@ def test_a_translator_works_on_the_page(server, tmp_path):
         expect(page.locator("#frozen")).to_have_text("33%")
         box.fill(hostile)
         box.press("Enter")
+        page.click("#history-tab")
         expect(page.locator("#history li").first).to_contain_text(hostile)
-        assert page.locator("img").count() == 0
+        assert page.locator("#columns img").count() == 0
         with page.expect_download() as download:
             page.click("#download")
         wanted = f"Ouvrez le tambour. Fermez le tambour.\n\n{hostile}\n"
@@ -237,14 +238,13 @@ def test_a_translator_works_on_the_page(server, tmp_path):
         page.set_input_files("#file", ROOT / "tests/data/printer.xlf")
         expect(box).to_have_value(re.compile('<g id="1">'))
         box.fill('Sur <g id="1">Marche</g>')
-        expect(page.locator("#missing")).to_have_text('Missing: <ph id="2"/>')
-        box.press("Enter")
-        expect(page.locator("#progress")).to_contain_text("1 of 4")
+        expect(page.locator("#problems")).to_have_text('Missing: <ph id="2"/>')
+        box.press("Control+Enter")
+        page.click("#download")
         with page.expect_download() as download:
-            page.click("#download")
+            page.click("#download-anyway")
         assert download.value.suggested_filename == "printer.xlf"
         content = download.value.path().read_text()
         assert '<target state="translated">Sur <g id="1">Marche</g></target>' in content
-        assert content.count("needs-review-translation") == 1
         assert not faults
         assert all(url.removeprefix("blob:").startswith(server.url) for url in requests)

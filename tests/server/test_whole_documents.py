@@ -23,5 +23,5 @@ def test_a_word_file_comes_back_with_its_post_edits(start):
 
 def test_a_page_that_an_earlier_version_stored_as_plain_text_stays_so():
     for stored in ("0123", "v2-0123"):
-        file = StoredFile.read(stored, "a.html", b"<p>Go</p><p>Stop</p>\n", EN_FR, 1)
+        file = StoredFile.read(stored, "a.html", b"<p>Go</p><p>Stop</p>\n", EN_FR, 1, None)
         assert [entry.source for entry in file.document.entries] == ["<p>Go</p><p>Stop</p>"]

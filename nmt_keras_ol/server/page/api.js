@@ -1,10 +1,30 @@
 // Requests to the server. The page's own address says which profile they are for.
 
-import { byId, element } from "./dom.js";
+import { byId, element, emit } from "./dom.js";
 
 const UPLOAD_MIB = 32;
+const PATIENCE_MS = 60_000;
+const SLOW_MS = 1000;
+const PAUSES_MS = [250, 500, 1000, 2000];
 
-export async function send(method, path, body) {
+// `trouble` says why the last request failed, and `slow` counts those that are overdue.
+export const connection = { trouble: "", slow: 0 };
+
+// The same request may succeed later.
+class Outage extends Error {}
+
+function report(changes) {
+  Object.assign(connection, changes);
+  emit("connection");
+}
+
+function outage(trouble) {
+  report({ trouble });
+  return new Outage(trouble);
+}
+
+// One attempt. `read` takes the body, which can fail as the request can.
+export async function send(method, path, { body, signal, read = (answer) => answer.json() } = {}) {
   const headers = {};
   if (localStorage.apiKey) headers.Authorization = `Bearer ${localStorage.apiKey}`;
   if (body instanceof Blob && body.size > UPLOAD_MIB * 2 ** 20) {
@@ -14,23 +34,55 @@ export async function send(method, path, body) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(`api/${path}`, { method, headers, body }).catch(() => {
-    throw new Error("The server does not answer. What you have typed is kept: try again.");
-  });
-  if (response.ok) return response;
-  const { error = response.statusText } = await response.json().catch(() => ({}));
-  if (error === "Invalid API key") {
-    byId("key-form").hidden = false;
-    byId("key").focus();
-    throw new Error(localStorage.apiKey ? error : "");
+  let [response, content, isSlow] = [null, null, false];
+  const timer = setTimeout(() => {
+    isSlow = true;
+    report({ slow: connection.slow + 1 });
+  }, SLOW_MS);
+  try {
+    response = await fetch(`api/${path}`, { method, headers, body, signal });
+    content = await (response.ok ? read(response) : response.json().catch(() => ({})));
+  } catch (error) {
+    throw error.name === "AbortError" ? error : outage("The server does not answer");
+  } finally {
+    clearTimeout(timer);
+    if (isSlow) report({ slow: connection.slow - 1 });
   }
-  throw new Error(error);
+  const message = response.ok ? "" : (content.error ?? `The server answered ${response.status}`);
+  if (response.status >= 500) throw outage(message);
+  if (message === "Invalid API key") throw askForKey();
+  if (connection.trouble) report({ trouble: "" });
+  if (message) throw Object.assign(new Error(message), { status: response.status });
+  return content;
 }
 
-export const ask = async (...request) => (await send(...request)).json();
+function askForKey() {
+  if (!byId("key-dialog").open) byId("key-dialog").showModal();
+  return outage(localStorage.apiKey ? "The API key is wrong" : "The server needs its API key");
+}
 
-export async function save(path, name) {
-  const href = URL.createObjectURL(await (await send("GET", path)).blob());
+// For a request that does no harm if it arrives twice: it is repeated until it is answered.
+export async function insist(attempt, signal) {
+  for (let failures = 0; ; failures++) {
+    signal?.throwIfAborted();
+    try {
+      const answer = await attempt(AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), signal].filter(Boolean)));
+      signal?.throwIfAborted();
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, PAUSES_MS[failures] ?? PAUSES_MS.at(-1)));
+  }
+}
+
+export const ask = (path, { body, signal } = {}) =>
+  insist((limited) => send(body ? "POST" : "GET", path, { body, signal: limited }), signal);
+
+export const query = (path, parameters) => `${path}?${new URLSearchParams(parameters)}`;
+
+export async function save(path, name, signal) {
+  const href = URL.createObjectURL(await send("GET", path, { signal, read: (answer) => answer.blob() }));
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

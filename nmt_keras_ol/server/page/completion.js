@@ -1,11 +1,13 @@
-// While the translator types, the rest of the sentence is offered. Tab takes it.
+// While the translator types, the rest of the sentence is offered.
 
-import { ask } from "./api.js";
-import { element, reporting } from "./dom.js";
+import { send } from "./api.js";
+import { element } from "./dom.js";
+
+const REST_OF_WORD = /^\s*[\p{L}\p{M}\p{N}]*/u;
 
 export class Completion {
   constructor(box, line) {
-    Object.assign(this, { box, line, source: "", offer: null, wanted: null, asking: false });
+    Object.assign(this, { box, line, source: "", offer: null, wanted: null, isAsking: false });
   }
 
   reset(source = this.source) {
@@ -17,39 +19,39 @@ export class Completion {
     return this.box.value.slice(0, this.box.selectionStart);
   }
 
-  // One request at a time, for the newest prefix, so that fast typing builds no queue.
-  typed = reporting(async () => {
-    this.wanted = this.prefix;
-    if (this.offer?.startsWith(this.wanted)) return this.show();
-    this.line.hidden = true;
-    if (this.asking) return;
-    const { source, wanted } = this;
-    this.asking = true;
-    const { translation } = await ask("POST", "complete", { source, prefix: wanted }).finally(
-      () => (this.asking = false),
-    );
-    if (this.wanted === null) return;
-    if (source === this.source) this.offer = translation;
-    const isOutdated = source !== this.source || wanted !== this.wanted;
-    await (isOutdated ? this.typed() : this.show());
-  });
-
-  show() {
-    const { offer, prefix } = this;
-    this.line.hidden = !offer?.startsWith(prefix) || offer === this.box.value || offer === prefix;
-    if (this.line.hidden) return;
-    const rest = element("b", {}, offer.slice(prefix.length));
-    this.line.replaceChildren(element("kbd", {}, "Tab"), " ", prefix, rest);
+  get isOffered() {
+    const { offer, prefix, box } = this;
+    return Boolean(offer?.startsWith(prefix)) && prefix === this.wanted && ![box.value, prefix].includes(offer);
   }
 
-  // Returns whether there was one. The caret stays, so that the next mistake is to its right.
+  // One request at a time, for the newest prefix, so that fast typing builds no backlog.
+  async typed() {
+    this.wanted = this.prefix;
+    this.show();
+    if (this.offer?.startsWith(this.wanted) || this.isAsking) return;
+    const { source, wanted } = this;
+    this.isAsking = true;
+    // Typing goes on without it, and the header already tells of an outage.
+    const answer = await send("POST", "complete", { body: { source, prefix: wanted } }).catch(() => null);
+    this.isAsking = false;
+    if (this.wanted === null || !answer) return;
+    if (source === this.source) this.offer = answer.translation;
+    if (source !== this.source || wanted !== this.wanted) await this.typed();
+    else this.show();
+  }
+
+  show() {
+    this.line.hidden = !this.isOffered;
+    if (this.line.hidden) return;
+    const rest = element("b", {}, this.offer.slice(this.prefix.length));
+    this.line.replaceChildren(element("kbd", {}, "Tab"), " ", this.prefix, rest);
+  }
+
+  // The new text, and a caret at the end of the word that was being typed. Null if none is offered.
   take() {
-    if (this.line.hidden) return false;
-    const { offer, box } = this;
-    const caret = box.selectionStart;
-    box.value = offer;
-    box.setSelectionRange(caret, caret);
+    if (!this.isOffered) return null;
+    const { offer, prefix } = this;
     this.reset();
-    return true;
+    return { text: offer, caret: prefix.length + offer.slice(prefix.length).match(REST_OF_WORD)[0].length };
   }
 }

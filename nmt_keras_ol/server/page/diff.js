@@ -1,13 +1,15 @@
-// What learning changed in a suggestion, word by word.
+// How one text differs from another, word by word.
 
 import { element } from "./dom.js";
+import { marksPattern, withChips } from "./marks.js";
 
-const UNIT = /[\p{L}\p{M}\p{N}]+|./gsu;
+const WORD = String.raw`[\p{L}\p{M}\p{N}]+|.`;
 const MOST_CELLS = 1e6;
 
 // Runs of [kind, text], where the kind is "same", "del" or "ins".
-function runs(before, after) {
-  const [a, b] = [before, after].map((text) => text.match(UNIT) ?? []);
+function runs(before, after, marks) {
+  const unit = new RegExp(marks.length ? `${marksPattern(marks)}|${WORD}` : WORD, "gsu");
+  const [a, b] = [before, after].map((text) => text.match(unit) ?? []);
   if (a.length * b.length > MOST_CELLS) return [["same", after]];
   const shared = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--) {
@@ -40,7 +42,7 @@ function runs(before, after) {
   return found.filter(([, text]) => text);
 }
 
-export const changes = (before, after, { withRemoved }) =>
-  runs(before, after)
+export const changes = (before, after, marks, { withRemoved = true } = {}) =>
+  runs(before, after, marks)
     .filter(([kind]) => withRemoved || kind !== "del")
-    .map(([kind, text]) => (kind === "same" ? text : element(kind, {}, text)));
+    .map(([kind, text]) => element(kind === "same" ? "span" : kind, {}, ...withChips(text, marks)));

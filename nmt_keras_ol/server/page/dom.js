@@ -4,36 +4,12 @@ export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-export function say(message = "") {
-  byId("message").textContent = message;
-  byId("message").hidden = !message;
-}
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-// An event handler whose failure is shown, not lost in the console.
-export const reporting = (handler) => async (event) => {
-  try {
-    await handler(event);
-  } catch (error) {
-    say(error.message);
-  }
-};
-
-export const linkButton = (label, handler) =>
-  element("button", { className: "link", onclick: reporting(handler) }, label);
-
-export function onFileChosen(button, input, handler) {
-  button.onclick = () => input.click();
-  input.onchange = reporting(async () => {
-    const [file] = input.files;
-    say();
-    try {
-      if (file) await handler(file);
-    } finally {
-      input.value = "";
-    }
-  });
-}
+const events = new EventTarget();
+export const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
+export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));

@@ -1,66 +1,99 @@
-// What the profile has learned, from any document or tool.
+// What the profile has learned, from any document or tool: search it, undo, redo, import, export.
 
-import { ask, save, send } from "./api.js";
-import { byId, element, linkButton, onFileChosen, reporting } from "./dom.js";
+import { ask, query, save, send } from "./api.js";
+import { button, latest, onClick, onFileChosen } from "./controls.js";
+import { byId, counted, element, emit, on } from "./dom.js";
+import { isShown, originName } from "./panels.js";
+import { profile } from "./profiles.js";
 
-let profile;
+const PAGE = 50;
+let count = PAGE;
+let undone = new Map(); // They keep their places in the list, so that a second click hits no other.
 
-const changed = async () => {
-  dispatchEvent(new Event("learnedchange"));
-  await refreshHistory();
-};
-
-export async function undo(first, through = first) {
-  await ask("DELETE", `post-edits/${first}?through=${through}`);
-  await changed();
+async function revise(method, path, through) {
+  await send(method, query(path, { through }));
+  emit("history changed");
+  emit("learned");
 }
 
-export async function refreshHistory() {
-  const containing = byId("search").value;
-  const [status, postEdits] = await Promise.all([
-    ask("GET", "status"),
-    ask("GET", `post-edits?${new URLSearchParams({ containing })}`),
+const undo = (first, last = first) => revise("DELETE", `post-edits/${first}`, last);
+const redo = (first, last = first) => revise("POST", `post-edits/${first}/redo`, last);
+
+const refresh = latest(async (signal) => {
+  if (!isShown("history")) return;
+  const [postEdits, imports] = await Promise.all([
+    ask(query("post-edits", { containing: byId("search").value, count: count + 1 }), { signal }),
+    ask("imports", { signal }),
   ]);
-  profile = status.profile;
-  const counts = new Map(Object.entries(status.profiles));
-  byId("count").textContent = `(${(counts.get(profile) ?? 0).toLocaleString("en")})`;
-  byId("profiles").replaceChildren(...[...counts.keys()].map((value) => element("option", { value })));
-  if (containing === byId("search").value) byId("history").replaceChildren(...postEdits.map(item));
-  return status;
+  const live = postEdits.slice(0, count);
+  for (const { id } of live) undone.delete(id);
+  byId("history").replaceChildren(...[...live, ...undone.values()].sort((a, b) => b.id - a.id).map(postEditItem));
+  byId("more-history").hidden = postEdits.length <= count;
+  byId("imports").replaceChildren(...imports.map(importItem));
+});
+
+// Redo stands away from where Undo was.
+function item(isUndone, heading, actions, ...lines) {
+  const controls = isUndone
+    ? [button("Redo", actions.redo), element("span", { className: "quiet undone-label" }, "Undone")]
+    : [button("Undo", actions.undo)];
+  const top = element("div", { className: "heading" }, element("span", { className: "quiet" }, heading), ...controls);
+  return element("li", { className: isUndone ? "undone" : "" }, top, ...lines);
 }
 
-function item({ id, source, target, origin, time }) {
-  const texts = element(
-    "div",
-    { title: `${origin}, ${new Date(time).toLocaleString()}` },
-    element("span", { className: "quiet", dir: "auto" }, source),
-    element("span", { dir: "auto" }, target),
+function postEditItem(postEdit) {
+  const { id, source, target, origin, time } = postEdit;
+  const when = new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+  const actions = {
+    undo: () => undo(id).then(() => undone.set(id, postEdit)),
+    redo: () => redo(id),
+  };
+  return item(
+    undone.has(id),
+    `${originName(origin)} · ${when}`,
+    actions,
+    element("div", { className: "quiet text", dir: "auto" }, source),
+    element("div", { className: "text", dir: "auto" }, target),
   );
-  return element("li", {}, texts, linkButton("Undo", () => undo(id)));
+}
+
+function importItem({ first, last, name, count, undone }) {
+  const actions = { undo: () => undo(first, last), redo: () => redo(first, last) };
+  return item(undone, `Import of ${name || "a file"} · ${counted(count, "pair")}`, actions);
 }
 
 async function importMemory(file) {
   const status = byId("import-status");
-  status.textContent = `Reading ${file.name}…`;
-  let [report, unread] = [null, ""];
-  try {
-    const response = await send("POST", `import?${new URLSearchParams({ name: file.name })}`, file);
+  let report = null;
+  const read = async (response) => {
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let part; !(part = await reader.read()).done; ) {
+    for (let part, unread = ""; !(part = await reader.read()).done; ) {
       const lines = (unread + part.value).split("\n");
       unread = lines.pop();
       if (lines.length) report = JSON.parse(lines.at(-1));
       if (report) status.textContent = `${report.done} of ${report.total}, ${report.seconds_left} s left`;
     }
+  };
+  status.textContent = `Reading ${file.name}…`;
+  try {
+    await send("POST", query("import", { name: file.name }), { body: file, read });
   } finally {
-    const undoAll = () => undo(report.first, report.last).then(() => status.replaceChildren());
-    status.textContent = report ? `Imported ${report.done} of ${report.total} pairs. ` : "";
-    if (report) status.append(linkButton("Undo the import", undoAll));
+    status.textContent = report ? `Imported ${report.done} of ${counted(report.total, "pair")}.` : "";
+    emit("learned");
   }
-  await changed();
   if (report?.error) throw new Error(report.error);
 }
 
-byId("search").oninput = reporting(refreshHistory);
-byId("export").onclick = reporting(() => save("post-edits.tmx", `${profile}.tmx`));
+byId("search").oninput = () => {
+  [count, undone] = [PAGE, new Map()];
+  refresh();
+};
+onClick(byId("more-history"), () => {
+  count += 2 * PAGE;
+  return refresh();
+});
+onClick(byId("export"), () => save("post-edits.tmx", `${profile.name}.tmx`));
+onClick(byId("export-own"), () => save("post-edits.tmx?own=true", `${profile.name}-own.tmx`));
 onFileChosen(byId("import"), byId("import-file"), importMemory);
+on("learned", refresh);
+on("panel shown", refresh);

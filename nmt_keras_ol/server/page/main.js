@@ -1,66 +1,69 @@
-// The start screen, and which screen the address asks for.
+// Which screen the address asks for, and the header.
 
-import { ask } from "./api.js";
-import { byId, element, linkButton, onFileChosen, reporting, say } from "./dom.js";
-import { closeDocument, openDocument, reloadDocument } from "./editor.js";
-import { refreshHistory } from "./history.js";
+import { ask, connection } from "./api.js";
+import { latest, reporting } from "./controls.js";
+import { byId, counted, element, on } from "./dom.js";
+import { closeDocument, openDocument } from "./editor.js";
+import "./history.js";
+import { showPanel } from "./panels.js";
+import { listProfiles, profile } from "./profiles.js";
+import { edits, startQueue, whenSaved } from "./queue.js";
+import { showStart } from "./start.js";
+import { revisionOf, store } from "./store.js";
+import "./terms.js";
 
-const pastedKey = `pasted${location.pathname}`;
-
-async function route() {
-  say();
-  const { profile, languages } = await refreshHistory();
-  byId("key-form").hidden = true;
-  byId("columns").hidden = false;
-  byId("profile").value = profile;
-  byId("languages").textContent = languages.join(" → ");
+const route = latest(async (signal) => {
   const wanted = location.hash.slice(1);
   closeDocument();
   byId("start").hidden = Boolean(wanted);
-  await (wanted ? openDocument(wanted) : showStart());
-}
-
-async function showStart() {
-  byId("pasted").value = localStorage.getItem(pastedKey) ?? "";
-  byId("pasted").focus();
-  const documents = await ask("GET", "documents");
-  byId("recent").hidden = !documents.length;
-  byId("documents").replaceChildren(
-    ...documents.map(({ id, name }) =>
-      element("li", {}, element("a", { href: `#${id}` }, name), linkButton("Remove", () => remove(id, name))),
-    ),
-  );
-}
-
-async function remove(id, name) {
-  if (!confirm(`Remove ${name}? What was learned from it stays.`)) return;
-  await ask("DELETE", `documents/${id}`);
-  await showStart();
-}
-
-async function add(name, content) {
-  const { id } = await ask("POST", `documents?${new URLSearchParams({ name })}`, content);
-  location.hash = id;
-}
-
-byId("pasted").oninput = reporting(({ target }) => localStorage.setItem(pastedKey, target.value));
-byId("translate").onclick = reporting(async () => {
-  const text = byId("pasted").value;
-  const opening = text.match(/[\p{L}\p{N}]+/gu)?.slice(0, 5).join(" ").slice(0, 60);
-  await add(`${opening || "text"}.txt`, new Blob([text]));
-  localStorage.removeItem(pastedKey);
+  byId("segment-tab").hidden = !wanted;
+  showPanel(wanted ? "segment" : "history");
+  await (wanted ? openDocument(wanted, signal) : showStart(signal));
+  document.title = [store.name, profile.name, "nmt-keras-ol"].filter(Boolean).join(" · ");
 });
-onFileChosen(byId("open"), byId("file"), (file) => add(file.name, file));
-byId("profile-form").onsubmit = (event) => {
-  event.preventDefault();
-  const name = byId("profile").value.trim().replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+/, "");
-  location.href = name && name !== "default" ? `/p/${encodeURIComponent(name)}/` : "/";
-};
-byId("key-form").onsubmit = reporting((event) => {
-  event.preventDefault();
+
+function showConnection() {
+  const { trouble, slow } = connection;
+  const kept = edits.length ? ` ${counted(edits.length, "edit")} kept in this browser.` : "";
+  let [state, text] = edits.length ? ["saving", "Saving…"] : ["saved", "All saved"];
+  if (slow) [state, text] = ["waiting", `Waiting for the server…${kept}`];
+  if (trouble) [state, text] = ["trouble", `${trouble}. Trying again.${kept}`];
+  byId("connection").className = state;
+  if (byId("connection").textContent !== text) byId("connection").textContent = text;
+}
+
+// A server may have several pairs of languages, each with its own profiles and address.
+async function listPairs() {
+  const [pairs, chooser] = [await ask("pairs"), byId("pair")];
+  const own = pairs.find(({ current }) => current).name;
+  chooser.replaceChildren(...pairs.map(({ name }) => element("option", { value: name }, name)));
+  chooser.value = own;
+  [chooser.hidden, byId("languages").hidden] = [pairs.length < 2, pairs.length > 1];
+  chooser.onchange = async () => {
+    const wanted = chooser.value;
+    chooser.value = own;
+    await whenSaved();
+    location.href = `/pair/${encodeURIComponent(wanted)}/`;
+  };
+}
+
+async function start() {
+  startQueue(revisionOf);
+  const { profile: name, languages } = await ask("status");
+  profile.name = name;
+  byId("languages").textContent = languages.join(" → ");
+  byId("target").lang = languages[1].replace("_", "-");
+  byId("columns").hidden = false;
+  listProfiles();
+  reporting(listPairs)();
+  addEventListener("hashchange", route);
+  await route();
+}
+
+byId("key-form").onsubmit = () => {
   localStorage.apiKey = byId("key").value.replace(/[^!-~]/g, ""); // Only these fit in a header.
-  return route();
-});
-addEventListener("hashchange", reporting(route));
-addEventListener("learnedchange", reporting(reloadDocument));
-reporting(route)();
+};
+byId("help").onclick = () => byId("help-dialog").showModal();
+for (const closer of document.querySelectorAll("dialog .close")) closer.onclick = () => closer.closest("dialog").close();
+on("connection", showConnection);
+reporting(start)();

@@ -1,0 +1,143 @@
+"""What a tab does to a document: it types, confirms and undoes. Each edit takes effect once."""
+
+import itertools
+import json
+import sqlite3
+import threading
+from collections.abc import Sequence
+from typing import Annotated, Literal, NamedTuple
+from weakref import WeakValueDictionary
+
+from pydantic import BaseModel, Field
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.checks import problems_of
+from nmt_keras_ol.server.documents import StoredDocument
+from nmt_keras_ol.server.limits import SEGMENT_NUMBERS, Text
+from nmt_keras_ol.server.records import Lesson
+from nmt_keras_ol.server.segments import Segment, tidied
+
+_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_making_a_lock = threading.Lock()
+
+
+class Edit(BaseModel):
+    """`accept` confirms in spite of the checks, and `dismiss` forgets a displaced text."""
+
+    serial: Annotated[int, Field(gt=0, lt=2**53)]  # It grows with each edit of one tab.
+    action: Literal["type", "confirm", "accept", "undo", "dismiss"]
+    number: Annotated[int, Field(ge=0, lt=SEGMENT_NUMBERS)]
+    text: Text | None  # None gives the segment back to the file or the machine.
+    base: Text | None = None  # What the tab showed before
+
+
+class Notice(NamedTuple):
+    number: int
+    kind: Literal["held", "warning", "earlier"]
+    message: str
+
+
+def lock_of(document: StoredDocument) -> threading.Lock:
+    """A request that is sent again may arrive while the first is still at work."""
+    with _making_a_lock:
+        return _locks.setdefault(document.id, threading.Lock())
+
+
+def apply_edits(document: StoredDocument, writer: str, edits: Sequence[Edit]) -> list[Notice]:
+    notices = []
+    with lock_of(document):
+        query = "SELECT serial FROM writers WHERE document = ? AND writer = ?"
+        [(done,)] = document.database.rows(query, document.id, writer) or [(0,)]
+        new = [edit for edit in edits if edit.serial > done]
+        for is_typing, run in itertools.groupby(new, lambda edit: edit.action == "type"):
+            if is_typing:
+                with document.database.transaction() as connection:
+                    for edit in run:
+                        _keep_text(document, connection, writer, edit)
+                        _mark_done(document, connection, writer, edit)
+                continue
+            for edit in run:
+                notices += _act(document, writer, edit)
+                with document.database.transaction() as connection:
+                    _mark_done(document, connection, writer, edit)
+    return notices
+
+
+def learn(document: StoredDocument, segment: Segment, target: str, shown: str | None) -> int:
+    lesson = Lesson(segment.source, target, shown, "page", place=f"{document.id}:{segment.number}")
+    return document.engine.teach(document.profile, [lesson])[0]
+
+
+def _keep_text(
+    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
+) -> None:
+    """The later text wins. One that its writer never saw is kept beside it."""
+    segment = document.unlocked_segment(edit.number)
+    if segment.is_joined:
+        host = [each for each in document.segments() if each.position < segment.position][-1]
+        document.update(connection, host.number, displaced=_displacing(host, edit.text))
+        return
+    is_unseen = segment.writer != writer and segment.typed not in (edit.base, edit.text)
+    if is_unseen:
+        document.update(connection, segment.number, displaced=_displacing(segment, segment.typed))
+    if segment.typed != edit.text:
+        document.update(connection, segment.number, typed=edit.text, writer=writer, accepted=None)
+
+
+def _displacing(segment: Segment, text: str | None) -> str:
+    return json.dumps(list(dict.fromkeys(filter(None, [*segment.displaced, text]))))
+
+
+def _mark_done(
+    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
+) -> None:
+    query = "INSERT OR REPLACE INTO writers VALUES (?, ?, ?)"
+    connection.execute(query, (document.id, writer, edit.serial))
+
+
+def _act(document: StoredDocument, writer: str, edit: Edit) -> list[Notice]:
+    segment = document.unlocked_segment(edit.number)
+    if edit.action == "undo":
+        return _undo(document, segment, edit.text or "")
+    if edit.action == "dismiss":
+        left = [text for text in segment.displaced if text != edit.text]
+        with document.database.transaction() as connection:
+            document.update(connection, segment.number, displaced=json.dumps(left))
+        return []
+    with document.database.transaction() as connection:
+        _keep_text(document, connection, writer, edit)
+    try:
+        return _confirm(document, document.segment(edit.number), edit.action == "accept")
+    except InputError as error:
+        return [Notice(edit.number, "held", str(error))]
+
+
+def _confirm(document: StoredDocument, segment: Segment, accepts: bool) -> list[Notice]:
+    if segment.is_joined:
+        raise InputError("It has been joined to the segment before it, in another tab")
+    if not (target := tidied(segment.text)):
+        raise InputError("The translation is empty")
+    if problems := problems_of(document, [segment]).get(segment.number):
+        if not accepts:
+            raise InputError(". ".join(problem.message for problem in problems))
+        with document.database.transaction() as connection:
+            document.update(
+                connection, segment.number, accepted=json.dumps(segment.accepted + problems)
+            )
+    earlier = segment.confirmation
+    if earlier and earlier.target == target:
+        return []
+    # Once confirmed, its suggestion is the translator's own text, and no measure of effort.
+    learn(document, segment, target, earlier.shown if earlier else segment.suggestion)
+    warning = document.engine.warning(segment.source, target)
+    return [Notice(segment.number, "warning", warning)] if warning else []
+
+
+def _undo(document: StoredDocument, segment: Segment, target: str) -> list[Notice]:
+    """Only the confirmation that the tab meant. Its text stays, as a draft."""
+    newest = segment.confirmation
+    if newest is None or newest.target != tidied(target):
+        return []
+    document.engine.undo(document.profile, newest.id, newest.id)
+    earlier = document.segment(segment.number).confirmed_text
+    return [Notice(segment.number, "earlier", earlier)] if earlier else []

@@ -1,0 +1,36 @@
+"""One document, worked on as the page would, with no browser."""
+
+import itertools
+
+from nmt_keras_ol.server.checks import problems_of
+from nmt_keras_ol.server.documents import Documents
+from nmt_keras_ol.server.download import download
+from nmt_keras_ol.server.edits import Edit, apply_edits
+from tests.server.word_for_word import translating_word_for_word
+
+
+class Desk:
+    def __init__(self, start, content, name="a.txt", **options):
+        self.parts = translating_word_for_word(start(weights=False, **options))
+        documents = Documents(self.parts.database, self.parts.engine, "a")
+        content = content.encode() if isinstance(content, str) else content
+        self.document = documents.open(documents.add(name, content))
+        self._serials = itertools.count(1)
+
+    def edit(self, action, number, text, writer="one", **fields):
+        fields = {
+            "serial": next(self._serials),
+            "base": self.document.segment(number).typed,
+        } | fields
+        edit = Edit(action=action, number=number, text=text, **fields)
+        return [notice[1:] for notice in apply_edits(self.document, writer, [edit])]
+
+    def screen(self):
+        return [(segment.text, segment.state) for segment in self.document.segments()]
+
+    def problems(self):
+        found = problems_of(self.document, self.document.segments())
+        return {n: [problem.message for problem in problems] for n, problems in found.items()}
+
+    def download(self):
+        return download(self.document, self.document.revision).decode()
