@@ -33,8 +33,8 @@ class Server:
         command = [sys.executable, str(main), "MODE=serve", "PORT=0", "VERBOSE=0", *keys]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
         assert self.process.stdout
-        [url] = re.findall(r"http://\S+", self.process.stdout.readline().decode())
-        self._http = httpx.Client(base_url=url, timeout=300, trust_env=False)
+        [self.url] = re.findall(r"http://\S+", self.process.stdout.readline().decode())
+        self._http = httpx.Client(base_url=self.url, timeout=300, trust_env=False)
         self.start_seconds = time.monotonic() - started
         self._into = {"source": "auto", "target": self.ask("GET", "languages")[1]["code"]}
 
