@@ -1,8 +1,9 @@
 """LibreTranslate's and Apertium's protocols, which translators' tools already speak."""
 
+import json
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
@@ -45,7 +46,7 @@ class _Suggestion(Direction):
 
 
 @router.post("/translate")
-def translate(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
+def translate(request: Request, pairs: ThePairs, fields: Fields) -> Any:
     if "langpair" in fields:
         return translate_for_apertium(request, pairs, fields)
     asked, texts = _Translation(**fields), _texts_in(fields)
@@ -75,7 +76,7 @@ def suggest(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]
 
 
 @router.get("/translate")
-def translate_for_apertium(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
+def translate_for_apertium(request: Request, pairs: ThePairs, fields: Fields) -> Response:
     """OmegaT shows the reason for a refusal only if HTTP's own status is 200."""
     source, _, target = str(fields.get("langpair", "")).partition("|")
     try:
@@ -84,12 +85,14 @@ def translate_for_apertium(request: Request, pairs: ThePairs, fields: Fields) ->
         profile = profile_in(pair, request)
         [text] = pair.engine().translate(profile, texts)
     except (InputError, LoadingFailed) as error:
-        return {"responseData": None, "responseDetails": str(error), "responseStatus": 400}
-    return {
-        "responseData": {"translatedText": text},
-        "responseDetails": None,
-        "responseStatus": 200,
-    }
+        return _as_apertium_writes(None, str(error), 400)
+    return _as_apertium_writes({"translatedText": text}, None, 200)
+
+
+def _as_apertium_writes(data: dict[str, str] | None, details: str | None, status: int) -> Response:
+    """With a space after each colon: OmegaT 3 finds the translation by the text round it."""
+    answer = {"responseData": data, "responseDetails": details, "responseStatus": status}
+    return Response(json.dumps(answer), media_type="application/json")
 
 
 def _is_weblates_check(pairs: LanguagePairs, asked: Direction, texts: list[str]) -> bool:

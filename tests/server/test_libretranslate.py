@@ -107,3 +107,8 @@ def test_the_oldest_file_makes_room(monkeypatch):
 def test_a_bad_file_gets_a_reason(start, name, content, reason):
     answer = upload(start().client(), name, content)
     assert answer.status_code == 400 and reason in answer.json()["error"]
+
+
+def test_omegat_3_finds_apertiums_answer_by_the_text_round_it(start):
+    answer = start().client().get("/translate?q=Base&markUnknown=no&langpair=en_US|fr")
+    assert '{"translatedText": "Socle"}, "responseDetails": null' in answer.text
