@@ -20,11 +20,12 @@ export function passes(each, filter) {
   return filter === "all" || each.state === filter;
 }
 
-// Never inside a tag or a placeholder.
+// A tag or a placeholder is found whole or not at all, so that replacing never breaks one.
 export function hits(text, marks) {
   const found = pattern ? spansOf(text, pattern, "hit") : [];
   const chips = found.length ? markSpans(text, marks) : [];
-  return found.filter((hit) => !chips.some((chip) => overlap(hit, chip)));
+  const cuts = (hit, chip) => overlap(hit, chip) && (chip.start < hit.start || hit.end < chip.end);
+  return found.filter((hit) => !chips.some((chip) => cuts(hit, chip)));
 }
 
 function readPattern() {
