@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { marksPattern, withChips } from "./marks.js";
 
-const WORD = String.raw`[\p{L}\p{M}\p{N}]+|.`;
+const WORD = String.raw`[\p{L}\p{M}\p{N}]+['’]?|.`;
 const MOST_CELLS = 1e6;
 
 // Runs of [kind, text], where the kind is "same", "del" or "ins".

@@ -13,7 +13,7 @@ const dialog = byId("download-dialog");
 let controller;
 
 const FATES = {
-  untranslated: "untranslated, and left as the file has it",
+  untranslated: "untranslated, and left as in the file",
   suggested: "suggested by the machine, and not read",
   draft: "in draft",
   changed: "changed since being confirmed",
