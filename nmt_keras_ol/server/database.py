@@ -96,7 +96,8 @@ UPDATE segments SET typed = (
 CREATE INDEX by_revision ON segments (document, revision);
 CREATE INDEX term_changes ON post_edits (profile, undone, origin) WHERE origin = 'term';
 CREATE TABLE writers (
-    document TEXT, writer TEXT, serial INTEGER NOT NULL, PRIMARY KEY (document, writer)
+    document TEXT, writer TEXT, serial INTEGER NOT NULL, notices TEXT NOT NULL,
+    PRIMARY KEY (document, writer)
 ) WITHOUT ROWID;
 CREATE TRIGGER segment_confirmed AFTER INSERT ON post_edits WHEN new.origin = 'page'
 BEGIN {_NEXT_REVISION} END;

@@ -44,22 +44,25 @@ def lock_of(document: StoredDocument) -> threading.Lock:
 
 
 def apply_edits(document: StoredDocument, writer: str, edits: Sequence[Edit]) -> list[Notice]:
-    notices = []
     with lock_of(document):
-        query = "SELECT serial FROM writers WHERE document = ? AND writer = ?"
-        [(done,)] = document.database.rows(query, document.id, writer) or [(0,)]
+        query = "SELECT serial, notices FROM writers WHERE document = ? AND writer = ?"
+        [(done, told)] = document.database.rows(query, document.id, writer) or [(0, "[]")]
+        # An edit comes again because its answer was lost, and so were the notices in it.
+        is_repeated = any(edit.serial == done for edit in edits)
+        notices = [Notice(*notice) for notice in json.loads(told)] if is_repeated else []
         new = [edit for edit in edits if edit.serial > done]
         for is_typing, run in itertools.groupby(new, lambda edit: edit.action == "type"):
             if is_typing:
                 with document.database.transaction() as connection:
                     for edit in run:
                         _keep_text(document, connection, writer, edit)
-                        _mark_done(document, connection, writer, edit)
+                        _mark_done(document, connection, writer, edit, [])
                 continue
             for edit in run:
-                notices += _act(document, writer, edit)
+                of_edit = _act(document, writer, edit)
                 with document.database.transaction() as connection:
-                    _mark_done(document, connection, writer, edit)
+                    _mark_done(document, connection, writer, edit, of_edit)
+                notices += of_edit
     return notices
 
 
@@ -89,10 +92,14 @@ def _displacing(segment: Segment, text: str | None) -> str:
 
 
 def _mark_done(
-    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
+    document: StoredDocument,
+    connection: sqlite3.Connection,
+    writer: str,
+    edit: Edit,
+    notices: list[Notice],
 ) -> None:
-    query = "INSERT OR REPLACE INTO writers VALUES (?, ?, ?)"
-    connection.execute(query, (document.id, writer, edit.serial))
+    query = "INSERT OR REPLACE INTO writers VALUES (?, ?, ?, ?)"
+    connection.execute(query, (document.id, writer, edit.serial, json.dumps(notices)))
 
 
 def _act(document: StoredDocument, writer: str, edit: Edit) -> list[Notice]:

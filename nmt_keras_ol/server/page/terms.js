@@ -1,6 +1,6 @@
 // The profile's terms, learned and imported: add, change, remove, import and export them.
 
-import { ask, query, save, send } from "./api.js";
+import { ask, insist, query, save, send } from "./api.js";
 import { selectedInBox } from "./box.js";
 import { button, latest, onClick, onFileChosen, onSubmit, say } from "./controls.js";
 import { byId, counted, element, emit, on } from "./dom.js";
@@ -60,7 +60,7 @@ export function startTerm() {
 onClick(byId("add-term"), startTerm).onmousedown = (event) => event.preventDefault();
 onSubmit(byId("term-form"), async () => {
   const [source, target] = [sourceField.value, targetField.value];
-  await send("PUT", "terms", { body: { source, target } });
+  await insist((signal) => send("PUT", "terms", { body: { source, target }, signal }));
   changed();
   if (source !== sourceField.value || target !== targetField.value) return; // The next is being typed.
   byId("term-form").reset();

@@ -117,6 +117,7 @@ def test_broken_marks_warn_until_mended_or_accepted_and_are_never_reused(tab):
     assert filled[0].msgstr == "Pressez <b>%s</b> sur %d"
 
 
+@pytest.mark.parametrize("server", [None, "stopped"], indirect=True)
 def test_a_check_that_fails_after_the_page_has_moved_on_is_told(tab, server):
     tab.open("Open tray 2. Close the cover.", first="Ouvrez bac 2.")
     server.is_hanging = True

@@ -23,12 +23,17 @@ def test_a_learned_term_is_marked_and_goes_when_its_post_edit_is_undone(tab):
     expect(terms).to_have_count(0)
 
 
-def test_a_term_is_added_from_a_selection_and_checked_until_it_is_changed(tab):
+def test_a_term_is_added_from_a_selection_and_checked_until_it_is_changed(tab, server):
     tab.open("cover", first="capot")
     tab.write("dessus")
     tab.row(1).locator(".source .text").dblclick(position={"x": 5, "y": 5})
     tab.press("Control+g")
+    tab.saved()
+    server.wait_until_up()
+    server.stop()
     tab.keyboard.type("couvercle\n")
+    expect(tab.page.locator("#connection")).to_contain_text("The server does not answer")
+    server.start()
     problems = tab.page.locator("#problems")
     expect(problems).to_have_text("The glossary has “couvercle” for “cover”")
     tab.box.press("Enter")
