@@ -59,9 +59,7 @@ class Pipeline:
             self.searcher.search(["a"], 1, memory)
             self.searcher.continuation("a", "b", memory)
         self.align(["a"], ["b"])
-        with_a_term = Memory()
-        with_a_term.glossary.add("a", "z")
-        self._with_terms([("a", "b")], with_a_term)
+        self.terminology.compile()
 
     def label_weights(self, label: Hashable) -> None:
         """Promise a new label before any search with other weights. Completions are then faster."""

@@ -27,7 +27,7 @@ class Routed:
             tf.TensorSpec((None, None, None), tf.int32),
             tf.TensorSpec((None, None, None, 2), tf.float32),
             tf.TensorSpec((None, None, SAME_STEM + 1), tf.int32),
-            tf.TensorSpec((None, None, 2), tf.float32),
+            tf.TensorSpec((None, None), tf.float32),
             tf.TensorSpec((None, None), tf.int32),
         )
 
@@ -57,8 +57,8 @@ class Routed:
         is_open = here.detours != DEAD
         may_leave = tf.gather(is_open, self._kinds.kinds, axis=1)
         may_leave |= is_open[:, SAME_STEM:] & (here.stems[:, None] == self._kinds.stems)
-        weights, costs = here.detour_scoring[:, :1], here.detour_scoring[:, 1:]
-        scores = tf.where(may_leave, weights * log_probabilities - (costs + _OFFSET), -np.inf)
+        costs = here.detour_costs[:, None] + _OFFSET
+        scores = tf.where(may_leave, log_probabilities - costs, -np.inf)
 
         own = tf.gather(log_probabilities, here.tokens, batch_dims=1)
         by_edge = tf.minimum(own + here.scoring[..., 0], here.scoring[..., 1]) - _OFFSET

@@ -1,10 +1,12 @@
 """The second search, for a translation that lacks a term.
 
 The first search's draft shows which words translate the term's source. This search must write the
-term there, and may change the words round it that have to agree with it.
+term there, and may change the words round it that have to agree with it. The model reads a source
+that has the term in it already: the old source would still suggest the old word's article.
 """
 
 import functools
+import itertools
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -19,17 +21,18 @@ from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.terms.forms import Filled, filled, forms_of
+from nmt_keras_ol.terms.forms import Filled, filled, forms_of, source_with
 from nmt_keras_ol.terms.links import Span, WordLinks
-from nmt_keras_ol.terms.routes import RouteBuilder, Routes
+from nmt_keras_ol.terms.routes import RouteBuilder
 from nmt_keras_ol.terms.slots import Slot
 from nmt_keras_ol.terms.token_kinds import TokenKinds
 from nmt_keras_ol.terms.words import words_of
 from nmt_keras_ol.text.token_spans import token_spans
 from nmt_keras_ol.text.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
-_WIDTH = 6
+_WIDTH = 4
 _BATCH_SENTENCES = 32
+_BATCH_TOKENS = 512
 _SPARE_TOKENS = 8
 
 
@@ -39,67 +42,87 @@ class Draft(NamedTuple):
     fixed: int = 0  # Characters at its start that were typed.
 
 
+class _Plan(NamedTuple):
+    source: str  # With the terms in it
+    main: Filled
+    builder: RouteBuilder
+
+
 class TermSearch:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._codec = network.codec
         self._tokenizer = network.codec.target_tokenizer
         self._kinds = TokenKinds(self._tokenizer, network.codec.target_language)
-        self._read = PairReader(self._token_scores, SHAPE_STEP)
+        self._read = PairReader(self._token_scores, SHAPE_STEP, _BATCH_TOKENS)
+
+    def compile(self) -> None:
+        main = Filled("a", [(0, 1)])
+        [scores] = self._scores([("a", main.text)])
+        self._search([_Plan("a", main, RouteBuilder(self._kinds, main, scores, scores))])
 
     def translations(self, drafts: Sequence[Draft]) -> list[str]:
-        order = sorted(range(len(drafts)), key=lambda n: len(drafts[n].links.target))
-        found = {}
-        for batch in chunks(order, _BATCH_SENTENCES):
-            found.update(zip(batch, self._search([drafts[n] for n in batch]), strict=True))
-        return [found[n] for n in range(len(drafts))]
+        plans = self._plans(drafts)
+        texts = [plan.main.text for plan in plans]
+        doubted = [n for n, plan in enumerate(plans) if plan.builder.may_pay_to_leave()]
+        for batch in chunks(sorted(doubted, key=lambda n: len(texts[n])), _BATCH_SENTENCES):
+            for number, ranked in zip(batch, self._search([plans[n] for n in batch]), strict=True):
+                texts[number] = self._best(drafts[number], plans[number].main, ranked)
+        return texts
 
     @functools.cached_property
     def _beam_search(self) -> BeamSearch:
         network = Routed(self._network, self._kinds)
         return BeamSearch(network, SearchSettings(beam_size=_WIDTH), [network.signature])
 
-    def _search(self, drafts: Sequence[Draft]) -> list[str]:
-        sources = [self._codec.encode_source(draft.links.source) for draft in drafts]
-        mains, routes = zip(*map(self._plan, drafts, sources), strict=True)
-        room = max(len(self._tokenizer.encode(main.text)) for main in mains) + _SPARE_TOKENS
-        found = self._beam_search(pad(sources, SHAPE_STEP), 1, stacked(routes), room=room)
-        return [
-            self._best(draft, main, ids[scores > -np.inf])
-            for draft, main, ids, scores in zip(drafts, mains, found.ids, found.scores, strict=True)
-        ]
+    def _search(self, plans: Sequence[_Plan]) -> list[np.ndarray]:
+        sources = pad([self._codec.encode_source(plan.source) for plan in plans], SHAPE_STEP)
+        room = max(len(self._tokenizer.encode(plan.main.text)) for plan in plans) + _SPARE_TOKENS
+        routes = stacked([plan.builder.routes() for plan in plans])
+        found = self._beam_search(sources, 1, routes, room=room)
+        return [ids[scores > -np.inf] for ids, scores in zip(found.ids, found.scores, strict=True)]
 
-    def _plan(self, draft: Draft, source: list[int]) -> tuple[Filled, Routes]:
-        """Chooses each term's form by how likely the model finds it in its slot."""
+    def _plans(self, drafts: Sequence[Draft]) -> list[_Plan]:
+        mains, pairs = [], []
+        for draft in drafts:
+            links, slots, forms = draft.links, draft.slots, self._likeliest_forms(draft)
+            mains.append(filled(links, slots, forms))
+            pairs += [
+                (links.source, links.target),
+                (source_with(links, slots, forms), mains[-1].text),
+            ]
+        scores, plans = self._scores(pairs), []
+        for n, (draft, main) in enumerate(zip(drafts, mains, strict=True)):
+            before, now = scores[2 * n : 2 * n + 2]
+            old, new = (self._codec.encode_target(t) for t in (draft.links.target, main.text))
+            expected = now.copy()
+            for i, j, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
+                expected[j : j + size] = before[i : i + size]
+            builder = RouteBuilder(self._kinds, main, expected, now, draft.fixed)
+            plans.append(_Plan(pairs[2 * n + 1][0], main, builder))
+        return plans
+
+    def _likeliest_forms(self, draft: Draft) -> list[str]:
+        """Of each term, by how likely the model finds it in its slot."""
         links, slots = draft.links, draft.slots
         forms = [forms_of(slot, links) for slot in slots]
+        if max(map(len, forms)) == 1:
+            return [own[0].text for own in forms]
         # Each trial takes the next form of every term, or its first where none is left.
         trials = [
-            filled(links, slots, [(own[n] if n < len(own) else own[0]).text for own in forms])
-            for n in range(max(map(len, forms)))
+            filled(
+                links, slots, [(form or own[0]).text for form, own in zip(row, forms, strict=True)]
+            )
+            for row in itertools.zip_longest(*forms)
         ]
-        targets = [self._codec.encode_target(t) for t in (links.target, *(t.text for t in trials))]
-        scores = self._read([source] * len(targets), targets)
-        chosen = []
+        scores, chosen = self._scores([(links.source, trial.text) for trial in trials]), []
         for k, own in enumerate(forms):
             merits = [
                 self._score_round(trial, trial.terms[k], row) - form.doubt
-                for form, trial, row in zip(own, trials, scores[1:], strict=False)
+                for form, trial, row in zip(own, trials, scores, strict=False)
             ]
             chosen.append(own[int(np.argmax(merits))].text)
-        main = filled(links, slots, chosen)
-        ids = self._codec.encode_target(main.text)
-        if ids in targets:
-            expected = scores[targets.index(ids)][: len(ids)].copy()
-        else:
-            expected = self._read([source], [ids])[0][: len(ids)].copy()
-        spans, terms = token_spans(self._tokenizer, main.text), main.terms
-        in_term = [any(a < end and b > start for start, end in terms) for a, b in spans] + [False]
-        for old, new, size in SequenceMatcher(None, targets[0], ids, False).get_matching_blocks():
-            for step in range(size):
-                if not in_term[new + step]:
-                    expected[new + step] = scores[0][old + step]
-        return main, RouteBuilder(self._kinds, main, expected.tolist(), draft.fixed).routes()
+        return chosen
 
     def _score_round(self, trial: Filled, term: Span, scores: np.ndarray) -> float:
         """Of the term and the word after it, which shows that the term has ended."""
@@ -123,6 +146,14 @@ class TermSearch:
             if is_whole and keeps_typed and self._kinds.only_agrees(main.text, text):
                 return text
         return main.text
+
+    def _scores(self, pairs: Sequence[tuple[str, str]]) -> list[np.ndarray]:
+        """The log-probability of each target token, and of the end."""
+        sources = [self._codec.encode_source(source) for source, _ in pairs]
+        targets = [self._codec.encode_target(target) for _, target in pairs]
+        return [
+            row[: len(ids)] for row, ids in zip(self._read(sources, targets), targets, strict=True)
+        ]
 
     def _token_scores(self, source: tf.Tensor, below: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
         with QuickProducts(batched=not self._network.is_recurrent).in_use():

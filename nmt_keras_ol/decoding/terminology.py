@@ -24,6 +24,9 @@ class Terminology:
         self._codec = network.codec
         self._attend = attend
 
+    def compile(self) -> None:
+        self._search.compile()
+
     def corrections(self, source: str, shown: str, target: str) -> tuple[Correction, ...]:
         if not (shown and target) or shown == target:
             return ()

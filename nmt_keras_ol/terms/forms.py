@@ -49,6 +49,15 @@ def filled(links: WordLinks, slots: Sequence[Slot], forms: Sequence[str]) -> Fil
     return Filled(text + links.target[position:], terms)
 
 
+def source_with(links: WordLinks, slots: Sequence[Slot], forms: Sequence[str]) -> str:
+    """The source, with each term's translation in its place."""
+    text, words = links.source, links.source_words
+    places = [(slot.candidate.run[0], slot.candidate.run[-1]) for slot in slots]
+    for (first, last), form in sorted(zip(places, forms, strict=True), reverse=True):
+        text = text[: words[first].start] + form + text[words[last].end :]
+    return text
+
+
 def _inflections(slot: Slot, links: WordLinks) -> Iterator[tuple[str, float]]:
     (run, term, evidence), rival = slot.candidate, links.target_text(slot.rival)
     source_plurals, plurals = map(plurals_of, links.languages)

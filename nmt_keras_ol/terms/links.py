@@ -77,6 +77,7 @@ class WordLinks:
         strong = {index for index in own if shares[index] >= _BESIDE * shares[first]}
         for column in source:  # Each word of a phrase brings its own surest word.
             strong.update({int(self.strengths[:, column].argmax())}.intersection(own))
+        strong -= self._needed_by_others(source)
         for index in sorted(strong):
             if index > last and self._only_function_words(range(last + 1, index), taken):
                 last = index
@@ -102,6 +103,19 @@ class WordLinks:
 
     def target_text(self, run: range) -> str:
         return _text(self.target, self.target_words, run)
+
+    def _needed_by_others(self, source: range) -> set[int]:
+        """Each other source word keeps its surest word, even if that looks more at this phrase."""
+        return {
+            int(column.argmax())
+            for index, (word, column) in enumerate(
+                zip(self.source_words, self.strengths.T, strict=True)
+            )
+            if index not in source
+            and word.has_letters
+            and not is_function_word(word.key, self.languages[0])
+            and column.max() >= _SURE
+        }
 
     def _only_function_words(self, run: range, taken: Collection[int]) -> bool:
         keys = [self.target_words[index].key for index in run]

@@ -4,7 +4,7 @@ The main route is the draft with its terms put in. Near a term, a detour may wri
 words, or give a word another ending. It is taken if the terms make the model prefer it.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +21,8 @@ START = 1
 _WORDS_BEFORE, _WORDS_AFTER = 4, 8
 _DETOUR_TOKENS = 4
 _MOST_GAIN = 20.0
-MARGIN = 2.0  # Nats that a detour must gain.
-# The source still suggests the old word's article, so the model's own dislike counts for less.
-WEIGHT_BEFORE_A_TERM = 0.4
+MARGIN = 1.0  # Nats that a detour must gain.
+INSERTION_MARGIN = 2.0
 
 
 class Routes(NamedTuple):
@@ -33,7 +32,7 @@ class Routes(NamedTuple):
     targets: NDArray[np.int32]  # (states, edges)
     scoring: NDArray[np.float32]  # (states, edges, 2): what is added to log p, and the sum's cap
     detours: NDArray[np.int32]  # (states, kinds): the next state, or DEAD
-    detour_scoring: NDArray[np.float32]  # (states, 2): the weight of log p, and what is taken off
+    detour_costs: NDArray[np.float32]  # (states,): what is taken off a detour's log p
     stems: NDArray[np.int32]  # (states,)
 
 
@@ -43,7 +42,6 @@ _Edge = tuple[int, int, float, float]  # As in `Routes`: the token, the target a
 class _State(NamedTuple):
     edges: list[_Edge]
     detours: dict[int, int]
-    weight: float = 1.0
     cost: float = 0.0
     stem: int = -1
 
@@ -52,15 +50,21 @@ class RouteBuilder:
     """For one sentence.
 
     Args:
-        expected: The log-probability of each token, and of the end, before any agreement. Only a
-            change from it counts, so a term costs nothing however unlikely the model finds it.
+        expected: The log-probability of each token, and of the end, before the terms came. Only
+            a loss from it counts, so a word stays that was unlikely all along.
+        actual: The same with the terms. A term costs nothing however unlikely the model finds it.
         fixed: This many characters at the start may not change.
     """
 
     def __init__(
-        self, kinds: TokenKinds, draft: Filled, expected: Sequence[float], fixed: int = 0
+        self,
+        kinds: TokenKinds,
+        draft: Filled,
+        expected: NDArray[np.floating],
+        actual: NDArray[np.floating],
+        fixed: int = 0,
     ) -> None:
-        self._kinds, self._draft, self._expected = kinds, draft, expected
+        self._kinds, self._actual, self._fixed = kinds, actual, fixed
         self._ids = [*kinds.tokenizer.encode(draft.text), EOS]
         spans = token_spans(kinds.tokenizer, draft.text)
         self._words = words_of(draft.text)
@@ -72,9 +76,19 @@ class RouteBuilder:
         for start, end in draft.terms:
             own = [n for n, (a, b) in enumerate(spans) if a < end and b > start]
             self._terms[own[0]] = own[-1] + 1, draft.text[start:end]
-        self._free, self._before = self._neighbourhoods(fixed)
+        self._in_term = np.zeros(len(self._ids), bool)
+        for first, (end, _) in self._terms.items():
+            self._in_term[first:end] = True
+        self._expected = np.where(self._in_term, actual, expected)
+        self._free = self._neighbours()
         self._numbers: dict[Hashable, int] = {}
         self._waiting: list[tuple[Any, ...]] = []
+
+    def may_pay_to_leave(self) -> bool:
+        """False if the main route has too little to lose near its terms, which spares a search."""
+        near = np.isin(self._word_of, [n + step for n in self._free for step in (0, 1)])
+        losses = np.maximum(self._expected - self._actual, 0)[near].sum()
+        return bool(losses - self._actual[self._in_term].sum() > MARGIN)
 
     def routes(self) -> Routes:
         self._state(self._main, 0)
@@ -90,21 +104,20 @@ class RouteBuilder:
             edges[..., 1].astype(np.int32),
             edges[..., 2:].astype(np.float32),
             np.array(detours, np.int32),
-            np.array([(state.weight, state.cost) for state in states], np.float32),
+            np.array([state.cost for state in states], np.float32),
             np.array([state.stem for state in states], np.int32),
         )
 
-    def _neighbourhoods(self, fixed: int) -> tuple[set[int], set[int]]:
-        """The words that may change, and those of them that come just before a term."""
-        own, before, after = set[int](), set[int](), set[int]()
+    def _neighbours(self) -> set[int]:
+        """The words that may change."""
+        own, near = set[int](), set[int]()
         for first, (end, _) in self._terms.items():
             start, stop = self._word_of[first], self._word_of[end - 1] + 1
             own.update(range(start, stop))
-            before.update(range(max(start - _WORDS_BEFORE, 0), start))
-            after.update(range(stop, min(stop + _WORDS_AFTER, len(self._words))))
+            near.update(range(max(start - _WORDS_BEFORE, 0), stop + _WORDS_AFTER))
         words = self._words
-        free = {n for n in (before | after) - own if words[n].start >= fixed}
-        return {n for n in free if words[n].key.isalpha() or words[n].key == "'"}, before
+        free = {n for n in near - own if n < len(words) and words[n].start >= self._fixed}
+        return {n for n in free if words[n].key.isalpha() or words[n].key == "'"}
 
     def _state(self, *recipe: Any) -> int:
         """The number of the state that `recipe[0]` builds from the other arguments."""
@@ -131,13 +144,18 @@ class RouteBuilder:
             detours[kind] = self._state(self._ending, self._next_word(place), 1)
         if is_first and word - 1 in self._free and self._words[word - 1].has_letters:
             detours.setdefault(ENDING, self._state(self._ending, place, 1))
-        weight = WEIGHT_BEFORE_A_TERM if word in self._before or place in self._terms else 1.0
-        stem = int(self._kinds.stems[self._ids[place]])
-        return _State([self._edge(place)], detours, weight, MARGIN, stem)
+        cost = MARGIN
+        # A noun in place of an adjective may need a preposition.
+        if place in self._terms and word - 1 in self._free and not self._is_small(word - 1):
+            detours[SMALL_WORD] = self._state(self._small_words, place, 1, False)
+            detours[ELISION] = self._state(self._small_words, place, 1, True)
+            cost = INSERTION_MARGIN
+        return _State([self._edge(place)], detours, cost, int(self._kinds.stems[self._ids[place]]))
 
     def _small_words(self, place: int, written: int, is_elided: bool) -> _State:
         """Other function words are being written, in place of those from `place` on."""
-        edges, later = [], place
+        edges = self._edges_back(place, spaced=not is_elided) if place in self._terms else []
+        later = place
         while self._word_of[later] in self._free and self._is_small(self._word_of[later]):
             later = self._next_word(later)
             edges += self._edges_back(later, spaced=not is_elided)
@@ -147,8 +165,7 @@ class RouteBuilder:
                 self._state(self._small_words, place, written + 1, e) for e in (False, True)
             )
             detours = {SMALL_WORD: plain, ENDING: plain, ELISION: elided}
-        is_before = self._word_of[place] in self._before
-        return _State(edges, detours, WEIGHT_BEFORE_A_TERM if is_before else 1.0)
+        return _State(edges, detours)
 
     def _ending(self, place: int, written: int) -> _State:
         """The word before `place` is getting another ending."""
@@ -159,9 +176,8 @@ class RouteBuilder:
         return _State([self._respelt_edge(first, ids, written)], {})
 
     def _edge(self, place: int) -> _Edge:
-        in_term = any(first <= place < end for first, (end, _) in self._terms.items())
         # Only a term can gain. Other words would gain from detours that have nothing to do with it.
-        cap = _MOST_GAIN if in_term else 0.0
+        cap = _MOST_GAIN if self._in_term[place] else 0.0
         return self._ids[place], self._state(self._main, place + 1), -self._expected[place], cap
 
     def _edges_back(self, place: int, spaced: bool) -> list[_Edge]:
