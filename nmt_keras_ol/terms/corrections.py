@@ -48,11 +48,13 @@ def _phrases(shown: WordLinks, edited: WordLinks, new: set[int], gone: set[int])
     gained, changed = set(), []
     for index, word in enumerate(edited.source_words):
         run = range(index, index + 1)
-        if not word.has_letters or is_function_word(word.key, edited.languages[0]):
+        if not word.has_letters:
             continue
         if new.intersection(edited.translation_of(run)):
             gained.add(index)
             yield run
+        if is_function_word(word.key, edited.languages[0]):
+            continue
         if index in gained or gone.intersection(shown.translation_of(run)):
             changed.append(index)
     for _, group in itertools.groupby(enumerate(changed), lambda pair: pair[1] - pair[0]):
@@ -66,9 +68,11 @@ def _is_meaningful(links: WordLinks, source: range, target: range) -> bool:
     if not target:
         return False
     words = [links.source_words[i] for i in source], [links.target_words[i] for i in target]
-    are_common = []
+    are_common, are_short = [], []
     for side, language in zip(words, links.languages, strict=True):
-        if all(not word.has_letters or is_function_word(word.key, language) for word in side):
+        keys = [word.key for word in side if word.has_letters]
+        if all(len(key) < 3 and key in stop_words(language) for key in keys):
             return False
-        are_common.append(all(word.key in stop_words(language) for word in side))
-    return not all(are_common)
+        are_common.append(all(key in stop_words(language) for key in keys))
+        are_short.append(all(is_function_word(key, language) for key in keys))
+    return not (all(are_common) and any(are_short))

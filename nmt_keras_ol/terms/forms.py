@@ -90,8 +90,8 @@ def _looks_plural(text: str, plurals: Plurals) -> bool:
 
 def _each_ending(text: str, plurals: Plurals, to_plural: bool) -> Iterator[tuple[float, str]]:
     """The first word changes, or the last, or all. Rarer endings have a higher rank."""
-    words = [w for w in words_of(text) if not is_function_word(w.key, plurals.language)]
-    words = [word for word in words if word.has_letters]
+    words = [word for word in words_of(text) if word.has_letters]
+    words = [w for w in words if not is_function_word(w.key, plurals.language)] or words[-1:]
     change = plurals.plurals if to_plural else plurals.singulars
     for rank in range(3):
         for chosen in (words[:1], words[-1:], words):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nmt_keras_ol.terms.words import Word, is_function_word, stop_words, words_of
 
 Span = tuple[int, int]  # Characters
+_BALANCING_ROUNDS = 3
 _SURE = 0.12  # A word that gives less of its attention than this to a phrase is not part of it.
 _BESIDE = 0.6  # Of the surest word's share, for a word beside it.
 
@@ -34,7 +35,9 @@ class WordLinks:
         """`spans` say where the source's tokens and the target's stand in their texts."""
         columns, rows = (_overlaps(words_of(t), s) for t, s in zip(texts, spans, strict=True))
         pooled = rows @ attention[: rows.shape[1], : columns.shape[1]] @ columns.T
-        pooled /= np.maximum(pooled.sum(axis=1, keepdims=True), 1e-30)
+        pooled = _as_shares(pooled)
+        for _ in range(_BALANCING_ROUNDS):  # Target words compete, as each source word needs few.
+            pooled = _as_shares(pooled / (pooled.sum(axis=0) + 0.5))
         return cls(*texts, languages, pooled)
 
     @cached_property
@@ -55,8 +58,7 @@ class WordLinks:
         sources = np.array([word.key for word in self.source_words])
         for row, word in zip(weighted, self.target_words, strict=True):
             row[sources == word.key] *= 3
-        weighted /= np.maximum(weighted.sum(axis=1, keepdims=True), 1e-30)
-        return weighted * rows[:, None]
+        return _as_shares(weighted) * rows[:, None]
 
     def strength(self, source: range, target: range) -> float:
         return float(self.strengths[target, :][:, source].sum(axis=1).max())
@@ -123,6 +125,10 @@ class WordLinks:
         return len(run) <= 3 and are_slight and not set(run) & set(taken)
 
 
+def _as_shares(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    return rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-30)
+
+
 def _text(text: str, words: Sequence[Word], run: range) -> str:
     return text[words[run[0]].start : words[run[-1]].end] if run else ""
 
@@ -131,8 +137,10 @@ def _meaning(
     words: Sequence[Word], language: str, stop_word: float, function_word: float
 ) -> NDArray[np.floating]:
     def of(word: Word) -> float:
-        if not word.has_letters or is_function_word(word.key, language):
+        if not word.has_letters:
             return function_word
+        if is_function_word(word.key, language):  # Some of three letters are nouns, such as "nom".
+            return max(function_word, 0.3) if len(word.key) == 3 else function_word
         return stop_word if word.key in stop_words(language) else 1.0
 
     return np.array([of(word) for word in words])
