@@ -11,6 +11,7 @@ from nmt_keras_ol.terms.words import Word, is_function_word, stop_words, words_o
 
 Span = tuple[int, int]  # Characters
 _BALANCING_ROUNDS = 3
+_LATER_TOKEN = 0.5  # Of the weight of the token before it
 _SURE = 0.12  # A word that gives less of its attention than this to a phrase is not part of it.
 _BESIDE = 0.6  # Of the surest word's share, for a word beside it.
 
@@ -34,8 +35,8 @@ class WordLinks:
     ) -> "WordLinks":
         """`spans` say where the source's tokens and the target's stand in their texts."""
         columns, rows = (_overlaps(words_of(t), s) for t, s in zip(texts, spans, strict=True))
-        pooled = rows @ attention[: rows.shape[1], : columns.shape[1]] @ columns.T
-        pooled = _as_shares(pooled)
+        by_token = attention[: rows.shape[1], : columns.shape[1]]
+        pooled = _as_shares(_first_tokens_ahead(rows) @ by_token @ columns.T)
         for _ in range(_BALANCING_ROUNDS):  # Target words compete, as each source word needs few.
             pooled = _as_shares(pooled / (pooled.sum(axis=0) + 0.5))
         return cls(*texts, languages, pooled)
@@ -123,6 +124,11 @@ class WordLinks:
         keys = [self.target_words[index].key for index in run]
         are_slight = all(key == "'" or is_function_word(key, self.languages[1]) for key in keys)
         return len(run) <= 3 and are_slight and not set(run) & set(taken)
+
+
+def _first_tokens_ahead(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    """While a model spells out a word that it does not know, its attention wanders on."""
+    return rows * _LATER_TOKEN ** (np.cumsum(rows, axis=1) - rows)
 
 
 def _as_shares(rows: NDArray[np.floating]) -> NDArray[np.floating]:
