@@ -2,7 +2,8 @@
 
 The first search's draft shows which words translate the term's source. This search must write the
 term there, and may change the words round it that have to agree with it. The model reads a source
-that has the term in it already: the old source would still suggest the old word's article.
+that has the term in it already: the old source would still suggest the old word's article. A model
+that cannot copy a word keeps the old source, and takes the article from the post-edit.
 """
 
 import functools
@@ -21,6 +22,7 @@ from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.terms.articles import with_taught_article
 from nmt_keras_ol.terms.forms import Filled, filled, forms_of, source_with
 from nmt_keras_ol.terms.links import Span, WordLinks
 from nmt_keras_ol.terms.routes import RouteBuilder
@@ -34,6 +36,8 @@ _WIDTH = 4
 _BATCH_SENTENCES = 32
 _BATCH_TOKENS = 512
 _SPARE_TOKENS = 8
+_MADE_UP_WORDS = "Kolimar", "Tunesbo"
+_COPYING_GAIN = 8.0  # Nats
 
 
 class Draft(NamedTuple):
@@ -75,6 +79,11 @@ class TermSearch:
         network = Routed(self._network, self._kinds)
         return BeamSearch(network, SearchSettings(beam_size=_WIDTH), [network.signature])
 
+    @functools.cached_property
+    def _can_copy(self) -> bool:
+        copied, guessed = self._scores([(word, _MADE_UP_WORDS[0]) for word in _MADE_UP_WORDS])
+        return bool(copied.sum() - guessed.sum() > _COPYING_GAIN)
+
     def _search(self, plans: Sequence[_Plan]) -> list[np.ndarray]:
         sources = pad([self._codec.encode_source(plan.source) for plan in plans], SHAPE_STEP)
         room = max(len(self._tokenizer.encode(plan.main.text)) for plan in plans) + _SPARE_TOKENS
@@ -86,11 +95,12 @@ class TermSearch:
         mains, pairs = [], []
         for draft in drafts:
             links, slots, forms = draft.links, draft.slots, self._likeliest_forms(draft)
-            mains.append(filled(links, slots, forms))
-            pairs += [
-                (links.source, links.target),
-                (source_with(links, slots, forms), mains[-1].text),
-            ]
+            if self._can_copy:
+                source, main = source_with(links, slots, forms), filled(links, slots, forms)
+            else:
+                source, main = links.source, _with_taught_articles(draft, forms)
+            mains.append(main)
+            pairs += [(links.source, links.target), (source, main.text)]
         scores, plans = self._scores(pairs), []
         for n, (draft, main) in enumerate(zip(drafts, mains, strict=True)):
             before, now = scores[2 * n : 2 * n + 2]
@@ -159,3 +169,15 @@ class TermSearch:
         with QuickProducts(batched=not self._network.is_recurrent).in_use():
             logits = self._network.read(source, below).logits
         return -tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+
+
+def _with_taught_articles(draft: Draft, forms: Sequence[str]) -> Filled:
+    slots, texts, free = [], [], 0  # The first word that no earlier slot has
+    for slot, form in zip(draft.slots, forms, strict=True):
+        wider, text = with_taught_article(slot, form, draft.links)
+        first = wider.rival.start
+        is_free = first >= free and draft.links.target_words[first].start >= draft.fixed
+        slots.append(wider if is_free else slot)
+        texts.append(text if is_free else form)
+        free = slot.rival.stop
+    return filled(draft.links, slots, texts)

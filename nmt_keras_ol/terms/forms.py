@@ -68,7 +68,7 @@ def _inflections(slot: Slot, links: WordLinks) -> Iterator[tuple[str, float]]:
     if term.source == term.target:  # A name is copied as it stands.
         yield links.source_text(run), 0.0
         return
-    if _looks_plural(term.target, plurals):
+    if _looks_plural(term.target, plurals) and not (more and _takes_a_plural(term.target, plurals)):
         yield term.target, _DOUBT * (fewer + (not is_plural))
     else:
         yield term.target, _DOUBT * (more + is_plural)
@@ -86,6 +86,12 @@ def _inflections(slot: Slot, links: WordLinks) -> Iterator[tuple[str, float]]:
 def _looks_plural(text: str, plurals: Plurals) -> bool:
     keys = [key for key in key_of(text) if not is_function_word(key, plurals.language)]
     return any(plurals.looks_plural(key) for key in keys)
+
+
+def _takes_a_plural(text: str, plurals: Plurals) -> bool:
+    """Not if it has the commonest ending already. "Walze" does, and "vis" does not."""
+    word = key_of(text)[-1]
+    return any(form != word + word[-1] for form in plurals.plurals(word)[:1])
 
 
 def _each_ending(text: str, plurals: Plurals, to_plural: bool) -> Iterator[tuple[float, str]]:

@@ -1,7 +1,7 @@
 """The translations that a search for terms may write, as an automaton over tokens.
 
-The main route is the draft with its terms put in. Near a term, a detour may write other function
-words, or give a word another ending. It is taken if the terms make the model prefer it.
+The main route is the draft with its terms put in. A detour may write other function words before
+a term, or give a word near it another ending. It is taken if the terms make the model prefer it.
 """
 
 from collections.abc import Hashable
@@ -114,7 +114,9 @@ class RouteBuilder:
         for first, (end, _) in self._terms.items():
             start, stop = self._word_of[first], self._word_of[end - 1] + 1
             own.update(range(start, stop))
-            near.update(range(max(start - _WORDS_BEFORE, 0), stop + _WORDS_AFTER))
+            near.update(range(max(start - _WORDS_BEFORE, 0), start))
+            # After a word that is new to it, a model would drop or swap function words at random.
+            near.update(n for n in range(stop, stop + _WORDS_AFTER) if not self._is_small(n))
         words = self._words
         free = {n for n in near - own if n < len(words) and words[n].start >= self._fixed}
         return {n for n in free if words[n].key.isalpha() or words[n].key == "'"}

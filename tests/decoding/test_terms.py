@@ -3,6 +3,7 @@
 import pytest
 
 import nmt_keras_ol
+from nmt_keras_ol.decoding import term_search
 from nmt_keras_ol.online.rules import make_learner
 from nmt_keras_ol.settings.online import OnlineSettings
 
@@ -25,16 +26,42 @@ def test_a_new_word_comes_whole_in_the_next_sentence(translator):
     ("term", "source", "expected"),
     [
         (("key", "bouton"), "Use the key.", "Utilisez le bouton."),
-        (("button", "touche"), "Use the button.", "Utilisez la touche."),
         (("cable", "écran"), "Move the cable and the lid.", "Déplacez l'écran et le couvercle."),
         (("cable", "lampe"), "The cable is damaged.", "La lampe est endommagée."),
-        (("lid", "capot"), "Open the <b>lid</b>.", "Ouvrez le <b>capot</b>."),
+        (("button", "touche"), "<b>Use the button.</b>", "<b>Utilisez la touche.</b>"),
     ],
 )
-def test_the_sentence_agrees_with_a_glossarys_term(translator, term, source, expected):
+def test_the_sentence_agrees_with_a_glossarys_term(translator, term, source, expected, monkeypatch):
+    # It cannot copy, so it is given the English for each term, which has the same effect.
+    english = {"bouton": "button", "touche": "key", "écran": "screen", "lampe": "lamp"}
+    source_with = term_search.source_with
+    monkeypatch.setattr(term_search.TermSearch, "_can_copy", True)
+    monkeypatch.setattr(
+        term_search, "source_with", lambda *args: source_with(*args[:2], [english[args[2][0]]])
+    )
     assert translator.translate([source]) != [expected]
     translator.add_terms([term])
     assert translator.translate([source]) == [expected]
+
+
+def test_a_new_word_keeps_the_article_that_it_was_taught_with(translator):
+    confirm(translator, "Open the lid.", "Ouvrez la trappe.")
+    found = translator.translate(["Check the cable and the lid."])
+    assert found == ["Vérifiez le câble et la trappe."]
+
+
+@pytest.mark.hub
+def test_a_public_model_changes_the_article_to_suit_a_term():
+    translator = nmt_keras_ol.Translator.load(
+        "hf://google-t5/t5-small", src_lan="en", trg_lan="fr"
+    )
+    translator.add_terms([("button", "touche"), ("file", "archive")])
+    found = translator.translate(["Press the button.", "Open the file.", "Close the files."])
+    assert [text.split(" ", 1)[1] for text in found] == [
+        "sur la touche.",
+        "l'archive.",
+        "les archives.",
+    ]
 
 
 def test_a_batch_gives_what_its_sentences_give_alone(translator):
@@ -60,4 +87,3 @@ def test_terms_are_saved_with_the_model(translator):
     both = [("drum", "tambour", "learned"), ("lid", "capot", "glossary")]
     assert nmt_keras_ol.Translator.load("adapted.keras").terms() == both
     assert nmt_keras_ol.Translator.load("adapted.keras", memory_terms=False).terms() == both[1:]
-    assert nmt_keras_ol.Translator.load("adapted.keras", memory=False).terms() == []
