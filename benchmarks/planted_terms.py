@@ -1,0 +1,134 @@
+"""How soon a model uses a client's own words, which are planted in a document's references.
+
+python benchmarks/planted_terms.py MODEL.keras CORPUS/shift-test --store FOLDER
+
+The table of terms has three columns: the English, the references' French, and the client's French.
+The default suits the manuals' shift-test, and its choice of terms is model-labelled.
+"""
+
+import argparse
+import csv
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from glossary_files import synthetic_terms
+from online_runs import Cell, hypotheses
+
+from nmt_keras_ol.text.corpus import iterate_lines, write_lines
+
+LINES_FOR_A_TERM = 12
+Pairs = Sequence[tuple[str, str]]
+
+
+class Planted(NamedTuple):
+    english: str
+    usual: str
+    client: str
+
+
+def pattern(phrase: str) -> re.Pattern[str]:
+    """In either number."""
+    return re.compile(rf"\b{re.escape(phrase)}(?P<plural>s?)\b", re.IGNORECASE)
+
+
+def has(phrase: str, text: str) -> bool:
+    return bool(pattern(phrase).search(text.replace("’", "'")))
+
+
+def with_client_word(reference: str, term: Planted) -> str:
+    def replacement(found: re.Match[str]) -> str:
+        first = term.client[0].upper() if found[0][0].isupper() else term.client[0]
+        return first + term.client[1:] + found["plural"]
+
+    return pattern(term.usual).sub(replacement, reference)
+
+
+def planted(pairs: Pairs, terms: Sequence[Planted]) -> Pairs:
+    """Each term's first lines, and after each such line one with no term."""
+    taken, kept, plain_lines_owed = Counter[Planted](), [], 0
+    for source, reference in pairs:
+        named = [term for term in terms if has(term.english, source)]
+        present = [term for term in named if has(term.usual, reference)]
+        if any(taken[term] < LINES_FOR_A_TERM for term in present):
+            taken.update(present)
+            plain_lines_owed += 1
+        elif named or not plain_lines_owed:
+            continue
+        else:
+            plain_lines_owed -= 1
+        for term in present:
+            reference = with_client_word(reference, term)
+        kept.append((source, reference))
+    return kept
+
+
+def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> None:
+    lines = [(*pair, text) for pair, text in zip(pairs, found, strict=True)]
+    uses = [
+        [has(t.client, text) for s, r, text in lines if has(t.english, s) and has(t.client, r)]
+        for t in terms
+    ]
+    misplaced = [
+        any(has(t.client, text) and not (has(t.english, s) or has(t.client, r)) for t in terms)
+        for s, r, text in lines
+    ]
+    columns = [
+        [use for each in uses for use in each[times]]
+        for times in (slice(1), slice(1, 2), slice(1, None), slice(None))
+    ]
+    shares = (f"{sum(c)}/{len(c)} ({100 * sum(c) / len(c):.1f}%)" for c in [*columns, misplaced])
+    print("", name, *shares, "", sep=" | ")
+
+
+def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> None:
+    from nmt_keras_ol import Translator
+
+    translator, sources = Translator.load(model), [source for source, _ in pairs]
+    glossary = [(term.english, term.client) for term in terms]
+    translator.add_terms(glossary)
+    print_row("A glossary, frozen", pairs, translator.translate(sources), terms)
+
+    # Taking turns gives both sides the same machine.
+    plain, seconds = Translator.load(model), Counter[tuple[bool, bool]]()
+    translator.add_terms(synthetic_terms(50_000))
+    for side in (plain, translator):
+        side.translate(sources[:1])
+    for source in sources[:60]:
+        for side in (plain, translator):
+            started = time.process_time()
+            side.translate([source])
+            has_term = any(has(term.english, source) for term in terms)
+            seconds[has_term, side is translator] += time.process_time() - started
+    for has_term, name in enumerate(["no term", "a term that the model would not write"]):
+        ratio = seconds[bool(has_term), True] / seconds[bool(has_term), False]
+        print(f"With 50,000 terms, a line with {name} takes {ratio:.2f} times as long")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("document", type=Path, help="the files' name without .en and .fr")
+    parser.add_argument("--terms", type=Path, default=Path(__file__).with_name("client_terms.tsv"))
+    parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
+    parser.add_argument("--settings", nargs="*", default=["MEMORY=True"], help="KEY=VALUE lists")
+    options = parser.parse_args()
+    _, *rows = csv.reader(iterate_lines(options.terms), delimiter="\t")
+    terms = [Planted(*row) for row in rows]
+    pairs = planted(Cell("", options.document).pairs(), terms)
+    document = options.store / f"planted-{options.terms.stem}"
+    for language, side in zip(("en", "fr"), zip(*pairs, strict=True), strict=True):
+        write_lines(Path(f"{document}.{language}"), side)
+    found = hypotheses(options.model, [Cell(k, document) for k in options.settings], options.store)
+    print("| | First time | Second | Every later time | Every time | Lines with it misplaced |")
+    print("|---|" + "--:|" * 5)
+    for cell, texts in found.items():
+        print_row(f"`{cell.keys}`", pairs, texts, terms)
+    print_glossary_rows(options.model, pairs, terms)
+
+
+if __name__ == "__main__":
+    main()
