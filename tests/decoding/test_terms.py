@@ -35,7 +35,7 @@ def test_the_sentence_agrees_with_a_glossarys_term(translator, term, source, exp
     # It cannot copy, so it is given the English for each term, which has the same effect.
     english = {"bouton": "button", "touche": "key", "écran": "screen", "lampe": "lamp"}
     source_with = term_search.source_with
-    monkeypatch.setattr(term_search.TermSearch, "_can_copy", True)
+    monkeypatch.setattr(term_search.TermSearch, "_can_copy", property(lambda _: True))
     monkeypatch.setattr(
         term_search, "source_with", lambda *args: source_with(*args[:2], [english[args[2][0]]])
     )
