@@ -66,6 +66,19 @@ def planted(pairs: Pairs, terms: Sequence[Planted]) -> Pairs:
     return kept
 
 
+def fragments(pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> list[str]:
+    """Words that begin as a term of their source does, and that no line of the document has."""
+    known = set(re.findall(r"\w+", " ".join(side for pair in pairs for side in pair).lower()))
+    return [
+        word
+        for (source, _), text in zip(pairs, found, strict=True)
+        for term in terms
+        if has(term.english, source) and not has(term.client, text)
+        for word in re.findall(r"\w+", text.lower())
+        if word[:3] == term.client[:3] and word not in known
+    ]
+
+
 def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> None:
     lines = [(*pair, text) for pair, text in zip(pairs, found, strict=True)]
     uses = [
@@ -81,7 +94,7 @@ def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Pla
         for times in (slice(1), slice(1, 2), slice(1, None), slice(None))
     ]
     shares = (f"{sum(c)}/{len(c)} ({100 * sum(c) / len(c):.1f}%)" for c in [*columns, misplaced])
-    print("", name, *shares, "", sep=" | ")
+    print("", name, *shares, " ".join(fragments(pairs, found, terms)) or "none", "", sep=" | ")
 
 
 def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> None:
@@ -123,8 +136,8 @@ def main() -> None:
     for language, side in zip(("en", "fr"), zip(*pairs, strict=True), strict=True):
         write_lines(Path(f"{document}.{language}"), side)
     found = hypotheses(options.model, [Cell(k, document) for k in options.settings], options.store)
-    print("| | First time | Second | Every later time | Every time | Lines with it misplaced |")
-    print("|---|" + "--:|" * 5)
+    print("| | First time | Second | Every later time | Every time | Misplaced | Fragments |")
+    print("|---|" + "--:|" * 5 + "---|")
     for cell, texts in found.items():
         print_row(f"`{cell.keys}`", pairs, texts, terms)
     print_glossary_rows(options.model, pairs, terms)
