@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from glossary_files import synthetic_terms
 from online_runs import Cell, hypotheses
 
@@ -106,7 +107,7 @@ def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> 
     print_row("A glossary, frozen", pairs, translator.translate(sources), terms)
 
     # Taking turns gives both sides the same machine.
-    plain, seconds = Translator.load(model), Counter[tuple[bool, bool]]()
+    plain, seconds = Translator.load(model), np.zeros((2, 2))
     translator.add_terms(synthetic_terms(50_000))
     for side in (plain, translator):
         side.translate(sources[:1])
@@ -114,10 +115,11 @@ def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> 
         for side in (plain, translator):
             started = time.process_time()
             side.translate([source])
+            taken = time.process_time() - started
             has_term = any(has(term.english, source) for term in terms)
-            seconds[has_term, side is translator] += time.process_time() - started
-    for has_term, name in enumerate(["no term", "a term that the model would not write"]):
-        ratio = seconds[bool(has_term), True] / seconds[bool(has_term), False]
+            seconds[int(has_term), int(side is translator)] += taken
+    names = ["no term", "a term that the model would not write"]
+    for name, ratio in zip(names, seconds[:, 1] / seconds[:, 0], strict=True):
         print(f"With 50,000 terms, a line with {name} takes {ratio:.2f} times as long")
 
 

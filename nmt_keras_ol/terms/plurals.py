@@ -94,10 +94,11 @@ def _endings(locale: Locale) -> list[Ending]:
 
 def _examples(locale: Locale) -> Iterator[tuple[str, str]]:
     names = [
-        [format_unit(count, unit, "long", locale=locale) for count in _COUNTS]
+        [format_unit(count, str(unit), "long", locale=locale) for count in _COUNTS]
         for unit in locale.unit_display_names
     ]
-    names += [[get_currency_name(code, n, locale) for n in _COUNTS] for code in locale.currencies]
+    codes = map(str, locale.currencies)
+    names += [[get_currency_name(code, count, locale) for count in _COUNTS] for code in codes]
     for singular, *others in ([key_of(name) for name in forms] for forms in names):
         for plural in others:
             if len(plural) == len(singular):
