@@ -64,9 +64,13 @@ def main() -> None:
     parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
     parser.add_argument("--settings", nargs="+", required=True, help="KEY=VALUE lists")
     parser.add_argument("--original", type=Path, help="is translated after the first document")
+    parser.add_argument("--lines", type=int, help="only so many from the start of each document")
     options = parser.parse_args()
     tables = [
-        [Cell(keys, document, None if n else options.original) for keys in options.settings]
+        [
+            Cell(keys, document, None if n else options.original, options.lines)
+            for keys in options.settings
+        ]
         for n, document in enumerate(options.documents)
     ]
     found = hypotheses(options.model, [cell for row in tables for cell in row], options.store)

@@ -108,7 +108,7 @@ def case_of(slot: Slot, draft: WordLinks, reference: WordLinks) -> Case | None:
     is_part = set(key_of(rival)) <= set(key_of(term))
     if term_is_right == (rivals_left > 0 and not (is_part and term_is_right)):
         return None
-    traits = slot.candidate.evidence.traits(rival, slot.link)
+    traits = slot.candidate.evidence.traits(slot.rival_in(draft))
     return Case([traits[name] for name in WEIGHTS], term_is_right)
 
 

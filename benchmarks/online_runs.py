@@ -19,6 +19,7 @@ class Cell(NamedTuple):
     keys: str  # As on the command line.
     document: Path  # The files' name without the language.
     afterwards: Path | None = None  # Translated at the end. Its hypotheses follow the document's.
+    limit: int | None = None  # Only so many lines of the document
 
     @property
     def settings(self) -> Settings:
@@ -28,7 +29,7 @@ class Cell(NamedTuple):
         return self.settings.online.for_model(translator.pipeline.network.text.defaults)
 
     def lines(self, language: str) -> list[str]:
-        return list(iterate_lines(Path(f"{self.document}.{language}")))
+        return list(iterate_lines(Path(f"{self.document}.{language}")))[: self.limit]
 
     def pairs(self) -> list[tuple[str, str]]:
         return list(zip(self.lines("en"), self.lines("fr"), strict=True))

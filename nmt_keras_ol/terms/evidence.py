@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel, Prefix
 
 from nmt_keras_ol.terms.corrections import Correction
 from nmt_keras_ol.terms.term import places_of
-from nmt_keras_ol.terms.words import Key, key_of, stop_words, without_marks
+from nmt_keras_ol.terms.words import Key, is_function_word, key_of, stop_words, without_marks
 
 # Fitted to development text by benchmarks/fit_terms.py.
 WEIGHTS = {
@@ -32,6 +32,10 @@ WEIGHTS = {
     "rival_is_a_form": -1.0,
     "rival_is_part": -1.0,
     "rival_untranslated": 0.0,
+    "rival_is_slight": 0.0,
+    "source_stop_word": 0.0,
+    "follows_the_same": 0.0,
+    "follows_the_like": 0.0,
     "link": 0.0,
 }
 _DECAY = 0.7
@@ -45,6 +49,14 @@ class Sighting(NamedTuple):
     target: Key
     has_same_case: bool
     neighbours: int  # How many of the two words beside the phrase are the same as now.
+
+
+class Rival(NamedTuple):
+    """What a draft has in the term's place."""
+
+    text: str
+    link: float = 1.0  # How surely it translates the phrase
+    before: str | None = None  # The word before it, which is empty at the start. None: unknown.
 
 
 @dataclass(frozen=True)
@@ -61,23 +73,24 @@ class Evidence:
     shown: Key
     edited: Key
     sightings: Sequence[Sighting]
-    language: str
+    languages: tuple[str, str]
 
-    def odds(self, rival: str, link: float = 1.0) -> float:
-        """The log-odds that it is better than `rival`, which is tied to the phrase by `link`."""
-        traits = self.traits(rival, link)
+    @property
+    def language(self) -> str:
+        return self.languages[1]
+
+    def odds(self, rival: Rival) -> float:
+        """The log-odds that it is the better translation."""
+        traits = self.traits(rival)
         odds = sum(WEIGHTS[name] * value for name, value in traits.items())
         # The translator has just said so, whatever earlier post-edits had.
-        is_ruled_out = traits["rival_rejected"] or not traits["rival_share"]
-        if (
-            self.is_decisive
-            and is_ruled_out
-            and not (traits["rival_is_a_form"] or traits["rival_newest"])
-        ):
+        is_akin = traits["rival_is_a_form"] or traits["rival_is_part"] or traits["rival_newest"]
+        if self.is_decisive and traits["rival_rejected"] and not is_akin:
             return max(odds, 1.0)
         return odds
 
-    def traits(self, rival: str, link: float) -> dict[str, float]:
+    def traits(self, against: Rival) -> dict[str, float]:
+        rival, link, before = against
         chosen, other = key_of(self.corrections[0].chosen), key_of(rival)
         uses = self._uses(other)
         # "feuille" is in "feuille de calcul", but is not what such a post-edit chose.
@@ -89,6 +102,11 @@ class Evidence:
             "rival_is_a_form": float(are_forms(rival, self.corrections[0].chosen)),
             "rival_is_part": float(bool(set(other) & set(chosen))),
             "rival_untranslated": float(other == key_of(self.corrections[0].source)),
+            "rival_is_slight": float(all(is_function_word(k, self.language) for k in other)),
+            "follows_the_same": float(before in self._words_before),
+            "follows_the_like": float(
+                before is None or self._kind(before) in map(self._kind, self._words_before)
+            ),
             "link": link,
         }
 
@@ -101,6 +119,17 @@ class Evidence:
     @functools.cached_property
     def _own_uses(self) -> list[bool]:
         return self._uses(key_of(self.corrections[0].chosen))
+
+    @functools.cached_property
+    def _words_before(self) -> set[str]:
+        chosen = key_of(self.corrections[0].chosen)
+        texts = [self.edited, *(sighting.target for sighting in self.sightings)]
+        return {("", *text)[n] for text in texts for n in places_of(chosen, text, self.language)}
+
+    def _kind(self, word: str) -> tuple[bool, bool]:
+        """What a word follows hints at its part of speech: a noun often follows an article."""
+        is_elision = word == "'"
+        return word.isalpha() or is_elision, is_function_word(word, self.language) or is_elision
 
     @functools.cached_property
     def _own_traits(self) -> dict[str, float]:
@@ -121,6 +150,7 @@ class Evidence:
             "same_neighbours": max((each.neighbours for each in used), default=0) / 2,
             "extra_words": float(len(chosen) > len(source)),
             "stop_word": float(all(word in stop_words(self.language) for word in chosen)),
+            "source_stop_word": float(set(source) <= stop_words(self.languages[0])),
             "source_words": float(len(source) > 1),
             "untranslated": float(source == chosen),
         }

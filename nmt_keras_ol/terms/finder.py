@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from nmt_keras_ol.terms.evidence import Evidence, Sighting, plain_key
+from nmt_keras_ol.terms.evidence import Evidence, Rival, Sighting, plain_key
 from nmt_keras_ol.terms.glossary import Glossary
 from nmt_keras_ol.terms.learned import LearnedTerms, Numbered
 from nmt_keras_ol.terms.plurals import plurals_of
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
         """Against the words that it was last chosen over."""
         if self.evidence is None:
             return float("inf")
-        return self.evidence.odds(self.evidence.corrections[0].rejected)
+        return self.evidence.odds(Rival(self.evidence.corrections[0].rejected))
 
 
 class TermFinder:
@@ -106,7 +106,7 @@ class TermFinder:
             number, newest = group[0]
             post_edit = self._post_edits.at(number)
             texts = plain_key(post_edit.shown or ""), plain_key(post_edit.target)
-            evidence = Evidence([c for _, c in group], *texts, sightings, self.languages[1])
+            evidence = Evidence([c for _, c in group], *texts, sightings, self.languages)
             candidates.append(
                 Candidate(run, Term(newest.source, newest.chosen, "learned"), evidence)
             )

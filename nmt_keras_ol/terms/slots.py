@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from nmt_keras_ol.terms.evidence import Rival
 from nmt_keras_ol.terms.finder import Candidate
 from nmt_keras_ol.terms.links import WordLinks
 from nmt_keras_ol.terms.term import places_of
@@ -13,6 +14,10 @@ class Slot(NamedTuple):
     candidate: Candidate
     rival: range  # Of the draft's words. If it is empty, the term goes before its start.
     link: float  # How surely those words translate the term's source, from 0 to 1.
+
+    def rival_in(self, links: WordLinks) -> Rival:
+        before = links.target_words[self.rival.start - 1].key if self.rival.start else ""
+        return Rival(links.target_text(self.rival), self.link, before)
 
 
 def may_lack_a_term(candidates: Sequence[Candidate], draft: str, language: str) -> bool:
@@ -33,9 +38,7 @@ def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
             continue
         slot = taken.slot_of(candidate)
         evidence = candidate.evidence
-        if evidence is None or (
-            slot.rival and evidence.odds(links.target_text(slot.rival), slot.link) > 0
-        ):
+        if evidence is None or (slot.rival and evidence.odds(slot.rival_in(links)) > 0):
             slots.append(slot)
             decided.update(candidate.run)
             taken.words.update(slot.rival)
