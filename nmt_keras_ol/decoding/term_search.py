@@ -3,7 +3,7 @@
 The first search's draft shows which words translate the term's source. This search must write the
 term there, and may change the words round it that have to agree with it. The model reads a source
 that has the term in it already: the old source would still suggest the old word's article. A model
-that cannot copy a word keeps the old source, and takes the article from the post-edit.
+that cannot copy a word keeps the old source.
 """
 
 import functools
@@ -95,12 +95,9 @@ class TermSearch:
         mains, pairs = [], []
         for draft in drafts:
             links, slots, forms = draft.links, draft.slots, self._likeliest_forms(draft)
-            if self._can_copy:
-                source, main = source_with(links, slots, forms), filled(links, slots, forms)
-            else:
-                source, main = links.source, _with_taught_articles(draft, forms)
-            mains.append(main)
-            pairs += [(links.source, links.target), (source, main.text)]
+            source = source_with(links, slots, forms) if self._can_copy else links.source
+            mains.append(_with_taught_articles(draft, forms))
+            pairs += [(links.source, links.target), (source, mains[-1].text)]
         scores, plans = self._scores(pairs), []
         for n, (draft, main) in enumerate(zip(drafts, mains, strict=True)):
             before, now = scores[2 * n : 2 * n + 2]

@@ -1,4 +1,4 @@
-"""The article that a post-edit gave a term, for a model that cannot guess a new word's gender."""
+"""The article that a post-edit gave a term. A model can only guess a rare word's gender."""
 
 from nmt_keras_ol.terms.links import WordLinks
 from nmt_keras_ol.terms.slots import Slot
@@ -19,8 +19,8 @@ def with_taught_article(slot: Slot, form: str, links: WordLinks) -> tuple[Slot, 
     while len(old) > 1 and len(new) > 1 and old[0] == new[0]:
         old, new = old[1:], new[1:]
     place = range(slot.rival.start - len(old), slot.rival.stop)
-    is_repeated = keys[place.start : place.stop] == old + rejected and key_of(form) == chosen
-    if not (old and new and is_repeated):
+    is_repeated = keys[place.start : place.stop] in (old + rejected, old + chosen)
+    if not (old and new and is_repeated and key_of(form) == chosen):
         return slot, form
     article = (" ".join(new) + " ").replace(" ' ", "'")
     if links.target_text(place)[0].isupper():

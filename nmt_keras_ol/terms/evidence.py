@@ -116,6 +116,17 @@ class Evidence:
         traits, is_last = self._own_traits, self.edited == self.sightings[0].target
         return is_last and traits["in_place"] == 1 and traits["kept_share"] >= _HARDLY_CHANGED
 
+    def may_disagree(self, before: str) -> bool:
+        """Whether a draft that has the term after this word may have the old word's article.
+
+        The memory's votes can put a new noun after the article that the model meant for its own.
+        """
+        if before in self._words_before or not self._kind(before)[1]:
+            return False
+        rejected = key_of(self.corrections[0].rejected)
+        places = places_of(rejected, self.shown, self.language) if rejected else []
+        return any(("", *self.shown)[n] not in self._words_before for n in places)
+
     @functools.cached_property
     def _own_uses(self) -> list[bool]:
         return self._uses(key_of(self.corrections[0].chosen))

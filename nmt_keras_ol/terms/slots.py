@@ -23,18 +23,34 @@ class Slot(NamedTuple):
 def may_lack_a_term(candidates: Sequence[Candidate], draft: str, language: str) -> bool:
     """False spares the alignment."""
     keys, needed = key_of(draft), [key_of(each.term.target) for each in candidates]
-    return any(len(places_of(key, keys, language)) < needed.count(key) for key in needed)
+    for candidate, key in zip(candidates, needed, strict=True):
+        places = places_of(key, keys, language)
+        if len(places) < needed.count(key) or any(
+            _may_disagree(candidate, keys, n) for n in places
+        ):
+            return True
+    return False
+
+
+def _may_disagree(candidate: Candidate, keys: Sequence[str], place: int) -> bool:
+    evidence = candidate.evidence
+    return bool(
+        place and evidence and evidence.may_disagree(keys[place - 1]) and candidate.odds > 0
+    )
 
 
 def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
     """For the candidates that hold against the draft's own words, in the draft's order."""
     slots, decided = [], set[int]()
-    taken = _Taken(links, candidates)
+    taken, keys = _Taken(links, candidates), key_of(links.target)
     for candidate in candidates:
         if not decided.isdisjoint(candidate.run):
             continue
-        if taken.is_met(candidate):
+        if place := taken.met.get(candidate.run):
             decided.update(candidate.run)
+            is_apart = all(set(place).isdisjoint(slot.rival) for slot in slots)
+            if is_apart and _may_disagree(candidate, keys, place.start):
+                slots.append(Slot(candidate, place, 1.0))
             continue
         slot = taken.slot_of(candidate)
         evidence = candidate.evidence
@@ -48,7 +64,7 @@ def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
 def unmet_slots(links: WordLinks, candidates: Sequence[Candidate]) -> Iterator[Slot]:
     """The slot that each missing candidate would take, were it alone."""
     taken = _Taken(links, candidates)
-    return (taken.slot_of(each) for each in candidates if not taken.is_met(each))
+    return (taken.slot_of(each) for each in candidates if each.run not in taken.met)
 
 
 class _Taken:
@@ -56,7 +72,7 @@ class _Taken:
 
     def __init__(self, links: WordLinks, candidates: Sequence[Candidate]) -> None:
         self._links = links
-        self._met: set[range] = set()
+        self.met: dict[range, range] = {}  # Where the draft has the term of a run
         self.words: set[int] = set()
         keys, pairs = tuple(word.key for word in links.target_words), []
         for candidate in candidates:
@@ -66,14 +82,11 @@ class _Taken:
                 pairs.append((links.strength(candidate.run, place), candidate.run, place))
         claims: dict[range, range] = {}  # One place cannot serve a term that comes twice.
         for _, run, place in sorted(pairs, key=lambda pair: -pair[0]):
-            if run not in self._met and set(claims.setdefault(place, run)) & set(run):
-                self._met.add(run)
+            if run not in self.met and set(claims.setdefault(place, run)) & set(run):
+                self.met[run] = place
                 self.words.update(place)
             elif claims.get(place) == run:
                 del claims[place]
-
-    def is_met(self, candidate: Candidate) -> bool:
-        return candidate.run in self._met
 
     def slot_of(self, candidate: Candidate) -> Slot:
         links, run = self._links, candidate.run

@@ -52,9 +52,7 @@ def test_a_new_word_keeps_the_article_that_it_was_taught_with(translator):
 
 @pytest.mark.hub
 def test_a_public_model_changes_the_article_to_suit_a_term():
-    translator = nmt_keras_ol.Translator.load(
-        "hf://google-t5/t5-small", src_lan="en", trg_lan="fr"
-    )
+    translator = nmt_keras_ol.Translator.load("hf://google-t5/t5-small", src_lan="en", trg_lan="fr")
     translator.add_terms([("button", "touche"), ("file", "archive")])
     found = translator.translate(["Press the button.", "Open the file.", "Close the files."])
     assert [text.split(" ", 1)[1] for text in found] == [

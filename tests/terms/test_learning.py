@@ -1,6 +1,9 @@
 import pytest
 
+from nmt_keras_ol.terms.articles import with_taught_article
 from nmt_keras_ol.terms.corrections import corrections_between
+from nmt_keras_ol.terms.forms import filled
+from nmt_keras_ol.terms.slots import may_lack_a_term, slots_in
 from tests.terms.aligned import Desk, links
 
 NEXT = "Check the drum and the door.", "Vérifiez le tambour et la porte."
@@ -89,3 +92,15 @@ def test_german_works_as_french_does():
     desk = Desk(("en", "de"))
     desk.confirm("Open the drum.", "Öffne die Trommel.", "Öffne die Walze.")
     assert desk.suggest("Check the drums.", "Prüfe die Trommeln.") == "Prüfe die Walzen."
+
+
+def test_a_term_after_the_old_words_article_is_searched_again():
+    desk = Desk()
+    desk.confirm("Open the drum.", "Ouvrez le tambour.", "Ouvrez la cuve.")
+    candidates = desk.finder.candidates("Check the drum.")
+    assert not may_lack_a_term(candidates, "Vérifiez la cuve.", "fr")
+    assert may_lack_a_term(candidates, "Vérifiez le cuve.", "fr")
+    draft = links("Check the drum.", "Vérifiez le cuve.")
+    [slot] = slots_in(draft, candidates)
+    wider, text = with_taught_article(slot, "cuve", draft)
+    assert filled(draft, [wider], [text]).text == "Vérifiez la cuve."
