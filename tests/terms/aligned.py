@@ -15,7 +15,7 @@ MEANINGS = {
     "is": "est",
     "open": "ouvrez ouvrir öffne",
     "check": "vérifiez contrôlez examinez prüfe",
-    "drum": "tambour tambours fût fûts cylindre t trommel walze",
+    "drum": "tambour tambours fût fûts cylindre cuve t trommel walze",
     "drums": "tambours fûts cylindres trommeln walzen",
     "door": "porte trappe tür",
     "paper": "papier feuilles",
