@@ -4,13 +4,14 @@ python benchmarks/fit_terms.py --models A.keras B.keras --documents CORPUS/shift
     --store FOLDER
 
 Each model post-edits each document once, with the memory but without terms. Its drafts are then
-replayed with terms. Wherever a draft lacks a corrected word, the reference says whether that word
-or the draft's own was right. Each run counts the same.
+replayed with terms. Wherever a draft lacks a corrected word, the reference says how much that word
+would gain or lose there.
 """
 
 import argparse
 import pickle
 import pprint
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,6 @@ from nmt_keras_ol.terms.evidence import WEIGHTS
 from nmt_keras_ol.terms.forms import filled, forms_of
 from nmt_keras_ol.terms.links import WordLinks
 from nmt_keras_ol.terms.slots import Slot, slots_in, unmet_slots
-from nmt_keras_ol.terms.term import places_of
 from nmt_keras_ol.terms.words import key_of
 from nmt_keras_ol.text.codec import clean
 
@@ -39,7 +39,7 @@ class Line(NamedTuple):
 
 class Case(NamedTuple):
     traits: list[float]
-    term_was_right: bool
+    gain: float
 
 
 def post_edited(model: Path, cell: Cell, lines: int) -> Iterator[Line]:
@@ -94,30 +94,31 @@ def replayed(run: Sequence[Line]) -> Iterator[tuple[str, list[Case]]]:
 
 
 def case_of(slot: Slot, draft: WordLinks, reference: WordLinks) -> Case | None:
-    """None where the reference has both or neither."""
-
-    def count(phrase: str, links: WordLinks) -> int:
-        return len(places_of(key_of(phrase), key_of(links.target), links.languages[1]))
-
+    """None where the term makes no difference."""
     if not (slot.rival and slot.candidate.evidence):
         return None
-    term, rival = slot.candidate.term.target, draft.target_text(slot.rival)
-    term_is_right = count(term, reference) > count(term, draft)
-    # A rival that is part of the term stays.
-    rivals_left = count(rival, reference) - (count(rival, draft) - 1)
-    is_part = set(key_of(rival)) <= set(key_of(term))
-    if term_is_right == (rivals_left > 0 and not (is_part and term_is_right)):
-        return None
+    changed = filled(draft, [slot], [forms_of(slot, draft)[0].text]).text
+    gain = merit(changed, reference.target) - merit(draft.target, reference.target)
     traits = slot.candidate.evidence.traits(slot.rival_in(draft))
-    return Case([traits[name] for name in WEIGHTS], term_is_right)
+    return Case([traits[name] for name in WEIGHTS], gain) if gain else None
+
+
+def merit(text: str, reference: str) -> float:
+    """Its runs of up to three words that the reference has, less half of those that it lacks."""
+
+    def runs(words: Sequence[str]) -> Counter[Sequence[str]]:
+        return Counter(words[i : i + n] for n in (1, 2, 3) for i in range(len(words) - n + 1))
+
+    ours, theirs = runs(key_of(text)), runs(key_of(reference))
+    return (ours & theirs).total() - (ours - theirs).total() / 2
 
 
 def fit(runs: Sequence[Sequence[Case]], steps: int = 20) -> np.ndarray:
     """Logistic regression, by Newton's method."""
     traits = np.array([case.traits for run in runs for case in run])
-    labels = np.array([case.term_was_right for run in runs for case in run])
+    labels = np.array([case.gain > 0 for run in runs for case in run])
     # The root keeps a run with few cases from ruling.
-    counts = np.array([len(run) ** -0.5 for run in runs for _ in run])
+    counts = np.array([abs(case.gain) * len(run) ** -0.5 for run in runs for case in run])
     counts /= counts.sum()
     weights = np.zeros(len(WEIGHTS))
     for _ in range(steps):

@@ -14,32 +14,35 @@ from nmt_keras_ol.terms.words import Key, is_function_word, key_of, stop_words, 
 
 # Fitted to development text by benchmarks/fit_terms.py.
 WEIGHTS = {
-    "base": -1.0,
-    "share": 2.0,
-    "newest": 0.5,
-    "log_uses": 0.5,
-    "log_misses": -0.5,
-    "kept_share": 1.0,
-    "in_place": 0.5,
-    "same_neighbours": 0.5,
-    "extra_words": -0.5,
-    "stop_word": -0.5,
-    "source_words": 0.0,
-    "untranslated": 0.0,
-    "rival_share": -2.0,
-    "rival_newest": 0.0,
-    "rival_rejected": 1.0,
-    "rival_is_a_form": -1.0,
-    "rival_is_part": -1.0,
-    "rival_untranslated": 0.0,
-    "rival_is_slight": 0.0,
-    "source_stop_word": 0.0,
-    "follows_the_same": 0.0,
-    "follows_the_like": 0.0,
-    "link": 0.0,
+    "base": -1.58,
+    "share": 1.31,
+    "newest": 0.16,
+    "log_uses": 0.86,
+    "log_misses": -0.73,
+    "kept_share": 0.06,
+    "in_place": 0.55,
+    "same_neighbours": -0.12,
+    "extra_words": -0.38,
+    "stop_word": -0.13,
+    "source_words": 0.64,
+    "untranslated": 0.08,
+    "rival_share": -2.25,
+    "rival_newest": -0.34,
+    "rival_rejected": -0.08,
+    "rival_is_a_form": -0.91,
+    "rival_is_part": 0.07,
+    "rival_is_inflected": -0.54,
+    "rival_untranslated": 0.23,
+    "rival_is_slight": -1.01,
+    "source_stop_word": -0.98,
+    "follows_the_same": 0.86,
+    "follows_the_like": 0.13,
+    "link": -0.07,
 }
 _DECAY = 0.7
-_HARDLY_CHANGED = 0.75
+_HARDLY_CHANGED, _UNCHANGED = 0.75, 0.9
+_INCREDIBLE = -0.5
+_NEVER_TWICE = 0.5  # A word that was only ever rejected annoys more than a needless term.
 _OTHER_CASE = 0.3  # "Next" may be a keyword, where "next" is a word.
 
 
@@ -83,9 +86,13 @@ class Evidence:
         """The log-odds that it is the better translation."""
         traits = self.traits(rival)
         odds = sum(WEIGHTS[name] * value for name, value in traits.items())
-        # The translator has just said so, whatever earlier post-edits had.
         is_akin = traits["rival_is_a_form"] or traits["rival_is_part"] or traits["rival_newest"]
-        if self.is_decisive and traits["rival_rejected"] and not is_akin:
+        if is_akin or not traits["rival_rejected"]:
+            return odds
+        if not traits["rival_share"]:
+            odds += _NEVER_TWICE
+        # The translator has just said so, whatever earlier post-edits had.
+        if self.is_decisive and (odds > _INCREDIBLE or traits["kept_share"] >= _UNCHANGED):
             return max(odds, 1.0)
         return odds
 
@@ -100,6 +107,7 @@ class Evidence:
             "rival_newest": float(uses[0]),
             "rival_rejected": float(any(are_forms(rival, c.rejected) for c in self.corrections)),
             "rival_is_a_form": float(are_forms(rival, self.corrections[0].chosen)),
+            "rival_is_inflected": float(_are_inflections(rival, self.corrections[0].chosen)),
             "rival_is_part": float(bool(set(other) & set(chosen))),
             "rival_untranslated": float(other == key_of(self.corrections[0].source)),
             "rival_is_slight": float(all(is_function_word(k, self.language) for k in other)),
@@ -187,6 +195,12 @@ def are_forms(one: str, other: str) -> bool:
     shared = Prefix.similarity(one.lower(), other.lower())
     shorter = min(len(one), len(other))
     return one.lower() == other.lower() or shared >= max(4, shorter - 2)
+
+
+def _are_inflections(one: str, other: str) -> bool:
+    """As "actif" and "active" are. A fragment of a long name is not."""
+    shared = Prefix.similarity(one.lower(), other.lower())
+    return shared >= 3 and max(len(one), len(other)) - shared <= 3
 
 
 def _surroundings(phrase: Key, text: Key, language: str) -> list[tuple[Key, Key]]:

@@ -65,6 +65,13 @@ def _inflections(slot: Slot, links: WordLinks) -> Iterator[tuple[str, float]]:
     more = any(a in source_plurals.plurals(b) for a, b in zip(found, taught, strict=False))
     fewer = found != taught and not more
     is_plural = _looks_plural(rival, plurals)
+    if (
+        evidence
+        and term.is_in(rival, plurals.language)
+        and len(slot.rival) == len(key_of(term.target))
+    ):
+        yield rival, 0.0  # Only its article is in doubt.
+        return
     if term.source == term.target:  # A name is copied as it stands.
         yield links.source_text(run), 0.0
         return
