@@ -1,6 +1,7 @@
-"""Times us and Joey NMT in turn, at the thesis's size. Run it on an idle machine.
+"""Times us and a peer in turn. Run it on an idle machine.
 
-python benchmarks/speed.py --peer-python PATH --json FILE
+python benchmarks/speed.py --peer-python PATH --json FILE   # Joey NMT, at the thesis's size
+python benchmarks/speed.py --transformers CORPUS/dev        # transformers, with t5-small
 
 PATH is an interpreter with torch==2.13.0 joeynmt==2.3.0 importlib_metadata installed.
 """
@@ -123,11 +124,18 @@ def compare_our_rules(ours: Side, rounds: int) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", type=Path, required=True)
-    parser.add_argument("--json", type=Path, required=True)
+    peers = parser.add_mutually_exclusive_group(required=True)
+    peers.add_argument("--peer-python", type=Path)
+    peers.add_argument("--transformers", metavar="DOCUMENT", help="its name without .en and .fr")
+    parser.add_argument("--json", type=Path, default=Path("speed.json"))
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--only", nargs="+", choices=list(CALLS_IN_A_ROUND))
     options = parser.parse_args()
+    if options.transformers:
+        from speed_transformers import print_times
+
+        print_times(options.transformers)
+        return
     if not options.peer_python.is_file():
         parser.error(f"there is no interpreter at {options.peer_python}")
     options.json.parent.mkdir(parents=True, exist_ok=True)

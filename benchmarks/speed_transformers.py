@@ -1,12 +1,9 @@
-"""Times us and `transformers` on PyTorch in turn, with t5-small. Run it on an idle machine.
-
-python benchmarks/speed_transformers.py CORPUS/dev
+"""For speed.py: us and `transformers` on PyTorch, with t5-small.
 
 Each side translates the same English lines one at a time with beam 4, and makes one Adam update on
 each pair. PyTorch has its fused Adam, which is faster than its default.
 """
 
-import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +12,7 @@ from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.text.corpus import iterate_lines
 
 MODEL, PREFIX = "google-t5/t5-small", "translate English to French: "
-BEAM, RATE, WARM_UP = 4, 1e-5, 2
+BEAM, RATE, WARM_UP, LINES = 4, 1e-5, 2, 20
 Work = Callable[[str, str], object]
 
 
@@ -57,20 +54,12 @@ def seconds(work: Work, pair: tuple[str, str]) -> float:
     return time.perf_counter() - started
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("document", help="the files' name without .en and .fr")
-    parser.add_argument("--lines", type=int, default=20)
-    options = parser.parse_args()
-    sides = (iterate_lines(Path(f"{options.document}.{language}")) for language in ("en", "fr"))
-    pairs = list(zip(*sides, strict=True))[: WARM_UP + options.lines]
+def print_times(document: str) -> None:
+    sides = (iterate_lines(Path(f"{document}.{language}")) for language in ("en", "fr"))
+    pairs = list(zip(*sides, strict=True))[: WARM_UP + LINES]
     ours, peer = our_work(), peer_work()
     print("| Mean | Ours | `transformers` | Times as fast |\n|---|--:|--:|--:|")
     for name in ours:
         rows = [(seconds(ours[name], pair), seconds(peer[name], pair)) for pair in pairs][WARM_UP:]
         mine, theirs = (1000 * sum(column) / len(rows) for column in zip(*rows, strict=True))
         print(f"| {name} | {mine:.0f} ms | {theirs:.0f} ms | {theirs / mine:.1f} |")
-
-
-if __name__ == "__main__":
-    main()
