@@ -4,7 +4,7 @@
 
 It expects corpora/manuals, corpora/emea and corpora/ted, and docs/reproduction.md has its results.
 To skip a training, give that task a MODEL_PATH. For the thesis's own network and a full grid, see
-reproduce_full.py.
+reproduce_full.py. A copy of this file needs a copy of manuals.py beside it.
 """
 
 from manuals import load_parameters as recipe

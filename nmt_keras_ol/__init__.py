@@ -1,7 +1,8 @@
 """Neural machine translation that learns from each post-edit.
 
-The public names are those in `__all__`, the layers that `nmt_keras_ol.model` registers, and
-`nmt_keras_ol.optimizers`. They load on first use, so this import does not start TensorFlow.
+The public names are those in `__all__`, the layers that `nmt_keras_ol.model` registers,
+`nmt_keras_ol.optimizers`, and `nmt_keras_ol.online.losses.RankingLoss`. They load on first use, so
+this import does not start TensorFlow.
 """
 
 import importlib

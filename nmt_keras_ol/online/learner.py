@@ -18,8 +18,8 @@ class OnlineLearner:
 
     Args:
         translator: Its next translation already shows each update.
-        optimizer: A PA rule, or any other Keras optimizer. Its state lasts from one sample to
-            the next. With None, only the memory learns.
+        optimizer: A PA rule, or any other Keras optimizer or its name. Its state lasts from one
+            sample to the next. With None, only the memory learns.
         loss: A function of the scored post-edit and hypothesis. By default, the PA rules lower
             log p(h) − log p(y), and other optimizers the post-edit's cross-entropy.
         memory: Also store each post-edit in the model's memory.
@@ -30,7 +30,7 @@ class OnlineLearner:
     def __init__(
         self,
         translator: Translator,
-        optimizer: keras.optimizers.Optimizer | None,
+        optimizer: keras.optimizers.Optimizer | str | None,
         *,
         loss: Loss | None = None,
         memory: bool = False,
@@ -41,7 +41,7 @@ class OnlineLearner:
         if not 0 <= pull < 1:
             raise ValueError(f"pull must be at least 0 and less than 1, but is {pull}")
         self.translator = translator
-        self.optimizer = optimizer
+        self.optimizer = optimizer = keras.optimizers.get(optimizer)
         weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None
         self.post_edit_learner = PostEditLearner(weights, fills_memory=memory)
 

@@ -41,7 +41,7 @@ def _may_disagree(candidate: Candidate, keys: Sequence[str], place: int) -> bool
 
 def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
     """For the candidates that hold against the draft's own words, in the draft's order."""
-    slots, decided = [], set[int]()
+    slots, decided = list[Slot](), set[int]()
     taken, keys = _Taken(links, candidates), key_of(links.target)
     for candidate in candidates:
         if not decided.isdisjoint(candidate.run):

@@ -53,6 +53,13 @@ def test_evaluate_and_mistakes_answer_without_tensorflow(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def test_the_package_runs_as_a_module():
+    arguments = [sys.executable, "-m", "nmt_keras_ol", "BEAM_SZIE=4"]
+    result = subprocess.run(arguments, capture_output=True, text=True, cwd=ROOT)
+    assert result.returncode == 2
+    assert "BEAM_SZIE" in result.stderr
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
 def test_a_gpu_that_tensorflow_cannot_see_gets_a_warning(tmp_path, monkeypatch, capfd):
     import tensorflow as tf

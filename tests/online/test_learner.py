@@ -25,6 +25,16 @@ def test_each_rule_at_its_default_moves_toward_the_post_edit(translator, rule):
     assert translator.score([SOURCE], [POST_EDIT])[0] > post_edit
 
 
+def test_an_optimizer_can_be_named_as_in_keras(translator):
+    [before] = translator.score([SOURCE], [POST_EDIT])
+    learner = OnlineLearner(translator, "adam")
+    learner.train_on_sample(SOURCE, POST_EDIT)
+    assert isinstance(learner.optimizer, keras.optimizers.Adam)
+    assert translator.score([SOURCE], [POST_EDIT])[0] > before
+    with pytest.raises(ValueError, match="eve"):
+        OnlineLearner(translator, "eve")
+
+
 def test_a_repeated_correction_is_learned_and_then_left_alone(translator, monkeypatch):
     traces, loss = [], RankingLoss.__call__
     monkeypatch.setattr(RankingLoss, "__call__", lambda *args: traces.append(1) or loss(*args))
