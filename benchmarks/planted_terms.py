@@ -32,12 +32,18 @@ class Planted(NamedTuple):
 
 
 def pattern(phrase: str) -> re.Pattern[str]:
-    """In either number."""
-    return re.compile(rf"\b{re.escape(phrase)}(?P<plural>s?)\b", re.IGNORECASE)
+    """In either number. Planting always adds an s, but a model may know that a word takes an x."""
+    return re.compile(rf"\b{re.escape(phrase)}(?P<plural>[sx]?)\b", re.IGNORECASE)
 
 
 def has(phrase: str, text: str) -> bool:
     return bool(pattern(phrase).search(text.replace("’", "'")))
+
+
+def belongs(term: Planted, source: str, reference: str) -> bool:
+    """Also where nothing was planted: the source has the term's plural in -ies."""
+    forms = [term.english, re.sub("y$", "ies", term.english)]
+    return any(has(form, source) for form in forms) or has(term.client, reference)
 
 
 def with_client_word(reference: str, term: Planted) -> str:
@@ -87,7 +93,7 @@ def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Pla
         for t in terms
     ]
     misplaced = [
-        any(has(t.client, text) and not (has(t.english, s) or has(t.client, r)) for t in terms)
+        any(has(t.client, text) and not belongs(t, s, r) for t in terms)
         for s, r, text in lines
     ]
     columns = [
