@@ -93,8 +93,7 @@ def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Pla
         for t in terms
     ]
     misplaced = [
-        any(has(t.client, text) and not belongs(t, s, r) for t in terms)
-        for s, r, text in lines
+        any(has(t.client, text) and not belongs(t, s, r) for t in terms) for s, r, text in lines
     ]
     columns = [
         [use for each in uses for use in each[times]]
