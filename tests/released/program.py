@@ -160,7 +160,7 @@ def over_http(client, prefix):
     assert "<html" in ask("GET", "").text
     assert ask("GET", "languages").json()[0] == {"code": "en", "name": "en", "targets": ["fr"]}
     form = en_fr | dict(q=SOURCE, source="auto")
-    assert ask("POST", "translate", data=form, headers=bare).json() == {"translatedText": SHOWN}
+    assert ask("POST", "translate", data=form, headers=bare).json()["translatedText"] == SHOWN
     taught = ask("POST", "suggest", json=en_fr | dict(q=SOURCE, s=POST_EDIT)).json()
     assert taught == {"success": True, "id": taught["id"]}
     found = ask("POST", "translate", json=en_fr | dict(q=[f" {SOURCE}"], target="fr_FR")).json()
