@@ -52,6 +52,25 @@ def test_a_phrase_is_learned_whole():
     assert found == "Le magasin de feuilles est vide."
 
 
+@pytest.mark.parametrize(
+    "phrase", ["cylindre de lumière", "cylindre d'essorage", "cylindre rotatif"]
+)
+def test_several_words_in_the_place_of_one_are_learned_whole(phrase):
+    """Only the first of them looks at the source's word, as in a real model."""
+    desk = Desk()
+    desk.confirm(
+        "Open the drum often.", "Ouvrez le tambour souvent.", f"Ouvrez le {phrase} souvent."
+    )
+    assert desk.suggest(*NEXT) == f"Vérifiez le {phrase} et la porte."
+
+
+@pytest.mark.parametrize("shown", ["Ouvrez le tambour.", "Ouvrez le tambour lumière."])
+def test_a_term_does_not_swallow_the_translation_of_the_word_beside_it(shown):
+    texts = shown, "Ouvrez le fût vide."
+    found = corrections_between(*(links("Open the empty drum.", text) for text in texts))
+    assert [each.chosen for each in found if each.source == "drum"] == ["fût"]
+
+
 def test_a_name_stays_untranslated():
     desk = Desk()
     desk.confirm("Open Studio often.", "Ouvrez atelier souvent.", "Ouvrez Studio souvent.")
