@@ -44,7 +44,9 @@ class Cell(NamedTuple):
         return self._replace(keys=" ".join(keys))
 
     def later_lines(self, language: str) -> list[str]:
-        return Cell("", self.afterwards).lines(language) if self.afterwards else []
+        return (
+            Cell("", self.afterwards, limit=self.limit).lines(language) if self.afterwards else []
+        )
 
 
 def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, list[str]]:
