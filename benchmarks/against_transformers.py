@@ -19,7 +19,7 @@ from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.repository import Folder, open_on_hub
 from nmt_keras_ol.text.corpus import iterate_lines
-from nmt_keras_ol.text.tokenizer import BOS, PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, PAD
 
 _BATCH = 20
 

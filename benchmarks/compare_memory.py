@@ -8,7 +8,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from online_runs import Cell, hypotheses
+from online_runs import OnlineRun, hypotheses
 
 from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.metrics import Bleu, Scoring, measure
@@ -17,7 +17,9 @@ from nmt_keras_ol.evaluation.significance import compare
 BLEU = Bleu(Scoring("fr"))
 
 
-def bleu_columns(found: list[str], rival: list[str], cell: Cell, lines: Sequence[int]) -> list[str]:
+def bleu_columns(
+    found: list[str], rival: list[str], cell: OnlineRun, lines: Sequence[int]
+) -> list[str]:
     references = cell.lines("fr")
     mine, theirs = (
         measure(BLEU, [side[n] for n in lines], [references[n] for n in lines])
@@ -29,7 +31,7 @@ def bleu_columns(found: list[str], rival: list[str], cell: Cell, lines: Sequence
     return [f"{mine.score:.1f}", summary]
 
 
-def print_table(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
+def print_table(cells: Sequence[OnlineRun], found: dict[OnlineRun, list[str]]) -> None:
     first = cells[0]
     sources = first.lines("en")
     unseen = [n for n, source in enumerate(sources) if sources.index(source) == n]
@@ -49,7 +51,7 @@ def print_table(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
         )
 
 
-def print_forgetting(cells: Sequence[Cell], found: dict[Cell, list[str]]) -> None:
+def print_forgetting(cells: Sequence[OnlineRun], found: dict[OnlineRun, list[str]]) -> None:
     references = cells[0].later_lines("fr")
     print(f"\n| After `{cells[0].document.name}` | BLEU on the original field |\n|---|--:|")
     for cell in [cells[0].frozen(), *cells]:
@@ -68,7 +70,7 @@ def main() -> None:
     options = parser.parse_args()
     tables = [
         [
-            Cell(keys, document, None if n else options.original, options.lines)
+            OnlineRun(keys, document, None if n else options.original, options.lines)
             for keys in options.settings
         ]
         for n, document in enumerate(options.documents)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from online_runs import Cell, hypotheses
+from online_runs import OnlineRun, hypotheses
 
 from nmt_keras_ol.evaluation.metrics import Scoring
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
@@ -65,7 +65,7 @@ def main() -> None:
     options = parser.parse_args()
 
     cells = {
-        (document, rule): Cell(f"ONLINE_OPTIMIZER={rule}", document)
+        (document, rule): OnlineRun(f"ONLINE_OPTIMIZER={rule}", document)
         for document in options.documents
         for rule in options.rules
     }

@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
-from online_runs import Cell
+from online_runs import OnlineRun
 from playwright.sync_api import Page, sync_playwright
 from serving import Pairs, Server
 
@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("document", type=Path, help="a file name without .en and .fr")
     parser.add_argument("--segments", type=int, default=5000)
     options = parser.parse_args()
-    lines = itertools.cycle(Cell("", options.document).pairs())
+    lines = itertools.cycle(OnlineRun("", options.document).pairs())
     pairs = list(itertools.islice(lines, options.segments))
     with contextlib.ExitStack() as stack:
         store = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from online_runs import Cell
+from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.memory.voters import FITS, WEIGHTS
-from nmt_keras_ol.text.tokenizer import SHAPE_STEP, UNK, pad, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, UNK, pad, shift_right
 
 NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
 
@@ -74,7 +74,7 @@ class Observer:
 
 
 def ballots(
-    model: Path, cell: Cell, afterwards: Cell | None, lines: int | None
+    model: Path, cell: OnlineRun, afterwards: OnlineRun | None, lines: int | None
 ) -> Iterator[list[Ballot]]:
     """Those of the document, and then those of another, from which nothing is learned."""
     from nmt_keras_ol.online.rules import make_learner
@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
     parser.add_argument("--lines", type=int, help="only this many of each document")
     options = parser.parse_args()
-    cells = [Cell("MEMORY=True", document) for document in options.documents]
+    cells = [OnlineRun("MEMORY=True", document) for document in options.documents]
     runs = itertools.zip_longest(cells, cells[1:2])
     weights = fit(
         [document for run in runs for document in ballots(options.model, *run, options.lines)]

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from online_runs import Cell
+from online_runs import OnlineRun
 
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.terms.corrections import corrections_between
 from nmt_keras_ol.terms.evidence import WEIGHTS
 from nmt_keras_ol.terms.forms import filled, forms_of
@@ -42,7 +42,7 @@ class Case(NamedTuple):
     gain: float
 
 
-def post_edited(model: Path, cell: Cell, lines: int) -> Iterator[Line]:
+def post_edited(model: Path, cell: OnlineRun, lines: int) -> Iterator[Line]:
     from nmt_keras_ol import Translator
     from nmt_keras_ol.online.rules import make_learner
 
@@ -58,7 +58,7 @@ def post_edited(model: Path, cell: Cell, lines: int) -> Iterator[Line]:
 
 
 def stored_run(model: Path, document: Path, lines: int, store: Path) -> list[Line]:
-    cell = Cell("MEMORY=True", document)
+    cell = OnlineRun("MEMORY=True", document)
     path = store / f"{fingerprint([model, cell.pairs()[:lines]])}.pickle"
     if not path.exists():
         path.write_bytes(pickle.dumps([tuple(line) for line in post_edited(model, cell, lines)]))

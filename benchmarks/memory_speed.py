@@ -13,7 +13,7 @@ import statistics
 import time
 from pathlib import Path
 
-from online_runs import Cell
+from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.text.codec import clean
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("fill", type=Path, nargs="+")
     parser.add_argument("--lines", type=int, default=150)
     options = parser.parse_args()
-    stock = dict(pair for each in options.fill for pair in Cell("", each).pairs())
+    stock = dict(pair for each in options.fill for pair in OnlineRun("", each).pairs())
     pairs = [(s + " 2" * n, t + " 2" * n) for n in range(10) for s, t in stock.items()]
 
     systems = {}
@@ -44,10 +44,13 @@ def main() -> None:
         name = (
             f"`{keys}` | {len(translator.remembered()):,} | {time.perf_counter() - started:.1f} s"
         )
-        systems[name] = translator, make_learner(translator, Cell(keys, Path()).settings.online, 1)
+        systems[name] = (
+            translator,
+            make_learner(translator, OnlineRun(keys, Path()).settings.online, 1),
+        )
 
     seconds: dict[str, list[float]] = {name: [] for name in systems}
-    no_repeats = dict(Cell("", options.document).pairs())
+    no_repeats = dict(OnlineRun("", options.document).pairs())
     lines = list(no_repeats.items())[: options.lines]
     for pair, (name, system) in itertools.product(lines, systems.items()):
         segment = post_edit_one(*system, *pair)

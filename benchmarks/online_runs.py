@@ -9,13 +9,13 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
 from nmt_keras_ol.settings.online import OnlineSettings
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
 
-class Cell(NamedTuple):
+class OnlineRun(NamedTuple):
     keys: str  # As on the command line.
     document: Path  # The files' name without the language.
     afterwards: Path | None = None  # Translated at the end. Its hypotheses follow the document's.
@@ -34,7 +34,7 @@ class Cell(NamedTuple):
     def pairs(self) -> list[tuple[str, str]]:
         return list(zip(self.lines("en"), self.lines("fr"), strict=True))
 
-    def frozen(self) -> "Cell":
+    def frozen(self) -> "OnlineRun":
         """The same search on the same text, without learning."""
         search = self.settings.search.model_dump(by_alias=True, exclude_defaults=True)
         keys = [
@@ -45,11 +45,13 @@ class Cell(NamedTuple):
 
     def later_lines(self, language: str) -> list[str]:
         return (
-            Cell("", self.afterwards, limit=self.limit).lines(language) if self.afterwards else []
+            OnlineRun("", self.afterwards, limit=self.limit).lines(language)
+            if self.afterwards
+            else []
         )
 
 
-def hypotheses(model: Path, cells: Iterable[Cell], store: Path) -> dict[Cell, list[str]]:
+def hypotheses(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[OnlineRun, list[str]]:
     """The stored hypotheses of each cell, and of its frozen twin. English to French."""
     paths = {}
     for cell in (each for given in cells for each in (given.frozen(), given)):
@@ -82,7 +84,7 @@ def _loaded(model: Path, search: Any) -> tuple[Any, list[Any]]:
     return translator, translator.model.get_weights()
 
 
-def _simulate(model: Path, cell: Cell, path: Path) -> Cell:
+def _simulate(model: Path, cell: OnlineRun, path: Path) -> OnlineRun:
     from nmt_keras_ol.online.rules import make_learner
 
     translator, weights = _loaded(model, cell.settings.search)

@@ -14,8 +14,8 @@ from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.subwords import SubwordTokenizer
-from nmt_keras_ol.text.tokenizer import EOS
+from nmt_keras_ol.text.tokenizers.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS
 from nmt_keras_ol.training.step import TrainingStep
 
 _ALWAYS = 1e9  # A margin that decides the gate, whatever the loss.

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 from glossary_files import synthetic_terms
-from online_runs import Cell, hypotheses
+from online_runs import OnlineRun, hypotheses
 
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
@@ -138,11 +138,13 @@ def main() -> None:
     options = parser.parse_args()
     _, *rows = csv.reader(iterate_lines(options.terms), delimiter="\t")
     terms = [Planted(*row) for row in rows]
-    pairs = planted(Cell("", options.document).pairs(), terms)
+    pairs = planted(OnlineRun("", options.document).pairs(), terms)
     document = options.store / f"planted-{options.terms.stem}"
     for language, side in zip(("en", "fr"), zip(*pairs, strict=True), strict=True):
         write_lines(Path(f"{document}.{language}"), side)
-    found = hypotheses(options.model, [Cell(k, document) for k in options.settings], options.store)
+    found = hypotheses(
+        options.model, [OnlineRun(k, document) for k in options.settings], options.store
+    )
     print("| | First time | Second | Every later time | Every time | Misplaced | Fragments |")
     print("|---|" + "--:|" * 5 + "---|")
     for cell, texts in found.items():

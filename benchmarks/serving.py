@@ -21,7 +21,7 @@ from typing import Any
 
 import httpx
 import numpy as np
-from online_runs import Cell
+from online_runs import OnlineRun
 from workload import TOKENS
 
 Pairs = list[tuple[str, str]]
@@ -181,7 +181,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as store:
         if options.model:
             keys = [f"MODEL_PATH={options.model}"]
-            pairs = Cell("", options.document).pairs()[: options.lines]
+            pairs = OnlineRun("", options.document).pairs()[: options.lines]
         else:
             keys, pairs = at_thesis_size(Path(store), options.lines)
         checks[options.check]([*keys, *options.keys, f"STORE_PATH={store}"], pairs)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from online_runs import Cell
+from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.terms.words import key_of
@@ -85,7 +85,7 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("document", type=Path, help="the file's name without .en")
     options = parser.parse_args()
-    translator, lines = Translator.load(options.model), Cell("", options.document).lines("en")
+    translator, lines = Translator.load(options.model), OnlineRun("", options.document).lines("en")
     lines = [line for line in lines if any(has(swap.english, line) for swap in SWAPS)]
     pairs = zip(lines, translator.translate(lines), strict=True)
     drafts = {source: draft for source, draft in pairs if any(wanted_phrases(source, draft))}

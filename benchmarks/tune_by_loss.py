@@ -10,13 +10,13 @@ Only PAS, PPAS and PAR need a search, for the hypothesis that they learn against
 import argparse
 from pathlib import Path
 
-from online_runs import Cell
+from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.online.rules import make_learner
 
 
-def loss_before_learning(translator: Translator, cell: Cell, lines: int) -> float:
+def loss_before_learning(translator: Translator, cell: OnlineRun, lines: int) -> float:
     rule = cell.rule_for(translator)
     learner, total, tokens = make_learner(translator, rule, seed=1), 0.0, 0
     hypothesis = None if rule.online_optimizer in ("PAS", "PPAS", "PAR") else ""
@@ -44,7 +44,9 @@ def main() -> None:
         losses = []
         for document in options.documents:
             translator.model.set_weights(weights)
-            losses.append(loss_before_learning(translator, Cell(keys, document), options.lines))
+            losses.append(
+                loss_before_learning(translator, OnlineRun(keys, document), options.lines)
+            )
         print(f"| `{keys}`", *(f"{loss:.3f}" for loss in losses), sep=" | ", end=" |\n", flush=True)
 
 

@@ -11,7 +11,7 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from online_runs import Cell, hypotheses
+from online_runs import OnlineRun, hypotheses
 
 from nmt_keras_ol.evaluation.metrics import Bleu, Scoring, measure
 
@@ -60,7 +60,7 @@ VARIANTS = {
 }
 
 
-def gains(model: Path, cells: list[Cell], store: Path) -> dict[Cell, float]:
+def gains(model: Path, cells: list[OnlineRun], store: Path) -> dict[OnlineRun, float]:
     found = hypotheses(model, cells, store)
     bleu = {
         cell: measure(Bleu(Scoring("fr")), found[cell], cell.lines("fr")).score for cell in found
@@ -75,8 +75,8 @@ def main() -> None:
     parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
     options = parser.parse_args()
 
-    def cell(rule: str, keys: str, document: Path = options.first) -> Cell:
-        return Cell(f"ONLINE_OPTIMIZER={rule} {keys}", document)
+    def cell(rule: str, keys: str, document: Path = options.first) -> OnlineRun:
+        return OnlineRun(f"ONLINE_OPTIMIZER={rule} {keys}", document)
 
     documents = (options.first, options.second)
     cells = [cell(rule, keys, each) for rule in GRID for keys in GRID[rule] for each in documents]

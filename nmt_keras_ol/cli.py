@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from nmt_keras_ol import __version__
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, read_config, validate
 from nmt_keras_ol.settings.run import MODE_HELP
 from nmt_keras_ol.settings.starters import SAMPLE, STARTERS, key_listing, starter_config

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from nmt_keras_ol.settings.loading import validate
-from nmt_keras_ol.text.sample import sample_pairs
+from nmt_keras_ol.text.corpora.sample import sample_pairs
 from nmt_keras_ol.training.vocabulary import learn_codec
 
 ROOT = Path(__file__).parent.parent

@@ -10,7 +10,7 @@ from nmt_keras_ol.decoding.best_words import Candidates, best_words
 from nmt_keras_ol.decoding.ranking import Ranking
 from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
 
 
 class Finished(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from nmt_keras_ol.text.tokenizer import EOS
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS
 
 _LARGE_VOCABULARY = 8192
 

@@ -10,7 +10,7 @@ import tensorflow as tf
 from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.model.network import network_of
-from nmt_keras_ol.text.tokenizer import EOS, PAD, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, UNK
 
 EXPORT_FORMAT = 1
 

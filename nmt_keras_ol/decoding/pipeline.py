@@ -26,7 +26,7 @@ from nmt_keras_ol.text.copying.placement import Links
 from nmt_keras_ol.text.copying.repair import with_the_sources_figures
 from nmt_keras_ol.text.formats.base import spaced_like
 from nmt_keras_ol.text.segmentation import cut_to_fit, rest_after
-from nmt_keras_ol.text.tokenizer import SHAPE_STEP
+from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.searcher import Searcher

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.model.network import Output
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.tokenizer import PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 _LONGEST_OPEN_WORD = 48  # Bytes. Text without spaces is forced up to its last few characters.
 

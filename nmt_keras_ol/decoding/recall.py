@@ -12,9 +12,9 @@ import tensorflow as tf
 
 from nmt_keras_ol.decoding.scoring import BATCH_TOKENS, PairReader
 from nmt_keras_ol.gradients.matmul import QuickProducts
-from nmt_keras_ol.memory.voters import FITS, Voters
+from nmt_keras_ol.memory.voters import FITS, DatastoreEntries
 from nmt_keras_ol.model.network import Network, Output
-from nmt_keras_ol.text.tokenizer import BOS, SHAPE_STEP
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP
 
 _VOTER_STEP = 64
 _TRANSFORMER_BATCH_TOKENS = 160  # It takes no steps in time, so padding costs more than a call.
@@ -25,8 +25,8 @@ class Datastore(NamedTuple):
     """The first axis is the sentence, and the second the voter."""
 
     keys: Any  # Decoder vectors of length 1; zero for a token of the source.
-    context: Any  # `Voters.context`
-    weights: Any  # `Voters.weights`
+    context: Any  # `DatastoreEntries.context`
+    weights: Any  # `DatastoreEntries.weights`
     standard: Any  # (sentences, 2, size): what was taken from each key, and what then divided it
 
 
@@ -49,7 +49,7 @@ class Recall:
             tf.TensorSpec((None, 2, network.vector_size), tf.float32),
         )
 
-    def datastore(self, sentences: Sequence[Sequence[Voters]]) -> Datastore:
+    def datastore(self, sentences: Sequence[Sequence[DatastoreEntries]]) -> Datastore:
         pairs = list(
             {_pair(each): None for voters in sentences for each in voters if each.source_ids}
         )
@@ -168,5 +168,5 @@ def fits(
     return tf.stack([tf.cast(found[name], tf.float32) for name in FITS], axis=3)
 
 
-def _pair(voters: Voters) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def _pair(voters: DatastoreEntries) -> tuple[tuple[int, ...], tuple[int, ...]]:
     return tuple(voters.source_ids or ()), tuple(voters.ids)

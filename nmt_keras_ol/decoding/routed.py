@@ -9,7 +9,7 @@ import tensorflow as tf
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.terms.routes import DEAD, START, Routes
 from nmt_keras_ol.terms.token_kinds import SAME_STEM, TokenKinds
-from nmt_keras_ol.text.tokenizer import PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 # Search wants log-probabilities. So every score is lowered by this much, and PAD, which is never
 # written, takes the rest. Ranking by the mean over the tokens cancels it.

@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from nmt_keras_ol.model.products import Tensor
-from nmt_keras_ol.text.tokenizer import PAD, pad, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD, pad, shift_right
 
 BATCH_TOKENS = 2048  # A batch holds this many rows of logits.
 

@@ -12,12 +12,12 @@ from nmt_keras_ol.decoding.prefix import Prefix, PrefixBuilder, Prefixed
 from nmt_keras_ol.decoding.recall import Datastore, Recall
 from nmt_keras_ol.decoding.unknown_words import Speller
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.memory.voters import Electorate, Voters
+from nmt_keras_ol.memory.voters import DatastoreBuilder, DatastoreEntries
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.copying.model_view import ModelView
-from nmt_keras_ol.text.tokenizer import PAD, SHAPE_STEP, UNK, pad
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
 _SEARCH_ROWS = 384  # Hypotheses searched side by side.
 
@@ -30,7 +30,7 @@ class Searcher:
         self._codec = network.codec
         self._settings = settings
         self._speller = Speller(self._codec, settings)
-        self._electorate = Electorate(self._codec, view_of)
+        self._datastore_builder = DatastoreBuilder(self._codec, view_of)
         self._searches: dict[tuple[bool, bool], BeamSearch] = {}
         self.recall = Recall(network, settings.memory_strength)
 
@@ -71,9 +71,9 @@ class Searcher:
             return rest.lstrip()[len(typed.rpartition(" ")[2]) :]
         return rest.lstrip() if typed[-1:].isspace() else rest
 
-    def voters(self, source: str, memory: Memory) -> list[Voters]:
+    def voters(self, source: str, memory: Memory) -> list[DatastoreEntries]:
         neighbours = memory.similar(source, self._settings.memory_neighbours)
-        return self._electorate.voters(source, neighbours)
+        return self._datastore_builder.voters(source, neighbours)
 
     def beam_search(self, recalls: bool = False, prefixed: bool = False) -> BeamSearch:
         """Each kind is compiled when it is first needed."""

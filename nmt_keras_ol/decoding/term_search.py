@@ -29,8 +29,8 @@ from nmt_keras_ol.terms.routes import RouteBuilder
 from nmt_keras_ol.terms.slots import Slot
 from nmt_keras_ol.terms.token_kinds import TokenKinds
 from nmt_keras_ol.terms.words import words_of
-from nmt_keras_ol.text.token_spans import token_spans
-from nmt_keras_ol.text.tokenizer import PAD, SHAPE_STEP, UNK, pad
+from nmt_keras_ol.text.tokenizers.token_spans import token_spans
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
 _WIDTH = 4
 _BATCH_SENTENCES = 32

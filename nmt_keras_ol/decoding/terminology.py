@@ -10,7 +10,7 @@ from nmt_keras_ol.terms.corrections import Correction, corrections_between
 from nmt_keras_ol.terms.finder import TermFinder
 from nmt_keras_ol.terms.links import WordLinks
 from nmt_keras_ol.terms.slots import may_lack_a_term, slots_in
-from nmt_keras_ol.text.token_spans import token_spans
+from nmt_keras_ol.text.tokenizers.token_spans import token_spans
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.term_search import TermSearch

@@ -20,7 +20,7 @@ from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.pretrained.fetching import checkpoint_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.terms.term import Term
-from nmt_keras_ol.text.tokenizer import pad, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import pad, shift_right
 
 Location = str | os.PathLike[str]
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.carrying import carry_over
 from nmt_keras_ol.text.codec import Codec, clean
-from nmt_keras_ol.text.pretrained import UNKNOWN
-from nmt_keras_ol.text.tokenizer import PAD, UNK
+from nmt_keras_ol.text.tokenizers.carrying import carry_over
+from nmt_keras_ol.text.tokenizers.pretrained import UNKNOWN
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD, UNK
 from nmt_keras_ol.text.word_lists import read_dictionary
 
 

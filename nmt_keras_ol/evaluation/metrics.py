@@ -9,7 +9,7 @@ import sacrebleu
 from numpy.typing import NDArray
 
 from nmt_keras_ol.text.languages import language_code
-from nmt_keras_ol.text.words import splitter
+from nmt_keras_ol.text.tokenizers.words import splitter
 
 Statistics = NDArray[np.float64]
 

@@ -11,9 +11,9 @@ import numpy as np
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Measurement, Scoring
 from nmt_keras_ol.evaluation.report import Evaluation, all_metrics
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
 _KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.
@@ -56,7 +56,7 @@ class Baseline(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class GridCell:
     """Simulated post-editing of one text, from the baseline, with a fresh optimizer.
 
     The purpose `tune` scores BLEU alone, `report` every metric, and `time` only the updates.
@@ -107,13 +107,13 @@ class Store:
         self._folder = folder
         self._records: dict[str, dict[str, Any]] = {}
 
-    def __contains__(self, cell: Cell) -> bool:
+    def __contains__(self, cell: GridCell) -> bool:
         return self.read(cell.key) is not None
 
-    def __getitem__(self, cell: Cell) -> Result:
+    def __getitem__(self, cell: GridCell) -> Result:
         return Result(**(self.read(cell.key) or {})["result"])
 
-    def __setitem__(self, cell: Cell, result: Result) -> None:
+    def __setitem__(self, cell: GridCell, result: Result) -> None:
         self.write(cell.key, {"label": cell.label, "result": asdict(result)})
 
     def read(self, key: str) -> dict[str, Any] | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.experiments.cells import FROZEN, Baseline, Cell, Store, Text
+from nmt_keras_ol.experiments.cells import FROZEN, Baseline, GridCell, Store, Text
 from nmt_keras_ol.experiments.grid import Keys, Search, combinations
 from nmt_keras_ol.settings.experiment import Grid, Stage
 from nmt_keras_ol.settings.loading import validate
@@ -84,27 +84,27 @@ class Task:
         return next(iter(self.baselines))
 
     @property
-    def frozen_development_cell(self) -> Cell:
-        return Cell(self.baselines[self.seed], self.development)
+    def frozen_development_cell(self) -> GridCell:
+        return GridCell(self.baselines[self.seed], self.development)
 
     def search(self, system: System, store: Store) -> Search:
         cell_for = functools.partial(self._tuning_cell, system)
         return Search.so_far(system.stages, system.start, cell_for, store)
 
-    def test_cells(self, rule: OnlineSettings = FROZEN) -> Iterator[Cell]:
+    def test_cells(self, rule: OnlineSettings = FROZEN) -> Iterator[GridCell]:
         """One for each seed. All but the first begin the text at a line that the seed picks."""
         for seed, baseline in self.baselines.items():
             line = 0 if seed == self.seed else random.Random(seed).randrange(len(self.test))
             label = f"{self.name}, test, seed {seed}: {rule.describe()}"
             text = self.test.starting_at(line)
-            yield Cell(baseline, text, rule, "report", seed, self.original_field, label)
+            yield GridCell(baseline, text, rule, "report", seed, self.original_field, label)
 
-    def timing_cell(self, best: Cell) -> Cell:
+    def timing_cell(self, best: GridCell) -> GridCell:
         label = f"{self.name}, timing: {best.rule.describe()}"
         text = self.development.first(_TIMED_LINES)
         return dataclasses.replace(best, text=text, purpose="time", label=label)
 
-    def plan(self, store: Store) -> tuple[list[Cell], list[Cell]]:
+    def plan(self, store: Store) -> tuple[list[GridCell], list[GridCell]]:
         """The cells that can run now, and those foreseen after them."""
         ready, foreseen = list(self.test_cells()), []
         for system in self.systems:
@@ -116,7 +116,9 @@ class Task:
                 foreseen.append(self.timing_cell(search.best.cell))
         return ready, foreseen
 
-    def _tuning_cell(self, system: System, keys: Keys) -> Cell:
+    def _tuning_cell(self, system: System, keys: Keys) -> GridCell:
         rule = system.rule(keys)
         label = f"{self.name}, development: {rule.describe()}"
-        return Cell(self.baselines[self.seed], self.development, rule, seed=self.seed, label=label)
+        return GridCell(
+            self.baselines[self.seed], self.development, rule, seed=self.seed, label=label
+        )

@@ -9,7 +9,7 @@ from nmt_keras_ol.experiments.cells import Result, Store
 from nmt_keras_ol.experiments.experiment import Task
 from nmt_keras_ol.experiments.grid import Search
 from nmt_keras_ol.settings.run import Split
-from nmt_keras_ol.text.counts import Counts
+from nmt_keras_ol.text.corpora.counts import Counts
 
 BASELINE = "Baseline"
 PA_RULES = ("PAS", "PPAS", "PAR")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.evaluation.metrics import Measurement
-from nmt_keras_ol.experiments.cells import Cell, Store
+from nmt_keras_ol.experiments.cells import GridCell, Store
 from nmt_keras_ol.settings.experiment import Stage
 
 Keys = Mapping[str, Any]
@@ -14,7 +14,7 @@ Keys = Mapping[str, Any]
 
 class Trial(NamedTuple):
     keys: Keys  # A value for each key that the grid names.
-    cell: Cell
+    cell: GridCell
     bleu: Measurement | None  # None if it diverged, or has not run.
 
     @property
@@ -27,12 +27,16 @@ class Search:
     """A stage tries every combination of its values. Other keys have their best values so far."""
 
     trials: list[Trial]
-    ready: list[Cell]  # What can run now.
-    foreseen: list[Cell]  # What follows, if the best values stay as they are.
+    ready: list[GridCell]  # What can run now.
+    foreseen: list[GridCell]  # What follows, if the best values stay as they are.
 
     @classmethod
     def so_far(
-        cls, stages: Sequence[Stage], start: Keys, cell_for: Callable[[Keys], Cell], store: Store
+        cls,
+        stages: Sequence[Stage],
+        start: Keys,
+        cell_for: Callable[[Keys], GridCell],
+        store: Store,
     ) -> "Search":
         search, best = cls([], [], []), start
         for stage in stages:

@@ -10,14 +10,14 @@ from pathlib import Path
 import joblib
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.experiments.cells import FROZEN, Cell, Store
+from nmt_keras_ol.experiments.cells import FROZEN, GridCell, Store
 from nmt_keras_ol.experiments.worker import run_cell
 
 _MOST_JOBS = 8  # Each holds TensorFlow and a model.
 _CONNECT_SECONDS = 10
 
 
-def frozen_twin(cell: Cell) -> Cell:
+def frozen_twin(cell: GridCell) -> GridCell:
     label = f"{cell.label.partition(':')[0]}: frozen"
     return dataclasses.replace(cell, rule=FROZEN, label=label)
 
@@ -30,12 +30,12 @@ class Pool:
         with ExitStack() as stack:  # To find a wrong address before any training.
             self._connect(stack)
 
-    def missing(self, cells: Iterable[Cell]) -> list[Cell]:
+    def missing(self, cells: Iterable[GridCell]) -> list[GridCell]:
         """Of these and their frozen twins, one of each kind that is not stored."""
         both = (c for cell in cells for c in (frozen_twin(cell), cell) if _is_needed(c))
         return [cell for cell in {c.key: c for c in both}.values() if cell not in self._store]
 
-    def run(self, cells: Iterable[Cell]) -> Iterator[Cell]:
+    def run(self, cells: Iterable[GridCell]) -> Iterator[GridCell]:
         """Store each missing cell as it finishes, and yield it."""
         missing = self.missing(cells)
         # Frozen runs go first, since a collapse is judged against them.
@@ -46,7 +46,7 @@ class Pool:
             self._store[cell] = run_cell(cell, cell.baseline.path.read_bytes(), None)[1]
             yield cell
 
-    def _side_by_side(self, cells: list[Cell]) -> Iterator[Cell]:
+    def _side_by_side(self, cells: list[GridCell]) -> Iterator[GridCell]:
         if not cells:
             return
         by_key, store = {cell.key: cell for cell in cells}, self._store
@@ -88,5 +88,5 @@ class Pool:
         return -1
 
 
-def _is_needed(cell: Cell) -> bool:
+def _is_needed(cell: GridCell) -> bool:
     return not (cell.purpose == "time" and cell.rule == FROZEN)

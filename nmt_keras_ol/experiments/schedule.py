@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from nmt_keras_ol.experiments.cells import Cell, Store
+from nmt_keras_ol.experiments.cells import GridCell, Store
 from nmt_keras_ol.experiments.experiment import Task
 from nmt_keras_ol.experiments.pool import Pool
 
@@ -31,7 +31,7 @@ def run_missing(tasks: Sequence[Task], store: Store, pool: Pool) -> Iterator[str
             )
 
 
-def _verdict(cell: Cell, store: Store) -> str:
+def _verdict(cell: GridCell, store: Store) -> str:
     result = store[cell]
     if result.diverged:
         return f", diverged by line {len(result.hypotheses)}"

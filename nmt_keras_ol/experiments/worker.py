@@ -14,7 +14,7 @@ import numpy as np
 
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.evaluation.report import all_metrics
-from nmt_keras_ol.experiments.cells import Baseline, Cell, Result
+from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result
 from nmt_keras_ol.memory.post_edits import PostEdit
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _one_at_a_time = threading.Lock()  # The threads of a Dask worker share the load
 _loaded: dict[str, tuple["Translator", list[Any], list[PostEdit]]] = {}
 
 
-def run_cell(cell: Cell, checkpoint: bytes, frozen: Result | None) -> tuple[str, Result]:
+def run_cell(cell: GridCell, checkpoint: bytes, frozen: Result | None) -> tuple[str, Result]:
     """The checkpoint travels with the cell, so that a cluster needs no shared disk."""
     with _one_at_a_time, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "an online update was skipped")
@@ -71,7 +71,7 @@ def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
     return translator
 
 
-def _simulate(cell: Cell, translator: "Translator", frozen: Result | None) -> Result:
+def _simulate(cell: GridCell, translator: "Translator", frozen: Result | None) -> Result:
     from nmt_keras_ol.online.rules import make_learner
     from nmt_keras_ol.online.simulation import post_edit_one
 
@@ -86,7 +86,9 @@ def _simulate(cell: Cell, translator: "Translator", frozen: Result | None) -> Re
         if segment.outcome == "not_finite" or (frozen and _collapsed(cell, hypotheses, frozen)):
             return Result(hypotheses, diverged=True)
     if cell.purpose == "time":  # The first update includes compiling.
-        return Result([], update_seconds=statistics.median(seconds[1:]) if seconds[1:] else None)
+        return Result(
+            [], update_seconds=statistics.median(seconds[1:]) if len(seconds) > 1 else None
+        )
 
     metrics = all_metrics(cell.baseline.scoring) if cell.purpose == "report" else [bleu]
     rows = {m.name: measure(m, hypotheses, text.references).statistics.tolist() for m in metrics}
@@ -96,7 +98,7 @@ def _simulate(cell: Cell, translator: "Translator", frozen: Result | None) -> Re
     return Result(hypotheses, rows, original_bleu=kept)
 
 
-def _collapsed(cell: Cell, hypotheses: list[str], frozen: Result) -> bool:
+def _collapsed(cell: GridCell, hypotheses: list[str], frozen: Result) -> bool:
     if len(hypotheses) % _COLLAPSE_LINES:
         return False
     bleu, last = Bleu(cell.baseline.scoring), slice(len(hypotheses) - _COLLAPSE_LINES, None)

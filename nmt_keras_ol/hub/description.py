@@ -10,7 +10,7 @@ from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.public_models import DEFAULTS
 from nmt_keras_ol.text.checkpoint_text import ModelText, Origin
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.pretrained import PretrainedTokenizer
+from nmt_keras_ol.text.tokenizers.pretrained import PretrainedTokenizer
 
 # These models were trained on single sentences, and leave things out of a much longer text.
 _MAX_SOURCE_TOKENS, _MAX_TARGET_TOKENS = 160, 240

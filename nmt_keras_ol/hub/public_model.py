@@ -7,12 +7,12 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.names import OPUS_MT
 from nmt_keras_ol.hub.pairs import Wanted, or_defaults
 from nmt_keras_ol.hub.repository import WEIGHT_FILES, Folder, NoSuchModelError, open_on_hub
 from nmt_keras_ol.settings.public_models import DEFAULTS
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 from nmt_keras_ol.text.languages import language_code
 

@@ -16,14 +16,14 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.configs import Config, MarianConfig, T5Config
 from nmt_keras_ol.hub.pairs import LANGUAGE_TOKEN
 from nmt_keras_ol.hub.repository import Folder
-from nmt_keras_ol.text.pretrained import (
+from nmt_keras_ol.text.tokenizers.pretrained import (
     BYTE_PIECES,
     UNKNOWN,
     WORD_START,
     LosslessTokenizer,
     PretrainedTokenizer,
 )
-from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
 
 _UNKNOWN_PIECE = "<unk>"
 # Common enough to have one id each, which is sooner learned than two or three bytes.

@@ -21,7 +21,7 @@ from nmt_keras_ol.memory.post_edits import Neighbour, PostEdit
 from nmt_keras_ol.text.codec import Codec, clean
 from nmt_keras_ol.text.copying.model_view import ModelView
 from nmt_keras_ol.text.copying.substitution import Pair, foreign_numbers, with_figures_of
-from nmt_keras_ol.text.tokenizer import BOS, EOS, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
 
 # The names of `decoding.recall.fits`.
 FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
@@ -63,7 +63,7 @@ _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
 
 
-class Voters(NamedTuple):
+class DatastoreEntries(NamedTuple):
     """The tokens of one sentence, in order and with its end mark."""
 
     kind: str
@@ -95,7 +95,7 @@ class _Encoded(NamedTuple):
     words: list[str]  # For each target token, the word that it is part of
 
 
-class Electorate:
+class DatastoreBuilder:
     """Finds the voters for a source. `view_of` says how the model sees a source."""
 
     def __init__(self, codec: Codec, view_of: Callable[[str], ModelView]) -> None:
@@ -104,7 +104,7 @@ class Electorate:
         self._as_seen = functools.lru_cache(maxsize=4096)(self._hide)
         self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
 
-    def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[Voters]:
+    def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[DatastoreEntries]:
         copied, codec = self._copied(source, neighbours), self._codec
         found, ours = [copied], _grams(source)
         theirs = [_grams(each.source) for each, _ in neighbours]
@@ -126,7 +126,7 @@ class Electorate:
                     "corrected": corrected,
                 }
                 silent = self._foreign_tokens(source, pair.target, words)
-                found.append(Voters("stored", ids, traits, source_ids, silent))
+                found.append(DatastoreEntries("stored", ids, traits, source_ids, silent))
         return found
 
     def _hide(self, post_edit: PostEdit) -> PostEdit:
@@ -148,7 +148,7 @@ class Electorate:
         digits = {run for number in foreign for run in _DIGITS.findall(number.text)}
         return [n for n, word in enumerate(words) if digits.intersection(_DIGITS.findall(word))]
 
-    def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> Voters:
+    def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> DatastoreEntries:
         """Names, numbers and code pass unchanged, above all where the translator left them so."""
         rows = []
         for place, (word, pieces) in enumerate(self._codec.target_tokenizer.words(clean(source))):
@@ -161,7 +161,7 @@ class Electorate:
         columns = np.array([*rows, (0, 0, 0, 0)], float).T
         names = "kept_before", "like_code", "like_a_name", "log_pieces"
         traits = {"base": 1.0, **dict(zip(names, columns, strict=True))}
-        return Voters("copied", self._codec.encode_target(source), traits)
+        return DatastoreEntries("copied", self._codec.encode_target(source), traits)
 
 
 def _grams(sentence: str) -> set[str]:

@@ -15,7 +15,7 @@ from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.text.checkpoint_text import RECURRENT_FORMAT, Origin
 from nmt_keras_ol.text.codec import Codec, restore_tokenizer
-from nmt_keras_ol.text.tokenizer import PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 _MEMORY_ASSET = "memory.json"
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.attention_picture import draw_attention
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.score import refuse_long_lines
 from nmt_keras_ol.text.corpus import write_lines
 

@@ -1,8 +1,8 @@
 """MODE=average."""
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.run import Run
 
 
 class Average:

@@ -9,12 +9,18 @@ from rich import box
 from rich.table import Table
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
-from nmt_keras_ol.modes.terminal import results_console
+from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.text.corpora.counts import count_corpus
+from nmt_keras_ol.text.corpora.public_corpora import (
+    CORPORA,
+    LANGUAGES,
+    Archive,
+    Pairs,
+    split_corpus,
+)
 from nmt_keras_ol.text.corpus import write_lines
-from nmt_keras_ol.text.counts import count_corpus
-from nmt_keras_ol.text.public_corpora import CORPORA, LANGUAGES, Archive, Pairs, split_corpus
 
 _MEGABYTE = 1 << 20
 _PATIENCE_SECONDS = 60

@@ -4,9 +4,9 @@ from typing import Any
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
-from nmt_keras_ol.modes.results import comparison_table, scores_table, write_results
-from nmt_keras_ol.modes.run import TRANSLATIONS, Run
-from nmt_keras_ol.modes.terminal import results_console
+from nmt_keras_ol.modes.command.results import comparison_table, scores_table, write_results
+from nmt_keras_ol.modes.command.run import TRANSLATIONS, Run
+from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
 
 

@@ -1,7 +1,7 @@
 """MODE=export."""
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 
 
 class Export:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.storage import replacing
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
 from nmt_keras_ol.text.documents.registry import document_format_of, is_office_file

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.keystrokes import Strokes, stroke_ratios, type_out
-from nmt_keras_ol.modes.results import figures_table, write_results
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.results import figures_table, write_results
+from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.modes.score import refuse_long_lines
-from nmt_keras_ol.modes.terminal import results_console
 from nmt_keras_ol.text.codec import clean
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Interactive:
         }
         write_results(self._results, results)
         console = results_console(self._results)
-        name = self._paths[0].name + " (synthetic sample)" * is_synthetic
+        name = self._paths[0].name + (" (synthetic sample)" if is_synthetic else "")
         console.print(f"\nTyping {name}: {len(self._pairs)} lines, {rule.name}")
         console.print(figures_table(_RATIOS, frozen, learning))
         console.print(f"Learning saves {saved:.1f}% of the keystrokes. Results: {self._results}")

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
+from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.modes.command.run import ADAPTED_TEXT, BASELINE_TEXT, Run
 from nmt_keras_ol.modes.online_report import Document, OnlineReport
-from nmt_keras_ol.modes.run import ADAPTED_TEXT, BASELINE_TEXT, Run
 from nmt_keras_ol.modes.translate import search_in_chunks
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
-    from nmt_keras_ol.online.simulation import Segment
+    from nmt_keras_ol.online.simulation import PostEditedLine
 
 # Left out of a snapshot's name while unset, so that every release finds the same snapshot.
 _OPTIONAL_KEYS = (
@@ -101,7 +101,7 @@ class Online:
         files = [*(run.files.memory_files or []), *(run.files.glossary_files or [])]
         return fingerprint([*parts, *files])
 
-    def _simulate(self, translator: "Translator", snapshot: Path) -> list["Segment"]:
+    def _simulate(self, translator: "Translator", snapshot: Path) -> list["PostEditedLine"]:
         from nmt_keras_ol.online.rules import make_learner
         from nmt_keras_ol.online.simulation import Simulation
 

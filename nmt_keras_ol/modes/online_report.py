@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.learning_curve import draw_learning_curve
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
-from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.results import comparison_table, figures_table, write_results
-from nmt_keras_ol.modes.run import Run
-from nmt_keras_ol.modes.terminal import results_console
+from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.results import comparison_table, figures_table, write_results
+from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.online.simulation import Segment
+    from nmt_keras_ol.online.simulation import PostEditedLine
 
 TRACE_FORMAT = 1
 _EXAMPLES = 3
@@ -62,7 +62,7 @@ class OnlineReport:
     def publish(
         self,
         baseline: list[str],
-        segments: Sequence["Segment"],
+        segments: Sequence["PostEditedLine"],
         own_field_bleu: dict[str, float | None],
         seconds: float,
     ) -> None:
@@ -91,7 +91,7 @@ class OnlineReport:
         return self._run.is_synthetic and not self._run.files.source_file
 
     def _results(
-        self, comparison: Comparison, segments: Sequence["Segment"], seconds: float
+        self, comparison: Comparison, segments: Sequence["PostEditedLine"], seconds: float
     ) -> dict[str, Any]:
         settings = self._run.settings
         updates = [segment.update_seconds for segment in segments if segment.outcome == "updated"]
@@ -152,7 +152,7 @@ class OnlineReport:
             console.print(f"{name.replace('_', ' ').capitalize() + ':':<16}{path}")
 
 
-def _trace(segments: Sequence["Segment"], comparison: Comparison) -> Iterator[str]:
+def _trace(segments: Sequence["PostEditedLine"], comparison: Comparison) -> Iterator[str]:
     """No column holds users' text, so a spreadsheet finds no formula in it."""
     yield "line\toutcome\tactive\tloss\tstep_length\tter\tbaseline_ter\ttranslate_ms\tupdate_ms"
     ters = (side["ter"].sentence_scores() for side in (comparison.system, comparison.baseline))

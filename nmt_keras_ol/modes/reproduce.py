@@ -10,10 +10,10 @@ from nmt_keras_ol.experiments.findings import BASELINE, Findings
 from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.experiments.report import edge_warnings, publish
 from nmt_keras_ol.experiments.schedule import run_missing
+from nmt_keras_ol.modes.command.results import versions
+from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.modes.experiment_task import TaskPlan
-from nmt_keras_ol.modes.results import versions
-from nmt_keras_ol.modes.run import Run
-from nmt_keras_ol.modes.terminal import results_console
 
 
 class Reproduce:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.text.corpus import write_lines
 
 _MOST_CHARACTERS = 10_000  # A pair is read whole, in time that grows with its length squared.

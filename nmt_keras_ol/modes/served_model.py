@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.server import FIRST_PAIRS_KEYS, pair_name
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.word_lists import read_dictionary
 

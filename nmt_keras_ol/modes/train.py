@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
-from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.starters import SAMPLE
-from nmt_keras_ol.storage import fingerprint
 from nmt_keras_ol.text.parallel import ParallelCorpus
 from nmt_keras_ol.text.word_lists import read_vectors
 from nmt_keras_ol.training.batches import TrainingPairs
@@ -39,7 +39,7 @@ class Train:
         if not (self._start or run.is_synthetic) and settings.network == validate(SAMPLE).network:
             run.terminal.warn(
                 "this tiny network is meant for the synthetic sample. For a config sized for "
-                "real text, run with: -c my.py --write-config real"
+                "real text, name a new file: -c NEW.py --write-config real"
             )
 
     def __call__(self) -> None:

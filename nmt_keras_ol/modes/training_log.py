@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.training.curves import TensorBoardLog, draw_training_curve
 from nmt_keras_ol.training.trainer import Event, Trainer
 

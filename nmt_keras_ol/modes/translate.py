@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nmt_keras_ol.chunking import CHUNK_LINES, chunks
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.modes.command.run import TRANSLATIONS, Run
 from nmt_keras_ol.modes.filling import FillTargets
-from nmt_keras_ol.modes.run import TRANSLATIONS, Run
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, line_writer
 from nmt_keras_ol.text.parallel import SOURCE
 

@@ -14,7 +14,7 @@ from nmt_keras_ol.gradients.factors import Gradient
 from nmt_keras_ol.gradients.tape import FactorTape
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.optimizers import PAS, PPAS, SoftPPAS
-from nmt_keras_ol.optimizers.base import Lesson
+from nmt_keras_ol.optimizers.base import SampleOutcome
 
 _PA_RULES = (PAS, PPAS, SoftPPAS)
 _OPTIONS_LEFT_TO_KERAS = (
@@ -48,16 +48,16 @@ class InPlaceUpdate:
             and not tf.config.list_logical_devices("GPU")
         )
 
-    def __call__(self, *sample: tf.Tensor) -> Lesson:
+    def __call__(self, *sample: tf.Tensor) -> SampleOutcome:
         loss, tape = self._objective.record(*sample)
         if not isinstance(self._optimizer, _PA_RULES):
             finite = self._step(loss, tape)
             self._optimizer.iterations.assign_add(tf.cast(finite, tf.int64))
-            return Lesson(loss, tf.constant(True), finite)
+            return SampleOutcome(loss, tf.constant(True), finite)
         active = self._optimizer.is_active(loss)
         finite = tf.cond(active, lambda: self._step(loss, tape), lambda: tf.math.is_finite(loss))
         self._optimizer.iterations.assign_add(1)
-        return Lesson(loss, active, finite)
+        return SampleOutcome(loss, active, finite)
 
     def _step(self, loss: tf.Tensor, tape: FactorTape) -> tf.Tensor:
         """Update unless the gradient is not finite; return whether it is."""

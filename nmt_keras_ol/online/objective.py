@@ -7,7 +7,7 @@ from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.gradients.tape import FactorTape
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
-from nmt_keras_ol.text.tokenizer import PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 
 class Objective:

@@ -4,7 +4,7 @@ import keras
 import tensorflow as tf
 
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.optimizers.base import Lesson, PassiveAggressive, dense
+from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome, dense
 
 
 class PlainUpdate:
@@ -16,14 +16,14 @@ class PlainUpdate:
         # A function of its own, so that the network is traced once however many steps there are.
         self._evaluate = tf.function(self._loss_and_gradients, autograph=False)
 
-    def __call__(self, *sample: tf.Tensor) -> Lesson:
+    def __call__(self, *sample: tf.Tensor) -> SampleOutcome:
         variables = self._objective.variables
         if isinstance(self._optimizer, PassiveAggressive):
             return self._optimizer.learn(lambda: self._evaluate(*sample), variables)
         loss, gradients = self._evaluate(*sample)
         finite = tf.math.is_finite(loss + tf.linalg.global_norm(gradients))
         tf.cond(finite, lambda: self._optimizer.apply(gradients, variables), lambda: None)
-        return Lesson(loss, tf.constant(True), finite)
+        return SampleOutcome(loss, tf.constant(True), finite)
 
     def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
         """A weight that the loss does not use has None, which an optimizer passes over."""

@@ -11,11 +11,11 @@ import tensorflow as tf
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.online.learner import OnlineLearner
-from nmt_keras_ol.storage import Snapshots
+from nmt_keras_ol.snapshot_file import SnapshotFile
 from nmt_keras_ol.terms.corrections import Correction
 
 
-class Segment(NamedTuple):
+class PostEditedLine(NamedTuple):
     """What happened at one line of the document."""
 
     hypothesis: str
@@ -29,17 +29,17 @@ class Segment(NamedTuple):
 
 def post_edit_one(
     translator: Translator, learner: OnlineLearner | None, source: str, post_edit: str
-) -> Segment:
+) -> PostEditedLine:
     started = time.perf_counter()
     [hypothesis] = translator.translate([source])
     translated = time.perf_counter()
     if not learner:
-        return Segment(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
+        return PostEditedLine(hypothesis, "frozen", None, 0.0, translated - started, 0.0)
     update = learner.train_on_sample(source, post_edit, hypothesis)
     seconds = translated - started, time.perf_counter() - translated
     held = translator.memory.numbered(source)
     corrections = held[1].corrections if held else ()
-    return Segment(hypothesis, update.outcome, update.loss, 0.0, *seconds, corrections)
+    return PostEditedLine(hypothesis, update.outcome, update.loss, 0.0, *seconds, corrections)
 
 
 class Simulation:
@@ -51,18 +51,18 @@ class Simulation:
         self._translator = translator
         self._learner = learner
         optimizer_state = learner.post_edit_learner.state if learner else []
-        self._snapshots = Snapshots(snapshot_path, [*translator.model.weights, *optimizer_state])
-        self.segments: list[Segment] = []
+        self._snapshots = SnapshotFile(snapshot_path, [*translator.model.weights, *optimizer_state])
+        self.segments: list[PostEditedLine] = []
 
     def resume(self, sources: Sequence[str], post_edits: Sequence[str]) -> None:
         if progress := self._snapshots.restore():
-            self.segments = [Segment(*fields) for fields in progress["segments"]]
+            self.segments = [PostEditedLine(*fields) for fields in progress["segments"]]
         if self._learner:  # The memory is not in the snapshot, as it follows from the text.
             for source, target, segment in zip(sources, post_edits, self.segments, strict=False):
                 post_edit = PostEdit(source, target, segment.hypothesis, segment.corrections)
                 self._learner.post_edit_learner.remember(post_edit, self._translator.memory)
 
-    def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[Segment]:
+    def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[PostEditedLine]:
         """Work through the lines that are not yet in `segments`."""
         meter = _StepMeter(self._translator.model.trainable_variables if self._learner else [])
         done = len(self.segments)

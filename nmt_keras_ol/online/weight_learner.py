@@ -13,7 +13,7 @@ from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.pull import Pull
 from nmt_keras_ol.online.update_paths import fastest_update
 from nmt_keras_ol.optimizers.base import PassiveAggressive
-from nmt_keras_ol.text.tokenizer import SHAPE_STEP, pad, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, pad, shift_right
 
 Outcome = Literal[
     "updated", "passive", "already_right", "remembered", "blank", "too_long", "not_finite"

@@ -11,7 +11,7 @@ Tensor: TypeAlias = Any  # Its class depends on Keras's backend.
 _OPTIONS_ON_GRADIENTS = ("clipnorm", "global_clipnorm", "clipvalue", "loss_scale_factor")
 
 
-class Lesson(NamedTuple):
+class SampleOutcome(NamedTuple):
     """What `learn` did with one sample. Each field is a scalar tensor."""
 
     loss: Tensor  # ℓ(θt)
@@ -71,7 +71,7 @@ class PassiveAggressive(keras.optimizers.Optimizer):
         self,
         evaluate: Callable[[], tuple[Tensor, Sequence[Tensor]]],
         variables: Sequence[keras.Variable],
-    ) -> Lesson:
+    ) -> SampleOutcome:
         """Make the k gated steps on one sample, eagerly or inside `tf.function`.
 
         Args:
@@ -98,7 +98,7 @@ class PassiveAggressive(keras.optimizers.Optimizer):
                 constraint = getattr(variable, "constraint", None)
                 variable.assign(constraint(weights) if constraint else weights)
         self.iterations.assign_add(1)
-        return Lesson(losses[0], self.is_active(losses[0]), finite)
+        return SampleOutcome(losses[0], self.is_active(losses[0]), finite)
 
     def apply(self, grads: Sequence[Tensor], trainable_variables: Any = None) -> None:
         """One active step, as `fit` asks for. It never sees ℓ, so it cannot gate or repeat."""

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.journal import LAST_ID, Journal
 from nmt_keras_ol.server.profile import Profile, remember
 from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point, SnapshotFolder, SnapshotWriter
-from nmt_keras_ol.storage import fingerprint
 
 SNAPSHOT_UPDATES = 32
 IDLE_BYTES = 512 * 2**20

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.server.records import Record
-from nmt_keras_ol.storage import Snapshots, fingerprint
+from nmt_keras_ol.snapshot_file import SnapshotFile
 
 _NAME = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]+))?\.zip")
 _LEAST_GAP = 16  # Updates between two snapshots that are kept
@@ -57,7 +58,7 @@ class SnapshotFolder:
     def write(self, point: Point, values: Sequence[Any]) -> None:
         path = self._folder / f"{point.updates}-{point.last_id}-{point.digest}.zip"
         try:
-            Snapshots(path, values).write(point._asdict())
+            SnapshotFile(path, values).write(point._asdict())
             self._thin_out()
         except (MemoryError, OSError) as error:
             self._warn(f"the snapshot {path} was not written, but no post-edit is lost: {error}")
@@ -72,7 +73,7 @@ class SnapshotFolder:
 
     def _read(self, path: Path, variables: Sequence[Any]) -> bool:
         try:
-            if not (path.is_file() and Snapshots(path, variables).restore()):
+            if not (path.is_file() and SnapshotFile(path, variables).restore()):
                 raise OSError("it is not a snapshot")
         except Exception as error:  # A damaged archive or array raises errors of many kinds.
             reason = error.__cause__ or error

@@ -101,7 +101,7 @@ class OnlineSettings(Group):
     def name(self) -> str:
         if self.memory and self.online_optimizer == "none":
             return "memory"
-        return self.online_optimizer + " with memory" * bool(self.memory)
+        return f"{self.online_optimizer} with memory" if self.memory else self.online_optimizer
 
     @property
     def is_random(self) -> bool:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from nmt_keras_ol.terms.forms import Filled
 from nmt_keras_ol.terms.token_kinds import ELISION, ENDING, SAME_STEM, SMALL_WORD, TokenKinds
 from nmt_keras_ol.terms.words import words_of
-from nmt_keras_ol.text.token_spans import token_spans
-from nmt_keras_ol.text.tokenizer import EOS, PAD
+from nmt_keras_ol.text.tokenizers.token_spans import token_spans
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD
 
 DEAD = 0  # The state that no token leaves.
 START = 1

@@ -6,8 +6,8 @@ import numpy as np
 
 from nmt_keras_ol.terms.evidence import are_forms
 from nmt_keras_ol.terms.words import key_of, stop_words
-from nmt_keras_ol.text.token_spans import token_spans
-from nmt_keras_ol.text.tokenizer import Tokenizer
+from nmt_keras_ol.text.tokenizers.token_spans import token_spans
+from nmt_keras_ol.text.tokenizers.tokenizer import Tokenizer
 
 # No token is SAME_STEM by itself. It is if it begins as the draft's token does.
 OTHER, SMALL_WORD, ENDING, ELISION, SAME_STEM = range(5)

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nmt_keras_ol.text.pretrained import PretrainedTokenizer, restore_pretrained
-from nmt_keras_ol.text.subwords import SubwordTokenizer
-from nmt_keras_ol.text.tokenizer import EOS, Tokenizer
-from nmt_keras_ol.text.words import WordTokenizer
+from nmt_keras_ol.text.tokenizers.pretrained import PretrainedTokenizer, restore_pretrained
+from nmt_keras_ol.text.tokenizers.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS, Tokenizer
+from nmt_keras_ol.text.tokenizers.words import WordTokenizer
 
 _LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 

@@ -43,7 +43,7 @@ def decode_lines(lines: TextIO, name: str) -> Iterator[str]:
         raise InputError(f"{wrong_encoding}. {ENCODING_ADVICE}") from error
 
 
-class Census(NamedTuple):
+class LineCount(NamedTuple):
     """What aligning needs to know of a file."""
 
     lines: int
@@ -51,7 +51,7 @@ class Census(NamedTuple):
     last_with_text: int
 
     @classmethod
-    def of(cls, lines: Iterable[str]) -> "Census":
+    def of(cls, lines: Iterable[str]) -> "LineCount":
         number = with_text = last_with_text = 0
         for number, line in enumerate(lines, 1):
             if line.strip():
@@ -59,7 +59,7 @@ class Census(NamedTuple):
         return cls(number, with_text, last_with_text)
 
 
-def aligned_length(files: Mapping[Path, Census]) -> int:
+def aligned_length(files: Mapping[Path, LineCount]) -> int:
     """How many lines these files share, one for one. Surplus blank lines at the end don't count."""
     shortest_path = min(files, key=lambda path: files[path].lines)
     shortest = files[shortest_path]

@@ -18,7 +18,7 @@ from nmt_keras_ol.text.file_kinds import check_kind, refuse_markup_as_text, refu
 from nmt_keras_ol.text.formats.base import Document, Languages, Pair
 from nmt_keras_ol.text.formats.plain import PlainDocument
 from nmt_keras_ol.text.formats.po import PoDocument
-from nmt_keras_ol.text.formats.tabular import Table, has_columns
+from nmt_keras_ol.text.formats.tabular import DelimitedFile, has_columns
 from nmt_keras_ol.text.formats.tmx import TmxDocument, dated_tmx_pairs
 from nmt_keras_ol.text.formats.xliff import XliffDocument
 from nmt_keras_ol.text.segmentation import Cut, sentence_spans
@@ -137,7 +137,7 @@ def _parse(
             return PoDocument(content, name, languages)
     lines = _lines(content, name, encoding)  # This also says what is wrong with an encoding.
     if kind == "table":
-        return Table(content.decode(encoding), name, languages, encoding, is_csv(name))
+        return DelimitedFile(content.decode(encoding), name, languages, encoding, is_csv(name))
     ending = "\r\n" if "\r\n" in content.decode(encoding) else "\n"
     written_as = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
     return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as, cut)

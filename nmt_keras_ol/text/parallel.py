@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.codec import clean
-from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines
+from nmt_keras_ol.text.corpus import LineCount, aligned_length, iterate_lines
 from nmt_keras_ol.text.file_kinds import check_kind
 from nmt_keras_ol.text.formats.base import Languages, Pair
 from nmt_keras_ol.text.formats.tabular import has_columns
@@ -69,7 +69,7 @@ class ParallelCorpus:
         self._files = files
         self._reader = reader
         self._length = sum(
-            aligned_length({p: Census.of(reader.lines(p, side)) for side, p in enumerate(pair)})
+            aligned_length({p: LineCount.of(reader.lines(p, side)) for side, p in enumerate(pair)})
             for pair in files
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.tokenizer import pad
+from nmt_keras_ol.text.tokenizers.tokenizer import pad
 
 
 class _PackedIds:

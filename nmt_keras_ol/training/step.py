@@ -11,7 +11,7 @@ from nmt_keras_ol.gradients.tape import FactorTape
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.training import UpdateSettings
-from nmt_keras_ol.text.tokenizer import PAD, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD, shift_right
 from nmt_keras_ol.training.penalty import WeightPenalty, trained_weights
 
 # Memory grows with source length times target length, so a batch of very long pairs is cut up.

@@ -8,7 +8,7 @@ import keras
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
-from nmt_keras_ol.storage import Snapshots
+from nmt_keras_ol.snapshot_file import SnapshotFile
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.history import History, Validation
 from nmt_keras_ol.training.model_store import ModelStore
@@ -56,7 +56,7 @@ class Trainer:
         self._step = TrainingStep(model, recipe.update, model.distribute_strategy)
         # `model.variables` includes the random generators of dropout and noise.
         variables = [*model.variables, *self._step.optimizer.variables]
-        self._snapshots = Snapshots(store.snapshot, variables)
+        self._snapshots = SnapshotFile(store.snapshot, variables)
         self._pairs_per_update = loop.batch_size * recipe.update.accumulate_gradients
         self.history = History()
         self.updates_per_epoch = math.ceil(len(pairs) / self._pairs_per_update)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Protocol
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.vocabulary import VocabularySettings
 from nmt_keras_ol.text.codec import Codec, clean, restore_tokenizer
-from nmt_keras_ol.text.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizers.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizers.words import WordTokenizer, splitter
 from nmt_keras_ol.text.word_lists import read_vectors
-from nmt_keras_ol.text.words import WordTokenizer, splitter
 
 if TYPE_CHECKING:
     from nmt_keras_ol.model.network import Network

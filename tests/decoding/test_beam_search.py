@@ -8,7 +8,7 @@ from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.tokenizer import EOS, PAD, UNK, pad, shift_right
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, UNK, pad, shift_right
 from tests.support import SOURCES, VARIANTS, random_model
 
 WORDS = [300, 301, 302]

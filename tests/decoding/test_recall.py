@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from nmt_keras_ol.decoding.recall import Recall
-from nmt_keras_ol.memory.voters import Voters
+from nmt_keras_ol.memory.voters import DatastoreEntries
 
 WORD_VECTORS = np.random.default_rng(0).normal(size=(40, 32)).astype("float32")
 WORD_VECTORS[:, :2] += 50  # As in T5, a few dimensions are large in every vector.
@@ -19,7 +19,7 @@ def cosines(is_recurrent):
         read=lambda _, below: SimpleNamespace(vectors=tf.gather(WORD_VECTORS, below)),
     )
     recall, words = Recall(network, 1.0), list(range(4, 36))
-    store = recall.datastore([[Voters("stored", [*words, 3], {}, source_ids=[4, 3])]])
+    store = recall.datastore([[DatastoreEntries("stored", [*words, 3], {}, source_ids=[4, 3])]])
     queries = recall.queries(store, WORD_VECTORS[None, words])
     return queries[0].numpy() @ store.keys[0, 1:33].T
 

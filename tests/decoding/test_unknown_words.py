@@ -5,8 +5,8 @@ from nmt_keras_ol import Translator
 from nmt_keras_ol.decoding.unknown_words import Speller
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import Codec
-from nmt_keras_ol.text.tokenizer import UNK
-from nmt_keras_ol.text.words import WordTokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import UNK
+from nmt_keras_ol.text.tokenizers.words import WordTokenizer
 from tests.support import random_model, write
 
 CODEC = Codec("en", "fr", *[WordTokenizer("none", "fr", ["et"])] * 2, 9, 9)

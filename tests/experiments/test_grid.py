@@ -4,7 +4,7 @@ import pytest
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Scoring
-from nmt_keras_ol.experiments.cells import Baseline, Cell, Result, Store, Text
+from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result, Store, Text
 from nmt_keras_ol.experiments.experiment import Task, systems_of
 from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.settings.loading import validate
@@ -67,17 +67,19 @@ def test_a_key_changes_with_all_that_affects_the_cell_and_nothing_else(baseline,
     sgd, par = (OnlineSettings(online_optimizer=name) for name in ("SGD", "PAR"))
     retrained = write(tmp_path / "other", ["other weights"])
     cells = [
-        Cell(baseline, TEXT, sgd),
-        Cell(baseline, Text(["a", "b"], ["c", "e"]), sgd),
-        Cell(baseline, TEXT, sgd, original_field=TEXT),
-        Cell(baseline, TEXT, sgd.model_copy(update={"online_clip_c": 1.0})),
-        Cell(Baseline.at(retrained, baseline.search, baseline.scoring), TEXT, sgd),
-        Cell(Baseline.at(baseline.path, SearchSettings(beam_size=2), baseline.scoring), TEXT, sgd),
-        Cell(baseline, TEXT, par),
-        Cell(baseline, TEXT, par, seed=2),
+        GridCell(baseline, TEXT, sgd),
+        GridCell(baseline, Text(["a", "b"], ["c", "e"]), sgd),
+        GridCell(baseline, TEXT, sgd, original_field=TEXT),
+        GridCell(baseline, TEXT, sgd.model_copy(update={"online_clip_c": 1.0})),
+        GridCell(Baseline.at(retrained, baseline.search, baseline.scoring), TEXT, sgd),
+        GridCell(
+            Baseline.at(baseline.path, SearchSettings(beam_size=2), baseline.scoring), TEXT, sgd
+        ),
+        GridCell(baseline, TEXT, par),
+        GridCell(baseline, TEXT, par, seed=2),
     ]
     assert len({cell.key for cell in cells}) == len(cells)
-    assert Cell(baseline, TEXT, sgd.model_copy(update={"k": 3}), seed=2).key == cells[0].key
+    assert GridCell(baseline, TEXT, sgd.model_copy(update={"k": 3}), seed=2).key == cells[0].key
 
 
 def test_a_system_that_always_diverges_is_not_tested(baseline, tmp_path):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nmt_keras_ol.text.tokenizer import BOS, PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, PAD
 
 
 class Reference:

@@ -14,7 +14,7 @@ from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS
 from nmt_keras_ol.optimizers.base import dense
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
-from nmt_keras_ol.text.tokenizer import PAD
+from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 from tests.support import KINDS, SOURCES, TARGETS, random_model
 
 pytestmark = pytest.mark.parametrize("kind", KINDS)

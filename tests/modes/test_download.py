@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from nmt_keras_ol.text.public_corpora import CORPORA
+from nmt_keras_ol.text.corpora.public_corpora import CORPORA
 from tests.support import read, write
 
 TEXT = {

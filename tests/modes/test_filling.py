@@ -1,7 +1,7 @@
 import docx
 import pytest
 
-from nmt_keras_ol.modes.run import Run
+from nmt_keras_ol.modes.command.run import Run
 from tests.text.documents.samples import p, r, word
 from tests.text.formats.helpers import DATA, document
 

@@ -7,7 +7,7 @@ import sacrebleu
 
 from nmt_keras_ol import OnlineLearner
 from nmt_keras_ol.optimizers import PPAS
-from nmt_keras_ol.storage import Snapshots
+from nmt_keras_ol.snapshot_file import SnapshotFile
 from tests.support import assert_same_weights, read, sample_text, stored_weights, write
 
 SOURCES, POST_EDITS = sample_text("test")
@@ -85,7 +85,7 @@ def test_a_killed_run_resumes_to_the_same_result(command, document, rule, tmp_pa
         return command(**document(SOURCES[:12], POST_EDITS[:12], store), ONLINE_OPTIMIZER=rule)
 
     run("whole")
-    real_write = Snapshots.write
+    real_write = SnapshotFile.write
 
     def write_until_killed(snapshots, progress):
         if len(progress["segments"]) == 6:
@@ -93,8 +93,8 @@ def test_a_killed_run_resumes_to_the_same_result(command, document, rule, tmp_pa
         real_write(snapshots, progress)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Snapshots, "due", True)
-        patch.setattr(Snapshots, "write", write_until_killed)
+        patch.setattr(SnapshotFile, "due", True)
+        patch.setattr(SnapshotFile, "write", write_until_killed)
         assert run("parts")[0] == 130
     assert "Resuming after line 5" in run("parts")[2]
     whole, parts = tmp_path / "whole", tmp_path / "parts"

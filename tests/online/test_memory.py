@@ -12,7 +12,7 @@ import sacrebleu
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.memory.voters import FITS
 from nmt_keras_ol.optimizers import SoftPPAS
-from nmt_keras_ol.text.tokenizer import BOS, pad
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, pad
 from tests.support import ROOT, read, sample_text, write
 
 SOURCES, POST_EDITS = sample_text("test")

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nmt_keras_ol.text.carrying import carry_over
-from nmt_keras_ol.text.pretrained import UNKNOWN
+from nmt_keras_ol.text.tokenizers.carrying import carry_over
+from nmt_keras_ol.text.tokenizers.pretrained import UNKNOWN
 
 
 def reading(character):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.text.corpus import Census, aligned_length, iterate_lines, write_lines
+from nmt_keras_ol.text.corpus import LineCount, aligned_length, iterate_lines, write_lines
 from tests.support import AWKWARD
 
 TEXT = "Café one\n\ntwo\n"
@@ -16,7 +16,7 @@ def lines_of(tmp_path, content, encoding="utf-8"):
 
 
 def align(files):
-    return aligned_length({path: Census.of(lines) for path, lines in files.items()})
+    return aligned_length({path: LineCount.of(lines) for path, lines in files.items()})
 
 
 def test_only_a_line_feed_ends_a_line():

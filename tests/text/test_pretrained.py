@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from nmt_keras_ol.hub.description import describe
 from nmt_keras_ol.hub.repository import Folder
 from nmt_keras_ol.text.codec import restore_tokenizer
-from nmt_keras_ol.text.pretrained import UNKNOWN
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK
+from nmt_keras_ol.text.tokenizers.pretrained import UNKNOWN
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, UNK
 from tests.support import sample_text
 
 TEXTS = st.text() | st.text("ae  {}<\\~^\t\xa0…²ÀŒ▁\u200b東🙂")

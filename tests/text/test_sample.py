@@ -1,6 +1,6 @@
 import re
 
-from nmt_keras_ol.text.sample import sample_pairs
+from nmt_keras_ol.text.corpora.sample import sample_pairs
 
 
 def test_the_sample_is_the_same_every_time_and_no_split_leaks():

@@ -3,8 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.text.subwords import SubwordTokenizer
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK, pad, shift_right
+from nmt_keras_ol.text.tokenizers.subwords import SubwordTokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, UNK, pad, shift_right
 from tests.support import sample_text
 
 TOKENIZER = SubwordTokenizer.train(sample_text()[1][:200], 400)

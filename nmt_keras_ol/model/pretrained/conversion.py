@@ -12,7 +12,7 @@ from nmt_keras_ol.model.pretrained.t5 import T5
 from nmt_keras_ol.model.pretrained.weights import Tables, Weights
 from nmt_keras_ol.model.transformer.graph import build_transformer
 from nmt_keras_ol.model.transformer.network import TransformerNetwork
-from nmt_keras_ol.text.tokenizer import BOS
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS
 
 
 def convert(description: Description, tensors: Tensors) -> keras.Model:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stop_words import safe_get_stop_words
 
 from nmt_keras_ol.text.languages import language_code
-from nmt_keras_ol.text.tokenizer import UNK, Tokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import UNK, Tokenizer
 
 Span = tuple[int, int]
 

@@ -31,7 +31,7 @@ _SAMPLE_ROWS = 200
 _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation", re.IGNORECASE)
 
 
-class Table(Document):
+class DelimitedFile(Document):
     """The source is the first column and the target the second, unless a header names them."""
 
     def __init__(

@@ -10,7 +10,7 @@ from nmt_keras_ol.model.layers import built
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.transformer.architecture import Architecture
 from nmt_keras_ol.model.transformer.attention import CrossAttention
-from nmt_keras_ol.text.tokenizer import BOS
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS
 from tests.support import (
     BRIEF,
     SOURCES,

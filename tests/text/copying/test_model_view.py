@@ -2,7 +2,7 @@ import pytest
 
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.copying.model_view import ModelViews
-from nmt_keras_ol.text.words import WordTokenizer
+from nmt_keras_ol.text.tokenizers.words import WordTokenizer
 
 ENGLISH = "do not remove the filter open cover take daily warning LibreOffice PDF Open select from"
 FRENCH = "ne retirez pas le filtre ouvrez capot"

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from nmt_keras_ol.text.tokenizer import Tokenizer
+from nmt_keras_ol.text.tokenizers.tokenizer import Tokenizer
 
 _BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.file_plan import FilePlan
-from nmt_keras_ol.modes.glossary_files import terms_in_files
-from nmt_keras_ol.modes.memory_files import MemoryFiles
-from nmt_keras_ol.modes.starting_model import StartingModel
-from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.file_plan import FilePlan
+from nmt_keras_ol.modes.command.glossary_files import terms_in_files
+from nmt_keras_ol.modes.command.memory_files import MemoryFiles
+from nmt_keras_ol.modes.command.starting_model import StartingModel
+from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.run import Mode, Split
-from nmt_keras_ol.text.corpus import STANDARD_STREAM, Census, aligned_length
+from nmt_keras_ol.text.corpora.sample import write_sample
+from nmt_keras_ol.text.corpus import STANDARD_STREAM, LineCount, aligned_length
 from nmt_keras_ol.text.parallel import SOURCE, TARGET, Reader
-from nmt_keras_ol.text.sample import write_sample
-from nmt_keras_ol.text.words import Splitter, splitter
+from nmt_keras_ol.text.tokenizers.words import Splitter, splitter
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.translator import Translator
@@ -166,7 +166,7 @@ class Run:
         """The text of ORIGINAL_FILES."""
         if not (paths := self.files.original_files):
             return None
-        if not (paths[1:] or self.reader.holds_pairs(paths[0])):
+        if len(paths) == 1 and not self.reader.holds_pairs(paths[0]):
             raise InputError("ORIGINAL_FILES is [source, reference], or one file of pairs")
         return self.read(paths[0], paths[-1])
 
@@ -180,7 +180,7 @@ class Run:
         for path, side in dict.fromkeys(wanted):
             encoding = "utf-8" if self._is_our_translation(path) else self.files.encoding
             texts[path, side] = list(Reader(self.languages, encoding).lines(path, side))
-        length = aligned_length({path: Census.of(lines) for (path, _), lines in texts.items()})
+        length = aligned_length({path: LineCount.of(lines) for (path, _), lines in texts.items()})
         return [texts[each][:length] for each in wanted]
 
     def output_file(self, mode: Mode, default_name: str) -> Path:

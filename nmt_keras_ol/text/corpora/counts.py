@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nmt_keras_ol.text.words import splitter
+from nmt_keras_ol.text.tokenizers.words import splitter
 
 
 class Counts(NamedTuple):

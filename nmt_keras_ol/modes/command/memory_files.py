@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.memory.post_edits import PostEdit
-from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.text.formats.base import Pair
 from nmt_keras_ol.text.pair_files import dated_pairs_in, oldest_first, open_binary
 from nmt_keras_ol.text.parallel import ParallelCorpus, Reader

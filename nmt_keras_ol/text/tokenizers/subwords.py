@@ -7,7 +7,7 @@ from typing import Self
 import sentencepiece
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.text.tokenizer import BOS, EOS, PAD, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, UNK
 
 _WORD_START = "\u2581"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.text.formats.base import Pair
 from nmt_keras_ol.text.glossaries.reading import glossary_at
 from nmt_keras_ol.text.parallel import Reader

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.native_logs import native_logs_hidden
 
 # TensorFlow takes the several kinds of search, each traced once, for one function traced too often.

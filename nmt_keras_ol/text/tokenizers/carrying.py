@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from nmt_keras_ol.text.pretrained import UNKNOWN
+from nmt_keras_ol.text.tokenizers.pretrained import UNKNOWN
 
 _CONTEXT = 12  # Characters that are compared on either side.
 _BOUNDARY = re.compile(r"(?<!\w)|(?!\w)")

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 import sentencepiece
 
-from nmt_keras_ol.text.tokenizer import EOS, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import EOS, UNK
 
 WORD_START = "\u2581"
 BYTE_PIECES = [f"<0x{byte:02X}>" for byte in range(256)]

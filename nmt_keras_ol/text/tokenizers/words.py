@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from nmt_keras_ol.text.languages import language_code
-from nmt_keras_ol.text.tokenizer import BOS, PAD, UNK
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, PAD, UNK
 
 _SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
 _SPACE = "<space>"

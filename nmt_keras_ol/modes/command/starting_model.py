@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.names import public_name
-from nmt_keras_ol.modes.devices import start_tensorflow
-from nmt_keras_ol.modes.terminal import Terminal
+from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.starters import has_a_starters_rate

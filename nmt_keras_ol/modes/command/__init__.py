@@ -1,0 +1,1 @@
+"""What the modes of one command share: its settings, files, model and terminal."""

@@ -1,0 +1,1 @@
+"""Text to a model's ids and back."""
