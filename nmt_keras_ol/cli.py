@@ -13,6 +13,7 @@ from typing import NoReturn
 from nmt_keras_ol import __version__
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.settings.idle_keys import idle_key_warnings
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, read_config, validate
 from nmt_keras_ol.settings.run import MODE_HELP
 from nmt_keras_ol.settings.starters import SAMPLE, STARTERS, key_listing, starter_config
@@ -77,6 +78,8 @@ def _run_modes(settings: Settings, typed_keys: Collection[str]) -> None:
         getattr(importlib.import_module(f"nmt_keras_ol.modes.{mode}"), mode.capitalize())(run)
         for mode in settings.run.mode
     ]
+    for warning in idle_key_warnings(run.settings, typed_keys):
+        run.terminal.warn(warning)
     run.start.fetch()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: run.terminal.warn(str(message))

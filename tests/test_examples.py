@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 
 import pytest
 
@@ -39,6 +40,21 @@ def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, c
         write_corpus(tmp_path / "corpora" / task)
     monkeypatch.setattr("nmt_keras_ol.modes.reproduce.Reproduce.__call__", lambda _: None)
     assert command("-c", EXAMPLES / name)[0] == 0
+
+
+def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("model.keras", "a.keras", "b.keras"):
+        shutil.copy(checkpoint, name)
+    sides = '<tuv xml:lang="en"><seg>Hi.</seg></tuv><tuv xml:lang="fr"><seg>Salut.</seg></tuv>'
+    (tmp_path / "client.tmx").write_text(f"<tmx><header/><body><tu>{sides}</tu></body></tmx>")
+    (tmp_path / "client.csv").write_text("en,fr\ndoor,trappe\n")
+    page, names = (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), {}
+    page = page[: page.index("## SavedModel")]  # That has a test of its own.
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(block, names)
+    assert names["update"].outcome == "updated" and names["result"].finite
+    assert names["translator"].translate(SOURCES[:1])[0]
 
 
 def test_the_checkpoint_example(checkpoint, capfd, unoptimized_graphs):

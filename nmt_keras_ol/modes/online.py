@@ -49,6 +49,11 @@ class Online:
 
     def __call__(self) -> None:
         run, document, started = self._run, self._document, time.monotonic()
+        if self._adapted.exists():
+            run.terminal.warn(
+                f"this run will replace {self._adapted} and the results beside it. "
+                "To keep them, stop it and set another STORE_PATH"
+            )
         translator = run.load(self._models)
         baseline = self._translate(translator, "Baseline", document.sources)
         field_before = self._own_field_bleu(translator)
@@ -61,11 +66,12 @@ class Online:
         write_lines(self._baseline, map(run.as_output, baseline))
         translator.save(self._adapted)
         outcomes = Counter(segment.outcome for segment in segments)
+        exception = ", except by the memory" if self._rule.memory else ""
         for outcome, reason in _NOT_LEARNED.items():
             if outcomes[outcome]:
                 run.terminal.warn(
                     f"{outcomes[outcome]} of {len(segments)} pairs were translated but not "
-                    f"learned from{', except by the memory' * bool(self._rule.memory)}: {reason}"
+                    f"learned from{exception}: {reason}"
                 )
         self._report.publish(baseline, segments, own_field, time.monotonic() - started)
         snapshot.unlink(missing_ok=True)

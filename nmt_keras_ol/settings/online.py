@@ -14,7 +14,7 @@ Projection = Literal["sphere", "ball", "per_tensor"]
 
 
 # The keys that each rule reads, beside ONLINE_LR, ONLINE_NORMALIZE_LOSS and ONLINE_CLIP_C.
-_OWN_KEYS = {
+KEYS_OF_RULE = {
     "Momentum": ["online_momentum"],
     "Adadelta": ["online_rho"],
     "PAS": ["c", "k", "margin"],
@@ -123,7 +123,10 @@ class OnlineSettings(Group):
     def describe(self) -> str:
         """The rule and the settings that it reads, as they would be typed."""
         options = ["online_normalize_loss", "online_clip_c", "online_pull"]
-        keys = ["online_lr", *_OWN_KEYS.get(self.online_optimizer, [])]
+        keys = ["online_lr", *KEYS_OF_RULE.get(self.online_optimizer, [])]
         keys += [key for key in options if getattr(self, key)]
-        keys = keys * (self.online_optimizer != "none") + ["memory"] * bool(self.memory)
+        if self.online_optimizer == "none":
+            keys = []
+        if self.memory:
+            keys.append("memory")
         return " ".join([self.online_optimizer, *(f"{k.upper()}={getattr(self, k)}" for k in keys)])

@@ -45,6 +45,16 @@ def test_the_default_rule_learns_a_clients_terms(command, document, tmp_path):
     assert (tmp_path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_idle_keys_and_results_that_will_be_replaced_are_warned_of(command, document):
+    keys = document(SOURCES[:1], POST_EDITS[:1]) | dict(ONLINE_OPTIMIZER="none")
+    status, _, log = command(**keys)
+    assert status == 0 and "no effect" not in log and "will replace" not in log
+    status, _, log = command(**keys, C=0.1, TEST_LINES=5)
+    assert status == 0 and "will replace adapted.keras" in log
+    assert "C has no effect with ONLINE_OPTIMIZER=none" in log
+    assert "TEST_LINES has no effect here" in log
+
+
 def test_each_line_is_translated_before_it_is_learned(command, document, translator, tmp_path):
     sources = ["Close the drum."] * 4 + ["", "Open the cover. " * 30]
     post_edits = ["Fermez le tambour."] * 4 + ["", "Ouvrez."]
