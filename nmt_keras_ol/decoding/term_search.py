@@ -1,9 +1,10 @@
 """The second search, for a translation that lacks a term.
 
 The first search's draft shows which words translate the term's source. This search must write the
-term there, and may change the words round it that have to agree with it. The model reads a source
-that has the term in it already: the old source would still suggest the old word's article. A model
-that cannot copy a word keeps the old source.
+term there, and may change the words round it that have to agree with it. The model first reads a
+source that has the term in it already: the old source would still suggest the old word's article.
+But a model is careless of the gender of a word that it only copies. So if that changes nothing, the
+search with the old source decides. A model that cannot copy a word has only the old source.
 """
 
 import functools
@@ -47,7 +48,7 @@ class Draft(NamedTuple):
 
 
 class _Plan(NamedTuple):
-    source: str  # With the terms in it
+    source: str
     main: Filled
     builder: RouteBuilder
 
@@ -67,11 +68,18 @@ class TermSearch:
 
     def translations(self, drafts: Sequence[Draft]) -> list[str]:
         plans = self._plans(drafts)
-        texts = [plan.main.text for plan in plans]
-        doubted = [n for n, plan in enumerate(plans) if plan.builder.may_pay_to_leave()]
-        for batch in chunks(sorted(doubted, key=lambda n: len(texts[n])), _BATCH_SENTENCES):
-            for number, ranked in zip(batch, self._search([plans[n] for n in batch]), strict=True):
-                texts[number] = self._best(drafts[number], plans[number].main, ranked)
+        texts = [own[0].main.text for own in plans]
+        doubted = [
+            (number, plan)
+            for number in sorted(range(len(plans)), key=lambda n: len(texts[n]))
+            for plan in plans[number]
+            if plan.builder.may_pay_to_leave()
+        ]
+        for batch in chunks(doubted, _BATCH_SENTENCES):
+            found = self._search([plan for _, plan in batch])
+            for (number, plan), ranked in zip(batch, found, strict=True):
+                if texts[number] == plan.main.text:
+                    texts[number] = self._best(drafts[number], plan.main, ranked)
         return texts
 
     @functools.cached_property
@@ -91,23 +99,30 @@ class TermSearch:
         found = self._beam_search(sources, 1, routes, room=room)
         return [ids[scores > -np.inf] for ids, scores in zip(found.ids, found.scores, strict=True)]
 
-    def _plans(self, drafts: Sequence[Draft]) -> list[_Plan]:
-        mains, pairs = [], []
+    def _plans(self, drafts: Sequence[Draft]) -> list[list[_Plan]]:
+        """For each draft, one for each source that the model is to read."""
+        wanted, pairs = [], []
         for draft in drafts:
-            links, slots, forms = draft.links, draft.slots, self._likeliest_forms(draft)
-            source = source_with(links, slots, forms) if self._can_copy else links.source
-            mains.append(_with_taught_articles(draft, forms))
-            pairs += [(links.source, links.target), (source, mains[-1].text)]
-        scores, plans = self._scores(pairs), []
-        for n, (draft, main) in enumerate(zip(drafts, mains, strict=True)):
-            before, now = scores[2 * n : 2 * n + 2]
-            old, new = (self._codec.encode_target(t) for t in (draft.links.target, main.text))
-            expected = now.copy()
-            for i, j, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
-                expected[j : j + size] = before[i : i + size]
-            builder = RouteBuilder(self._kinds, main, expected, now, draft.fixed)
-            plans.append(_Plan(pairs[2 * n + 1][0], main, builder))
+            links, forms = draft.links, self._likeliest_forms(draft)
+            main, sources = _with_taught_articles(draft, forms), [links.source]
+            if self._can_copy:
+                sources.insert(0, source_with(links, draft.slots, forms))
+            wanted.append((main, sources))
+            pairs += [(links.source, links.target), *((source, main.text) for source in sources)]
+        scores, plans = iter(self._scores(pairs)), []
+        for draft, (main, sources) in zip(drafts, wanted, strict=True):
+            before = next(scores)
+            plans.append([self._plan(draft, main, s, before, next(scores)) for s in sources])
         return plans
+
+    def _plan(
+        self, draft: Draft, main: Filled, source: str, before: np.ndarray, now: np.ndarray
+    ) -> _Plan:
+        old, new = (self._codec.encode_target(t) for t in (draft.links.target, main.text))
+        expected = now.copy()
+        for i, j, size in SequenceMatcher(None, old, new, False).get_matching_blocks():
+            expected[j : j + size] = before[i : i + size]
+        return _Plan(source, main, RouteBuilder(self._kinds, main, expected, now, draft.fixed))
 
     def _likeliest_forms(self, draft: Draft) -> list[str]:
         """Of each term, by how likely the model finds it in its slot."""
