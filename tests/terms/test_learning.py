@@ -3,7 +3,7 @@ import pytest
 from nmt_keras_ol.terms.articles import with_taught_article
 from nmt_keras_ol.terms.corrections import corrections_between
 from nmt_keras_ol.terms.forms import filled
-from nmt_keras_ol.terms.slots import may_lack_a_term, slots_in
+from nmt_keras_ol.terms.slots import Slot, may_lack_a_term, slots_in
 from tests.terms.aligned import Desk, links
 
 NEXT = "Check the drum and the door.", "Vérifiez le tambour et la porte."
@@ -69,6 +69,14 @@ def test_a_term_does_not_swallow_the_translation_of_the_word_beside_it(shown):
     texts = shown, "Ouvrez le fût vide."
     found = corrections_between(*(links("Open the empty drum.", text) for text in texts))
     assert [each.chosen for each in found if each.source == "drum"] == ["fût"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "term", "expected"), [("Vide", "Fût", "Fût Vide"), ("空的", "滚筒", "滚筒空的")]
+)
+def test_a_term_that_is_put_before_a_drafts_only_word_stays_a_word(draft, term, expected):
+    slot = Slot(candidate=None, rival=range(0), link=0.0)
+    assert filled(links("Empty drum", draft), [slot], [term]).text == expected
 
 
 def test_a_name_stays_untranslated():
