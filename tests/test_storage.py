@@ -4,7 +4,7 @@ import sys
 import keras
 import pytest
 
-from nmt_keras_ol import InputError, storage
+from nmt_keras_ol import InputError
 from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.snapshot_file import SnapshotFile
 from nmt_keras_ol.storage import replacing
@@ -22,7 +22,7 @@ def test_a_fingerprint_follows_a_files_content_and_not_its_name(tmp_path):
 def test_a_snapshot_that_is_damaged_or_newer_says_how_to_go_on(tmp_path, monkeypatch):
     snapshots = SnapshotFile(tmp_path / "state.zip", [keras.Variable(1.0)])
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "SNAPSHOT_FORMAT", 99)
+        patch.setattr("nmt_keras_ol.snapshot_file.SNAPSHOT_FORMAT", 99)
         snapshots.write({})
     with pytest.raises(InputError, match="newer version"):
         snapshots.restore()
