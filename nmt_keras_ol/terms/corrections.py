@@ -26,7 +26,9 @@ def corrections_between(shown: WordLinks, edited: WordLinks) -> tuple[Correction
         return ()
     new, gone = _changed_words(edited, shown), _changed_words(shown, edited)
     replacements = dict(_replacements(shown, edited, new, gone))
-    edited, found = _linked(edited, replacements), []
+    if replacements:
+        edited = _linked(edited, replacements)
+    found = []
     for run in _phrases(shown, edited, new, gone):
         chosen = replacements.get(run) or edited.translation_of(run)
         rejected = shown.translation_of(run) or shown.nearest_word(run)

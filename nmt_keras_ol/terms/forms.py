@@ -44,14 +44,14 @@ def filled(links: WordLinks, slots: Sequence[Slot], forms: Sequence[str]) -> Fil
             text += " "
         terms.append((len(text), len(text) + len(form)))
         position = words[slot.rival[-1]].end if slot.rival else start
-        needs_a_space = not slot.rival and _would_merge(form, links.target[position])
+        needs_a_space = not slot.rival and _continues_a_word(links.target[position])
         text += f"{form} " if needs_a_space else form
     return Filled(text + links.target[position:], terms)
 
 
-def _would_merge(form: str, following: str) -> bool:
+def _continues_a_word(character: str) -> bool:
     """Never in a script with no spaces, where each character is a word."""
-    return following.isalnum() and key_of(f"{form}a{following}")[-1] != following.lower()
+    return character.isalnum() and key_of(f"a{character}")[-1] != character.lower()
 
 
 def source_with(links: WordLinks, slots: Sequence[Slot], forms: Sequence[str]) -> str:
