@@ -17,6 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
@@ -42,9 +43,9 @@ def updates(count: int) -> None:
             )
     weights = learner("sgd").post_edit_learner.weights
     assert weights
-    compiled = {
+    compiled: dict[str, Any] = {
         "update": weights.compiled,
-        "search": translator().pipeline.searcher.beam_search().compiled,
+        "search": translator().pipeline.searcher.beam_search().compiled[None],
     }
     print("Traces:", {name: f.experimental_get_tracing_count() for name, f in compiled.items()})
 

@@ -24,22 +24,23 @@ import numpy as np
 from online_runs import OnlineRun
 from workload import TOKENS
 
+MAIN = Path(__file__).parent.parent / "main.py"
 Pairs = list[tuple[str, str]]
 
 
 class Server:
-    def __init__(self, keys: list[str]) -> None:
-        main, started = Path(__file__).parent.parent / "main.py", time.monotonic()
+    def __init__(self, keys: list[str], main: Path = MAIN) -> None:
+        started = time.monotonic()
         command = [sys.executable, str(main), "MODE=serve", "PORT=0", "VERBOSE=0", *keys]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
         assert self.process.stdout
         [self.url] = re.findall(r"http://\S+", self.process.stdout.readline().decode())
-        self._http = httpx.Client(base_url=self.url, timeout=300, trust_env=False)
+        self.http = httpx.Client(base_url=self.url, timeout=900, trust_env=False)
         self.start_seconds = time.monotonic() - started
         self._into = {"source": "auto", "target": self.ask("GET", "languages")[1]["code"]}
 
     def ask(self, method: str, path: str, **request: Any) -> Any:
-        return self._http.request(method, path, **request).raise_for_status().json()
+        return self.http.request(method, path, **request).raise_for_status().json()
 
     def translate(self, profile: str, q: str | list[str]) -> Any:
         answer = self.ask("POST", f"p/{profile}/translate", json=self._into | {"q": q})

@@ -2,6 +2,7 @@
 
 python benchmarks/speed.py --peer-python PATH --json FILE   # Joey NMT, at the thesis's size
 python benchmarks/speed.py --transformers CORPUS/dev        # transformers, with t5-small
+python benchmarks/speed.py --ctranslate2 CORPUS/dev         # CTranslate2, likewise
 
 PATH is an interpreter with torch==2.13.0 joeynmt==2.3.0 importlib_metadata installed.
 """
@@ -23,7 +24,7 @@ from workload import TOKENS, VOCABULARY, WIDTH
 
 HERE = Path(__file__).resolve().parent
 CALLS_IN_A_ROUND = {"sgd": 5, "adadelta": 5, "beam": 5, "batch": 1, "training": 2}
-OURS_ALONE = {"sgd": 5, "pas": 5, "ppas": 5, "passive": 5, "adam": 3, "par": 1}
+OURS_ALONE = {"sgd": 5, "pas": 5, "ppas": 5, "passive": 5, "adam": 3, "par": 3}
 PEER_BATCH_SIZES = (10, 20, 40)
 
 
@@ -127,15 +128,19 @@ def main() -> None:
     peers = parser.add_mutually_exclusive_group(required=True)
     peers.add_argument("--peer-python", type=Path)
     peers.add_argument("--transformers", metavar="DOCUMENT", help="its name without .en and .fr")
+    peers.add_argument("--ctranslate2", metavar="DOCUMENT", help="needs pip install ctranslate2")
     parser.add_argument("--json", type=Path, default=Path("speed.json"))
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--only", nargs="+", choices=list(CALLS_IN_A_ROUND))
     options = parser.parse_args()
     if options.transformers:
-        from speed_transformers import print_times
+        import speed_transformers
 
-        print_times(options.transformers)
-        return
+        return speed_transformers.print_times(options.transformers)
+    if options.ctranslate2:
+        import speed_ctranslate2
+
+        return speed_ctranslate2.print_times(options.ctranslate2)
     if not options.peer_python.is_file():
         parser.error(f"there is no interpreter at {options.peer_python}")
     options.json.parent.mkdir(parents=True, exist_ok=True)

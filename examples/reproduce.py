@@ -19,31 +19,57 @@ NARROW = dict(
 )
 EMEA = dict(MAX_EPOCH=10, ANNEAL_EPOCHS=(5, 10), START_EVAL_ON_EPOCH=10, WARMUP_EPOCHS=0.7)
 TED = dict(MAX_EPOCH=4, ANNEAL_EPOCHS=(2, 4), START_EVAL_ON_EPOCH=4, WARMUP_EPOCHS=0.2)
-MARGINS = {"MARGIN": [-3, 0, 3]}
+# The thesis's baseline has neither label smoothing nor tied matrices.
+PLAIN = dict(
+    LABEL_SMOOTHING=0,
+    TIE_EMBEDDINGS=False,
+    TIE_OUTPUT_LAYER=False,
+    INPUT_VOCABULARY_SIZE=4000,
+    START_EVAL_ON_EPOCH=8,
+)
+
+# Each stage starts with these half-decades, and grows where its best lies on the edge.
+PA_STEPS = {
+    "PAS": {"C": [0.003, 0.01, 0.03]},  # With K=1 only ρC counts, and ρ is 0.01.
+    "PPAS": {"C": [0.003, 0.01, 0.03]},
+    "PAR": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
+}
 GRID = {
-    "SGD": {"ONLINE_LR": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]},
-    "Momentum": {"ONLINE_LR": [1e-5, 1e-4, 3e-4, 1e-3]},
-    "Adagrad": {"ONLINE_LR": [3e-4, 1e-3, 3e-3, 1e-2]},
-    "Adadelta": {"ONLINE_LR": [0.1, 0.3, 1, 3]},
-    "Adam": {"ONLINE_LR": [1e-5, 3e-5, 1e-4, 3e-4, 1e-3]},
-    "PAS": [{"ONLINE_LR": [0.001, 0.01, 0.1], "C": [0.01, 0.1]}, MARGINS, {"K": [1, 2]}],
-    "PPAS": [{"C": [0.001, 0.01, 0.1, 1]}, MARGINS, {"K": [1, 2], "ONLINE_LR": [1e-4, 0.01]}],
-    "PAR": [{"ONLINE_LR": [1e-5, 1e-4, 1e-3, 1e-2]}, {"C": [0.01, 100]}, {"K": [1, 2]}],
-    # Not in the thesis.
-    "SoftPPAS": {"C": [0.05, 0.1, 0.2, 0.4, 0.8]},
-    "Memory": {"MEMORY": [True]},
+    "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
+    "Adadelta": {"ONLINE_LR": [0.3, 1, 3]},
+    "Adam": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
+    **PA_STEPS,
+}
+MARGINS, K = {"MARGIN": [-3, 0, 3]}, {"K": [1, 2]}
+EVERY_SETTING = {
+    "PAS": [PA_STEPS["PAS"], MARGINS, K],
+    "PPAS": [PA_STEPS["PPAS"], MARGINS, K],
+    "PAR": [PA_STEPS["PAR"], K],
+}
+# A loss that is divided by the length has a gradient some twenty times as small.
+NORMALISED_STEPS = {
+    "PAS": {"C": [0.03, 0.1, 0.3]},
+    "PPAS": PA_STEPS["PPAS"],
+    "PAR": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
 }
 
 
 def load_parameters() -> dict[str, object]:
+    manuals = dict(DATA_ROOT_PATH="corpora/manuals")
     return recipe() | dict(
         MODE="reproduce",
         STORE_PATH="trained_models/reproduction",
         TASKS=[
-            "corpora/manuals",
+            dict(manuals, GRID=GRID | EVERY_SETTING),
             dict(DATA_ROOT_PATH="corpora/emea", **NARROW, **EMEA),
             dict(DATA_ROOT_PATH="corpora/ted", **NARROW, **TED),
+            dict(manuals, NAME="manuals-plain", GRID=PA_STEPS, **PLAIN),
+            dict(
+                manuals,
+                NAME="manuals-normalised",
+                GRID=NORMALISED_STEPS,
+                ONLINE_NORMALIZE_LOSS=True,
+            ),
         ],
-        DEV_LINES=200,
         GRID=GRID,
     )

@@ -37,7 +37,7 @@ class SnapshotFile:
             archive.writestr("header.json", header)
             for index, variable in enumerate(self._variables):
                 with archive.open(f"{index}.npy", "w", force_zip64=True) as member:
-                    np.save(member, variable.numpy())
+                    np.save(member, np.asarray(variable))
         cost = time.monotonic() - started
         self._next = time.monotonic() + max(_LEAST_SECONDS_BETWEEN_SNAPSHOTS, 100 * cost)
 

@@ -1,15 +1,16 @@
 """The way from a source text to its translation: the memory, the markup, the search and back."""
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import keras
 
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, distinct
+from nmt_keras_ol.decoding.pauses import between_pauses, pause
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
+from nmt_keras_ol.decoding.searcher import Searcher
 from nmt_keras_ol.decoding.terminology import Terminology
 from nmt_keras_ol.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.model.network import network_of
@@ -28,9 +29,6 @@ from nmt_keras_ol.text.formats.base import spaced_like
 from nmt_keras_ol.text.segmentation import cut_to_fit, rest_after
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
 
-if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.searcher import Searcher
-
 
 class Pipeline:
     """It holds no client's text: each call is given the memory that it may draw on, or None."""
@@ -41,25 +39,30 @@ class Pipeline:
         self.network = network = network_of(model)
         self.codec = network.codec
         self._views = ModelViews(self.codec, settings.protect_markup)
-        self._score = PairReader(lambda x, below, y: log_probabilities(model([x, below]), y))
-        self._attend = PairReader(lambda x, below, y: network.read(x, below).attention, SHAPE_STEP)
+        self._score = PairReader(
+            lambda x, below, y: log_probabilities(model([x, below]), y), network.variables, "score"
+        )
+        self._attend = PairReader(
+            lambda x, below, y: network.read(x, below).attention,
+            network.variables,
+            "attend",
+            SHAPE_STEP,
+        )
         self.terminology = Terminology(network, self._attend)
 
     @functools.cached_property
-    def searcher(self) -> "Searcher":
-        if keras.backend.backend() != "tensorflow":
-            raise RuntimeError("Search needs Keras's TensorFlow backend; scoring works on any")
-        from nmt_keras_ol.decoding.searcher import Searcher
-
+    def searcher(self) -> Searcher:
         return Searcher(self.network, self.settings, self.view_of)
 
-    def compile(self, with_memory: bool = True) -> None:
-        """Build every graph that translating and completing can need, which takes seconds."""
-        for memory in (None, Memory([PostEdit("a", "b")])) if with_memory else (None,):
-            self.searcher.search(["a"], 1, memory)
-            self.searcher.continuation("a", "b", memory)
-        self.align(["a"], ["b"])
-        self.terminology.compile()
+    def warm_ups(self, with_memory: bool = True) -> list[Callable[[], object]]:
+        """Each builds a graph that translating or completing can need, which takes seconds."""
+        memories = [None, Memory([PostEdit("a", "b")])] if with_memory else [None]
+        return [
+            *(functools.partial(self.searcher.search, ["a"], 1, each) for each in memories),
+            functools.partial(self.align, ["a"], ["b"]),
+            *(functools.partial(self.searcher.continuation, "a", "b", each) for each in memories),
+            self.terminology.compile,
+        ]
 
     def label_weights(self, label: Hashable) -> None:
         """Promise a new label before any search with other weights. Completions are then faster."""
@@ -178,16 +181,25 @@ class Pipeline:
         known = {part: self._known(part, memory) for line in parts.values() for part in line}
         found = {part: [_certain(text)] if text else [] for part, text in known.items()}
         wanted = [part for part, options in found.items() if len(options) < n]
-        searched = self.searcher.search(wanted, n, memory)
+        for group in between_pauses(wanted, lambda part: len(self.codec.encode_source(part))):
+            for part, options in self._search_parts(group, n, memory).items():
+                found[part] = distinct(found[part] + options)
+        return {text: best_joinings([found[p] for p in line], n) for text, line in parts.items()}
+
+    def _search_parts(
+        self, parts: Sequence[str], n: int, memory: Memory | None
+    ) -> dict[str, list[Hypothesis]]:
+        searched = self.searcher.search(parts, n, memory)
         drafts = [
             (part, (self._repaired(part, each.text) or part) if memory else each.text)
             for part, options in searched.items()
             for each in options
         ]
         final = iter(self._with_terms(drafts, memory))
-        for part, options in searched.items():
-            found[part] = distinct(found[part] + [replace(h, text=next(final)) for h in options])
-        return {text: best_joinings([found[p] for p in line], n) for text, line in parts.items()}
+        return {
+            part: [replace(each, text=next(final)) for each in options]
+            for part, options in searched.items()
+        }
 
     def _with_terms(
         self, pairs: Sequence[tuple[str, str]], memory: Memory | None, fixed: int = 0
@@ -210,6 +222,7 @@ class Pipeline:
     def _links(self, source: str, target: str) -> Links | None:
         if not self.fits(source):
             return None
+        pause()
         [found] = self.align([source], [target])
         return Links(found.source_words, found.target_words, found.attention)
 

@@ -5,9 +5,12 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.model.network import Output
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
@@ -66,38 +69,38 @@ class Prefixed:
         self._network = network
         self.codec = network.codec
         self.is_recurrent = network.is_recurrent
+        self.variables = network.variables
         size = len(self.codec.target_tokenizer)
-        self.signature = Prefix(
-            tf.TensorSpec((1, None), tf.int32), tf.TensorSpec((1, None, size), tf.int32)
-        )
+        self.signature = Prefix(Spec((1, "tokens")), Spec((1, "bytes", size)))
 
     def start(
-        self, source_ids: tf.Tensor, width: int, max_length: tf.Tensor, prefix: Prefix, *others: Any
+        self, source_ids: Tensor, width: int, capacity: int | None, prefix: Prefix, *others: Any
     ) -> tuple[Any, Any]:
-        source, cache = self._network.start(source_ids, width, max_length, *others)
-        zeros = tf.zeros((tf.shape(source_ids)[0] * width,), tf.int32)
+        source, cache = self._network.start(source_ids, width, capacity, *others)
+        zeros = ops.zeros((ops.shape(source_ids)[0] * width,), "int32")
         # Padded, so that there is a forced token to look at when none is left.
-        prefix = prefix._replace(forced=tf.pad(prefix.forced, [[0, 0], [0, 1]]))
-        shapeless = tf.nest.map_structure(lambda part: tf.gather(part, zeros[::width]), prefix)
+        prefix = prefix._replace(forced=ops.pad(prefix.forced, [[0, 0], [0, 1]]))
+        shapeless = Prefix(*(backend.take(part, zeros[::width]) for part in prefix))
         return (source, shapeless), (cache, zeros)
 
     def step(
-        self, sources: Any, caches: Any, last_words: tf.Tensor, time: tf.Tensor, width: int
+        self, sources: Any, caches: Any, last_words: Tensor, time: Tensor, width: int
     ) -> tuple[Output, Any]:
         (source, prefix), (cache, spelt) = sources, caches
         (logits, vectors, attention), cache = self._network.step(
             source, cache, last_words, time, width
         )
         forced, table, size = prefix.forced[0], prefix.spelt_after[0], logits.shape[-1]
-        count = tf.size(forced) - 1
-        after_last = tf.gather_nd(table, tf.stack([spelt, last_words], axis=1))
-        spelt = tf.where(time > count, tf.maximum(after_last, 0), spelt)
-        token = tf.gather(forced, tf.minimum(time, count))
-        allowed = tf.where(token == PAD, tf.gather(table, spelt) >= 0, token == tf.range(size))
+        count = ops.sum(forced != PAD)
+        after_last = backend.take(ops.reshape(table, (-1,)), spelt * size + last_words)
+        spelt = ops.where(time > count, ops.maximum(after_last, 0), spelt)
+        words = ops.arange(size, dtype="int32")
+        token = backend.take(forced, ops.minimum(time, count))
+        allowed = ops.where(token == PAD, backend.take(table, spelt) >= 0, token == words)
         # What is ruled out keeps its probability, at an id that search never writes. So the
         # hypotheses that obey still compare as the network sees them.
-        probabilities = tf.nn.softmax(logits) + 1e-30
-        kept = tf.where(allowed, probabilities, 0.0)
-        rest = tf.reduce_sum(probabilities - kept, axis=1, keepdims=True)
-        logits = tf.math.log(tf.where(tf.range(size) == PAD, kept + rest, kept))
+        probabilities = ops.softmax(logits) + 1e-30
+        kept = ops.where(allowed, probabilities, 0.0)
+        rest = ops.sum(probabilities - kept, axis=1, keepdims=True)
+        logits = ops.log(ops.where(words == PAD, kept + rest, kept))
         return Output(logits, vectors, attention), (cache, spelt)

@@ -8,12 +8,14 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.decoding.scoring import BATCH_TOKENS, PairReader
-from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.memory.voters import FITS, DatastoreEntries
 from nmt_keras_ol.model.network import Network, Output
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP
 
 _VOTER_STEP = 64
@@ -37,16 +39,17 @@ class Recall:
         self._network = network
         self._strength = strength
         tokens = BATCH_TOKENS if network.is_recurrent else _TRANSFORMER_BATCH_TOKENS
-        self._read = PairReader(self._read_keys, SHAPE_STEP, tokens)
+        self._read = PairReader(self._read_keys, network.variables, "keys", SHAPE_STEP, tokens)
         self._last_read: tuple[Any, list[Any]] = None, []
         self.weights_label: Hashable = None  # None: the weights may change at any time.
         self.codec = network.codec
         self.is_recurrent = network.is_recurrent
+        self.variables = network.variables
         self.signature = Datastore(
-            tf.TensorSpec((None, None, network.vector_size), tf.float32),
-            tf.TensorSpec((None, None, 3), tf.int32),
-            tf.TensorSpec((None, None, 1 + len(FITS)), tf.float32),
-            tf.TensorSpec((None, 2, network.vector_size), tf.float32),
+            Spec(("rows", "voters", network.vector_size), "float32"),
+            Spec(("rows", "voters", 3)),
+            Spec(("rows", "voters", 1 + len(FITS)), "float32"),
+            Spec(("rows", 2, network.vector_size), "float32"),
         )
 
     def datastore(self, sentences: Sequence[Sequence[DatastoreEntries]]) -> Datastore:
@@ -58,12 +61,10 @@ class Recall:
             self._last_read = (self.weights_label, pairs), read
         states = dict(zip(pairs, self._last_read[1], strict=True))
         most = max(sum(len(each.ids) for each in voters) for voters in sentences)
-        shape = len(sentences), most + -most % _VOTER_STEP
+        # Padded here, as a voter of zeros would vote.
+        sizes = {"rows": len(sentences), "voters": backend.rounded(most + -most % _VOTER_STEP)}
         store = Datastore(
-            *(
-                np.zeros((shape[0], s.shape[1] or shape[1], s.shape[2]), s.dtype.name)
-                for s in self.signature
-            )
+            *(np.zeros([sizes.get(n, n) for n in s.shape], s.dtype) for s in self.signature)
         )
         store.weights[:, :, 0] = -np.inf
         for row, voters in enumerate(sentences):
@@ -78,7 +79,7 @@ class Recall:
                 store.standard[row] = _standardise(store.keys[row])
         return store
 
-    def queries(self, store: Datastore, vectors: tf.Tensor) -> tf.Tensor:
+    def queries(self, store: Datastore, vectors: Tensor) -> Tensor:
         """Decoder vectors `(sentences, hypotheses, size)`, treated as the keys were."""
         queries = _unit(vectors)
         if self.is_recurrent:
@@ -86,47 +87,47 @@ class Recall:
         return _unit((queries - store.standard[:, :1]) / store.standard[:, 1:])
 
     def start(
-        self, source_ids: tf.Tensor, width: int, max_length: tf.Tensor, store: Datastore
+        self, source_ids: Tensor, width: int, capacity: int | None, store: Datastore
     ) -> tuple[Any, Any]:
-        source, cache = self._network.start(source_ids, width, max_length)
-        rows = tf.shape(source_ids)[0] * width
-        used = tf.zeros((rows, tf.shape(store.keys)[1]), tf.bool)
-        return (source, store), (cache, tf.fill((rows,), BOS), used)
+        source, cache = self._network.start(source_ids, width, capacity)
+        rows = ops.shape(source_ids)[0] * width
+        used = ops.zeros((rows, ops.shape(store.keys)[1]), "bool")
+        return (source, store), (cache, ops.full((rows,), BOS, "int32"), used)
 
     def step(
-        self, sources: Any, caches: Any, last_words: tf.Tensor, time: tf.Tensor, width: int
+        self, sources: Any, caches: Any, last_words: Tensor, time: Tensor, width: int
     ) -> tuple[Output, Any]:
         (source, store), (cache, words_before, used) = sources, caches
         (logits, vectors, attention), cache = self._network.step(
             source, cache, last_words, time, width
         )
-        probabilities, size = tf.nn.softmax(logits), logits.shape[-1]
-        voters = tf.shape(store.keys)[1]
-        last, before = (tf.reshape(words, (-1, width, 1)) for words in (last_words, words_before))
+        probabilities, size = ops.softmax(logits), logits.shape[-1]
+        voters = ops.shape(store.keys)[1]
+        last, before = (ops.reshape(words, (-1, width, 1)) for words in (last_words, words_before))
         token, follows = (store.context[:, None, :, column] for column in (0, 1))
         # Against loops: this hypothesis has had the voter's token after that same word.
-        used = tf.reshape(used, (-1, width, voters)) | ((token == last) & (follows == before))
-        queries = self.queries(store, tf.reshape(vectors, (-1, width, self._network.vector_size)))
-        by_sentence = tf.reshape(probabilities, (-1, width, size))
+        used = ops.reshape(used, (-1, width, voters)) | ((token == last) & (follows == before))
+        queries = self.queries(store, ops.reshape(vectors, (-1, width, self._network.vector_size)))
+        by_sentence = ops.reshape(probabilities, (-1, width, size))
         found = fits(store, queries, by_sentence, last, before, used)
         weights = store.weights[:, None]
-        votes = tf.exp(weights[..., 0] + tf.reduce_sum(found * weights[..., 1:], axis=3))
+        votes = ops.exp(weights[..., 0] + ops.sum(found * weights[..., 1:], axis=3))
 
-        rows = tf.size(last_words)
-        cells = tf.reshape(tf.range(rows) * size, (-1, width, 1)) + token
-        counted = tf.math.unsorted_segment_sum(votes, cells, rows * size)
-        logits = tf.math.log(probabilities + tf.reshape(counted, (-1, size)) + 1e-30)
-        used = tf.reshape(used, (-1, voters))
+        rows = ops.shape(last_words)[0]
+        cells = ops.reshape(ops.arange(rows, dtype="int32") * size, (-1, width, 1)) + token
+        counted = ops.segment_sum(ops.ravel(votes), ops.ravel(cells), rows * size)
+        logits = ops.log(probabilities + ops.reshape(counted, (-1, size)) + 1e-30)
+        used = ops.reshape(used, (-1, voters))
         return Output(logits, vectors, attention), (cache, last_words, used)
 
-    def _read_keys(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: Any) -> tf.Tensor:
-        with QuickProducts(batched=not self.is_recurrent).in_use():
+    def _read_keys(self, source_text: Tensor, state_below: Tensor, labels: Any) -> Tensor:
+        with backend.quick_products(self.is_recurrent):
             return _unit(self._network.read(source_text, state_below).vectors)
 
 
-def _unit(vectors: tf.Tensor) -> tf.Tensor:
+def _unit(vectors: Tensor) -> Tensor:
     """The product of two keys is the cosine of their vectors."""
-    return tf.math.l2_normalize(vectors, axis=-1)
+    return vectors * ops.rsqrt(ops.maximum(ops.sum(ops.square(vectors), -1, keepdims=True), 1e-12))
 
 
 def _standardise(keys: np.ndarray) -> np.ndarray:
@@ -147,25 +148,25 @@ def _standardise(keys: np.ndarray) -> np.ndarray:
 
 def fits(
     store: Datastore,
-    queries: tf.Tensor,
-    probabilities: tf.Tensor,
-    last: tf.Tensor,
-    before: tf.Tensor,
-    used: tf.Tensor,
-) -> tf.Tensor:
+    queries: Tensor,
+    probabilities: Tensor,
+    last: Tensor,
+    before: Tensor,
+    used: Tensor,
+) -> Tensor:
     """`(sentences, hypotheses, voters, FITS)`: how each voter suits each hypothesis."""
-    cosines = tf.transpose(tf.matmul(store.keys, queries, transpose_b=True), (0, 2, 1))
+    cosines = ops.transpose(ops.matmul(store.keys, ops.transpose(queries, (0, 2, 1))), (0, 2, 1))
     follows_one = store.context[:, None, :, 1] == last
-    own = tf.gather(probabilities, store.context[:, :, 0], axis=2, batch_dims=1)
+    own = backend.take(probabilities, store.context[:, :, 0], 2, 1)
     found = {
-        "similarity": tf.square(tf.nn.relu(cosines)),
+        "similarity": ops.square(ops.relu(cosines)),
         "follows_one": follows_one,
         "follows_two": follows_one & (store.context[:, None, :, 2] == before),
-        "log_probability": tf.math.log(own + 1e-9),
-        "doubt": tf.broadcast_to(1 - tf.reduce_max(probabilities, 2, keepdims=True), tf.shape(own)),
+        "log_probability": ops.log(own + 1e-9),
+        "doubt": ops.broadcast_to(1 - ops.max(probabilities, 2, keepdims=True), ops.shape(own)),
         "already_used": used,
     }
-    return tf.stack([tf.cast(found[name], tf.float32) for name in FITS], axis=3)
+    return ops.stack([ops.cast(found[name], "float32") for name in FITS], axis=3)
 
 
 def _pair(voters: DatastoreEntries) -> tuple[tuple[int, ...], tuple[int, ...]]:

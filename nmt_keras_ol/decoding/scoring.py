@@ -1,11 +1,13 @@
 """Running a model over given translations, on any backend."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
-import keras
 import numpy as np
 from keras import ops
 
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.backends.interface import IDS, Variables
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, pad, shift_right
 
@@ -24,17 +26,16 @@ class PairReader:
     def __init__(
         self,
         read: Callable[[Tensor, Tensor, Tensor], Tensor],
+        variables: Variables,
+        name: str,
         multiple: int = 1,
         batch_tokens: int = BATCH_TOKENS,
     ) -> None:
-        self._read = read
+        self._compiled = functools.cache(
+            lambda: backend.compile(read, [IDS] * 3, variables, name=name)
+        )
         self._batch_tokens = batch_tokens
         self._multiple = multiple
-        if keras.backend.backend() == "tensorflow":
-            import tensorflow as tf
-
-            signature = [tf.TensorSpec((None, None), tf.int32)] * 3
-            self._read = tf.function(read, input_signature=signature, autograph=False)
 
     def __call__(
         self, sources: Sequence[list[int]], targets: Sequence[list[int]]
@@ -45,8 +46,8 @@ class PairReader:
         for batch in _batches_of_similar_length(lengths, self._batch_tokens):
             labels = pad([targets[index] for index in batch], self._multiple)
             source_text = pad([sources[index] for index in batch], self._multiple)
-            result = self._read(source_text, shift_right(labels), labels)
-            rows.update(zip(batch, np.asarray(result), strict=True))
+            result = self._compiled()(source_text, shift_right(labels), labels)
+            rows.update(zip(batch, ops.convert_to_numpy(result), strict=False))
         return [rows[index] for index in range(len(lengths))]
 
 

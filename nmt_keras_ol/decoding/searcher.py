@@ -83,7 +83,8 @@ class Searcher:
             if prefixed:
                 network = Prefixed(network)
                 extras.insert(0, network.signature)
-            self._searches[recalls, prefixed] = BeamSearch(network, self._settings, extras)
+            name = f"{'completion' if prefixed else 'search'}{'_with_memory' if recalls else ''}"
+            self._searches[recalls, prefixed] = BeamSearch(network, self._settings, extras, name)
         return self._searches[recalls, prefixed]
 
     @functools.cached_property

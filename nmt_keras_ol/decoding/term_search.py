@@ -14,14 +14,15 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.decoding.routed import Routed, stacked
 from nmt_keras_ol.decoding.scoring import PairReader
-from nmt_keras_ol.gradients.matmul import QuickProducts
 from nmt_keras_ol.model.network import Network
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.terms.articles import with_taught_article
 from nmt_keras_ol.terms.forms import Filled, filled, forms_of, source_with
@@ -59,7 +60,9 @@ class TermSearch:
         self._codec = network.codec
         self._tokenizer = network.codec.target_tokenizer
         self._kinds = TokenKinds(self._tokenizer, network.codec.target_language)
-        self._read = PairReader(self._token_scores, SHAPE_STEP, _BATCH_TOKENS)
+        self._read = PairReader(
+            self._token_scores, network.variables, "token_scores", SHAPE_STEP, _BATCH_TOKENS
+        )
 
     def compile(self) -> None:
         main = Filled("a", [(0, 1)])
@@ -85,7 +88,9 @@ class TermSearch:
     @functools.cached_property
     def _beam_search(self) -> BeamSearch:
         network = Routed(self._network, self._kinds)
-        return BeamSearch(network, SearchSettings(beam_size=_WIDTH), [network.signature])
+        return BeamSearch(
+            network, SearchSettings(beam_size=_WIDTH), [network.signature], "term_search"
+        )
 
     @functools.cached_property
     def _can_copy(self) -> bool:
@@ -177,10 +182,10 @@ class TermSearch:
             row[: len(ids)] for row, ids in zip(self._read(sources, targets), targets, strict=True)
         ]
 
-    def _token_scores(self, source: tf.Tensor, below: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        with QuickProducts(batched=not self._network.is_recurrent).in_use():
+    def _token_scores(self, source: Tensor, below: Tensor, labels: Tensor) -> Tensor:
+        with backend.quick_products(self._network.is_recurrent):
             logits = self._network.read(source, below).logits
-        return -tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
+        return -ops.sparse_categorical_crossentropy(labels, logits, from_logits=True)
 
 
 def _with_taught_articles(draft: Draft, forms: Sequence[str]) -> Filled:

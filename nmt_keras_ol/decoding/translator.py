@@ -10,6 +10,7 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis
 from nmt_keras_ol.decoding.pipeline import Pipeline
@@ -78,11 +79,9 @@ class Translator:
 
     def export(self, folder: Location) -> None:
         """Write a TensorFlow SavedModel, search included, to a new folder."""
-        from nmt_keras_ol.decoding.export import export_saved_model
-
         if self.memory_in_use or self.memory.glossary:
             warnings.warn("a SavedModel has the weights, but not the memory", stacklevel=2)
-        export_saved_model(self.model, self.pipeline.searcher.beam_search(), Path(folder))
+        backend.export(self.model, self.pipeline.searcher.beam_search().best, Path(folder))
 
     @property
     def source_language(self) -> str:

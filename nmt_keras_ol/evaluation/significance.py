@@ -45,3 +45,11 @@ def score_interval(measurement: Measurement, seed: int) -> tuple[float, float]:
     scores = [measurement.metric.score(totals) for totals in times_drawn @ rows]
     low, high = np.percentile(scores, [2.5, 97.5])
     return float(low), float(high)
+
+
+def standard_error(one: Measurement, other: Measurement, seed: int) -> float:
+    """Of the difference between two systems' scores, by paired bootstrap."""
+    count, score = len(one.statistics), one.metric.score
+    times_drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
+    totals = zip(times_drawn @ one.statistics, times_drawn @ other.statistics, strict=True)
+    return float(np.std([score(mine) - score(theirs) for mine, theirs in totals]))

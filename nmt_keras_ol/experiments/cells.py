@@ -17,7 +17,7 @@ from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.corpus import write_lines
 
 _KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.
-CELL_FORMAT = 1
+CELL_FORMAT = 2  # The first had no `active_share`.
 FROZEN = OnlineSettings(online_optimizer="none")
 
 
@@ -93,6 +93,7 @@ class Result:
     diverged: bool = False  # Then the run was stopped, and has no score.
     original_bleu: float | None = None
     update_seconds: float | None = None
+    active_share: float | None = None  # Of the lines: those after which the weights changed
 
     def evaluation(self, scoring: Scoring) -> Evaluation:
         metrics = [metric for metric in all_metrics(scoring) if metric.name in self.statistics]

@@ -1,4 +1,4 @@
-"""One task: the grid on development text, then each system's best setting on test text."""
+"""One task: the grid on development text, then each system's chosen setting on test text."""
 
 import dataclasses
 import functools
@@ -78,6 +78,7 @@ class Task:
     test: Text
     original_field: Text
     systems: list[System]
+    widenings: int = 0
 
     @property
     def seed(self) -> int:
@@ -89,7 +90,7 @@ class Task:
 
     def search(self, system: System, store: Store) -> Search:
         cell_for = functools.partial(self._tuning_cell, system)
-        return Search.so_far(system.stages, system.start, cell_for, store)
+        return Search.so_far(system.stages, system.start, cell_for, store, self.widenings)
 
     def test_cells(self, rule: OnlineSettings = FROZEN) -> Iterator[GridCell]:
         """One for each seed. All but the first begin the text at a line that the seed picks."""
@@ -111,9 +112,11 @@ class Task:
             search = self.search(system, store)
             ready += search.ready
             foreseen += search.foreseen
-            if search.ready or search.best.bleu:
-                (foreseen if search.ready else ready).extend(self.test_cells(search.best.cell.rule))
-                foreseen.append(self.timing_cell(search.best.cell))
+            if search.ready or search.chosen.bleu:
+                (foreseen if search.ready else ready).extend(
+                    self.test_cells(search.chosen.cell.rule)
+                )
+                foreseen.append(self.timing_cell(search.chosen.cell))
         return ready, foreseen
 
     def _tuning_cell(self, system: System, keys: Keys) -> GridCell:

@@ -42,8 +42,8 @@ class Findings:
         """On test text, for each seed. A system that diverged all over its grid has none."""
         cells = {BASELINE: list(self.task.test_cells())}
         for name, search in self.searches.items():
-            best = search.best
-            cells[name] = list(self.task.test_cells(best.cell.rule)) if best.bleu else []
+            chosen = search.chosen
+            cells[name] = list(self.task.test_cells(chosen.cell.rule)) if chosen.bleu else []
         return {name: [self.store[cell] for cell in each] for name, each in cells.items()}
 
     @functools.cached_property
@@ -63,10 +63,10 @@ class Findings:
         return result.evaluation(self.task.baselines[self.task.seed].scoring)
 
     def update_seconds(self, name: str) -> float | None:
-        cell = self.task.timing_cell(self.searches[name].best.cell)
+        cell = self.task.timing_cell(self.searches[name].chosen.cell)
         return self.store[cell].update_seconds if cell in self.store else None
 
     def best_of(self, names: Collection[str]) -> str | None:
         """By development BLEU, so that no comparison picks its winner on test text."""
         among = [name for name in self.comparisons if name in names]
-        return max(among, key=lambda name: self.searches[name].best.merit, default=None)
+        return max(among, key=lambda name: self.searches[name].chosen.merit, default=None)

@@ -17,7 +17,7 @@ from nmt_keras_ol.experiments.thesis_tables import DIVERGED, METRICS, shown, sym
 
 
 def further_tables(tasks: Sequence[Findings]) -> Iterator[Table]:
-    tables = (make(tasks) for make in (_conclusions, _sensitivity, _seeds, _effort))
+    tables = (make(tasks) for make in (_conclusions, _sensitivity, _steps, _seeds, _effort))
     return (table for table in tables if table.rows)
 
 
@@ -75,6 +75,22 @@ def _sensitivity(tasks: Sequence[Findings]) -> Table:
     return Table(
         "sensitivity", "Conclusion 4: how much each setting matters", columns, rows, 4, note
     )
+
+
+def _steps(tasks: Sequence[Findings]) -> Table:
+    rows = []
+    for task in tasks:
+        for name in (name for name in task.evaluations if name in (BASELINE, *PA_RULES)):
+            *_, written, wanted = task.evaluations[name]["bleu"].statistics.sum(axis=0)
+            share = None if name == BASELINE else task.runs[name][0].active_share
+            active = "" if share is None else f"{100 * share:.0f}"
+            rows.append([task.name, name, active, f"{written / max(wanted, 1):.3f}"])
+    columns = ["Task", "System", "Active steps, %", "Ratio of lengths"]
+    note = (
+        "On test text. A step is active if it changed the weights. The ratio is the words of the "
+        "translations over those of the references."
+    )
+    return Table("steps", "What the PA rules do", columns, rows, 2, note)
 
 
 def _seeds(tasks: Sequence[Findings]) -> Table:

@@ -27,7 +27,7 @@ def thesis_tables(tasks: Sequence[Findings]) -> Iterator[Table]:
     numbers = ["6.1", "6.2", "6.3", *(f"6.3{letter}" for letter in ascii_lowercase)]
     yield from map(_corpus, numbers, tasks)
     yield _grid(tasks)
-    yield _chosen("6.5", "The best setting of each PA rule", tasks, passive_aggressive=True)
+    yield _chosen("6.5", "The chosen setting of each PA rule", tasks, passive_aggressive=True)
     yield _chosen("6.6", "The chosen settings of the other rules", tasks, passive_aggressive=False)
     yield _results(tasks)
 
@@ -55,14 +55,15 @@ def _grid(tasks: Sequence[Findings]) -> Table:
     users: dict[tuple[str, ...], list[str]] = {}
     for task in tasks:
         for system in task.task.systems:
-            for number, stage in enumerate(system.stages, 1):
+            for number, stage in enumerate(task.searches[system.name].stages, 1):
                 values = (f"{symbol(k)}: {', '.join(map(shown, v))}" for k, v in stage.items())
                 row = system.name, str(number), "; ".join(values) or "defaults"
                 users.setdefault(row, []).append(task.name)
     rows = [[*row, "all" if len(by) == len(tasks) else ", ".join(by)] for row, by in users.items()]
     note = (
-        "A stage tries every combination of its values, with the other settings at their best so "
-        "far. Settings that the equations make equal run once."
+        "A stage tries every combination of its values, with the other settings as chosen so far. "
+        "It grew while its best step lay on its edge. Settings that the equations make equal "
+        "run once."
     )
     return _table("6.4", "The grid", ["Rule", "Stage", "Values", "Tasks"], rows, 4, note)
 
@@ -71,16 +72,20 @@ def _chosen(number: str, title: str, tasks: Sequence[Findings], passive_aggressi
     rows = []
     for task in tasks:
         for name, search in task.searches.items():
-            best = search.best
-            if ("PA" in best.cell.rule.online_optimizer) != passive_aggressive:
+            chosen = search.chosen
+            if ("PA" in chosen.cell.rule.online_optimizer) != passive_aggressive:
                 continue
-            gain = f"{best.merit - task.development_baseline:+.2f}"
-            figures = [f"{best.merit:.2f}", gain] if best.bleu else [DIVERGED, ""]
+            gain = f"{chosen.merit - task.development_baseline:+.2f}"
+            figures = [f"{chosen.merit:.2f}", gain] if chosen.bleu else [DIVERGED, ""]
             edges = ", ".join(map(symbol, search.edges()))
+            figures.append(f"{search.best.merit:.2f}" if chosen.bleu else "")
             diverged = str(len({trial.cell.key for trial in search.trials if not trial.bleu}))
-            rows.append([task.name, name, _setting(best.keys), edges, *figures, diverged])
-    columns = ["Task", "Rule", "Setting", "On the edge", "Dev. BLEU", "Δ", "Diverged runs"]
-    note = "Chosen by development BLEU; Δ is against the baseline. Of equals, the first is shown."
+            rows.append([task.name, name, _setting(chosen.keys), edges, *figures, diverged])
+    columns = ["Task", "Rule", "Setting", "On the edge", "Dev. BLEU", "Δ", "Best", "Diverged runs"]
+    note = (
+        "The smallest step within one standard error of the best development BLEU. Δ is against "
+        "the baseline. The edge is that of the best setting."
+    )
     return _table(number, title, columns, rows, 4, note)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nmt_keras_ol.backends.starting import chosen_backend, start_backend
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.evaluation.report import all_metrics
 from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result
@@ -28,7 +29,7 @@ _ONE_QUIET_THREAD = {
     "OMP_NUM_THREADS": "1",
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "TF_CPP_MIN_LOG_LEVEL": "3",
-    "KERAS_BACKEND": "tensorflow",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
 }
 _one_at_a_time = threading.Lock()  # The threads of a Dask worker share the loaded model.
 _loaded: dict[str, tuple["Translator", list[Any], list[PostEdit]]] = {}
@@ -38,21 +39,12 @@ def run_cell(cell: GridCell, checkpoint: bytes, frozen: Result | None) -> tuple[
     """The checkpoint travels with the cell, so that a cluster needs no shared disk."""
     with _one_at_a_time, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "an online update was skipped")
-        if "tensorflow" not in sys.modules:
-            _start_as_worker()
+        if chosen_backend() not in sys.modules:
+            os.environ.update(_ONE_QUIET_THREAD)
+            start_backend()
         result = _simulate(cell, _fresh_translator(cell.baseline, checkpoint), frozen)
         gc.collect()  # The learner's graphs hold cycles, and much memory.
         return cell.key, result
-
-
-def _start_as_worker() -> None:
-    from nmt_keras_ol.native_logs import native_logs_hidden
-
-    os.environ.update(_ONE_QUIET_THREAD)
-    with native_logs_hidden():
-        import tensorflow as tf
-
-        tf.config.list_physical_devices()
 
 
 def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
@@ -78,9 +70,11 @@ def _simulate(cell: GridCell, translator: "Translator", frozen: Result | None) -
     text, bleu = cell.text, Bleu(cell.baseline.scoring)
     learner = make_learner(translator, cell.rule.simplest_equivalent(), cell.seed)
     hypotheses, seconds = [] if learner else translator.translate(text.sources), []
+    active = 0
     for line in range(len(hypotheses), len(text)):
         segment = post_edit_one(translator, learner, text.sources[line], text.references[line])
         hypotheses.append(segment.hypothesis)
+        active += segment.outcome == "updated"
         if segment.outcome in ("updated", "remembered"):
             seconds.append(segment.update_seconds)
         if segment.outcome == "not_finite" or (frozen and _collapsed(cell, hypotheses, frozen)):
@@ -95,7 +89,7 @@ def _simulate(cell: GridCell, translator: "Translator", frozen: Result | None) -
     kept = None
     if original := cell.original_field:
         kept = measure(bleu, translator.translate(original.sources), original.references).score
-    return Result(hypotheses, rows, original_bleu=kept)
+    return Result(hypotheses, rows, original_bleu=kept, active_share=active / len(text))
 
 
 def _collapsed(cell: GridCell, hypotheses: list[str], frozen: Result) -> bool:

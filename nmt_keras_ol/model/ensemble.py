@@ -44,8 +44,8 @@ class Ensemble(Network):
         self.embeddings = [layer for member in members for layer in member.embeddings]
         self.recurrent_weights = [w for member in members for w in member.recurrent_weights]
 
-    def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
-        starts = [member.start(source_ids, width, max_length) for member in self._members]
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
+        starts = [member.start(source_ids, width, capacity) for member in self._members]
         sources, caches = zip(*starts, strict=True)
         return sources, caches
 

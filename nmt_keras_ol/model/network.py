@@ -4,7 +4,7 @@ In every model, the ids 0 to 3 mean what `text.tokenizer` says, and padding is o
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import keras
@@ -23,6 +23,25 @@ class Output(NamedTuple):
     attention: Tensor  # (..., source): sums to 1, and is 0 at the padding
 
 
+class BySentence(NamedTuple):
+    """A part of a cache that a sentence's hypotheses share. Its first axis is the sentence."""
+
+    tensors: Any
+
+
+def reordered(
+    cache: Any, by_row: Callable[[Tensor], Tensor], by_sentence: Callable[[Tensor], Tensor]
+) -> Any:
+    """The cache, with one of the functions applied to each tensor, as its first axis asks."""
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, BySentence):
+            return keras.tree.map_structure(by_sentence, part)
+        return None if keras.tree.is_nested(part) else by_row(part)
+
+    return keras.tree.traverse(visit, cache)
+
+
 class Network(ABC):
     """A view of a Keras model. No weight is copied.
 
@@ -33,6 +52,7 @@ class Network(ABC):
         vector_size: The width of `Output.vectors`.
     """
 
+    variables: Sequence[keras.Variable] = ()  # All of the model's, from `network_of`
     # What training and the fast updates may treat apart. A network need not name any.
     embeddings: Sequence[TokenEmbedding] = ()  # The source's and the target's, which may be one.
     encoder_weights: Sequence[keras.Variable] = ()
@@ -49,11 +69,12 @@ class Network(ABC):
         return bool(self.recurrent_weights)
 
     @abstractmethod
-    def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
-        """`(source, cache)` for a search of at most `max_length` steps.
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
+        """`(source, cache)` for a search.
 
         Both are nests of tensors, from which search gathers along the first axis. That of `source`
-        is the sentence, and that of `cache` the row. An axis that starts empty may grow.
+        is the sentence, and that of `cache` the row, except in `BySentence`. With a `capacity`, the
+        most steps that will be made, no shape changes. With None, an empty axis may grow.
         """
 
     @abstractmethod
@@ -79,5 +100,7 @@ class NetworkLayer(Protocol):
 def network_of(model: keras.Model) -> Network:
     for layer in model.layers:
         if isinstance(layer, NetworkLayer):
-            return layer.network_in(model)
+            network = layer.network_in(model)
+            network.variables = model.variables
+            return network
     raise ValueError(f"The model {model.name!r} is not a translator of nmt-keras-ol")

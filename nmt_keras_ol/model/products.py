@@ -1,7 +1,7 @@
 """The ways in which layers use their large tensors: products, look-ups and loops.
 
 Layers call these functions instead of `keras.ops`, so that a fast path can take them over
-(see `nmt_keras_ol.gradients.tape`) while each layer is written only once.
+(see `nmt_keras_ol.backends.tensorflow.tape`) while each layer is written only once.
 """
 
 from collections.abc import Callable, Iterator

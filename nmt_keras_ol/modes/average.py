@@ -1,7 +1,7 @@
 """MODE=average."""
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
 
 
@@ -15,7 +15,7 @@ class Average:
         run.models = (self._output,)
 
     def __call__(self) -> None:
-        start_tensorflow(self._run.terminal)
+        start_device(self._run.terminal)
         from nmt_keras_ol.model.checkpoint import load_combined, save_model
         from nmt_keras_ol.model.ensemble import average
 

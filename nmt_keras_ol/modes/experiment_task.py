@@ -66,7 +66,9 @@ class TaskPlan:
         development = self._development.first(limits.dev_lines)
         original = Text(*self._original_field) if self._original_field else development
         test = self._test.first(limits.test_lines)
-        return Task(self.name, baselines, development, test, original, self._systems)
+        return Task(
+            self.name, baselines, development, test, original, self._systems, limits.grid_widenings
+        )
 
     def counts(self) -> dict[Split, list[Counts]]:
         """Of each split and language. They are stored, as tokenising a corpus takes minutes."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.learning_curve import draw_learning_curve
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.results import comparison_table, figures_table, write_results
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.command.terminal import results_console
@@ -115,7 +115,7 @@ class OnlineReport:
                 **self._rule.model_dump(by_alias=True),
             },
             "timings": {
-                "device": start_tensorflow(self._run.terminal),
+                "device": start_device(self._run.terminal),
                 "total_seconds": seconds,
                 "median_translate_seconds": statistics.median(
                     segment.translate_seconds for segment in segments

@@ -4,11 +4,12 @@ import functools
 import importlib.util
 import ipaddress
 import socket
+import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.served_model import ServedModel, further_models
 from nmt_keras_ol.server.store_layout import JOURNAL, pair_folders
@@ -17,6 +18,7 @@ from nmt_keras_ol.settings.server import ServerSettings
 if TYPE_CHECKING:
     from nmt_keras_ol.server.pairs import LanguagePairs
 
+_SWITCH_SECONDS = 0.0005
 _EXTRA = ("fastapi", "filelock", "py3langid", "python_multipart", "standardwebhooks", "uvicorn")
 
 
@@ -43,11 +45,13 @@ class Serve:
 
     def __call__(self) -> None:
         terminal = self._run.terminal
-        start_tensorflow(terminal)
+        start_device(terminal)
         import uvicorn
 
         from nmt_keras_ol.server.app import make_app
 
+        # Each time that a request needs Python again, it would wait 5 ms for a busy import.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         with self._resources:
             pairs = self._pairs()
             app = make_app(pairs, self._settings, terminal.log, terminal.warn)

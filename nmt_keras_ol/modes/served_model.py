@@ -1,10 +1,14 @@
 """One language pair of MODE=serve: its settings are checked at once, and its model loaded later."""
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import nmt_keras_ol
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.modes.command.devices import start_device
+from nmt_keras_ol.modes.command.results import versions
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.server import FIRST_PAIRS_KEYS, pair_name
@@ -38,7 +42,7 @@ class ServedModel:
         from nmt_keras_ol.server.engine import Engine
         from nmt_keras_ol.server.profiles import Profiles
 
-        run, model = self._run, self._shared_model()
+        run = self._run
         # Snapshots made with another model or rule are of no use, and the journal is learned anew.
         recipe = [
             run.files.model_weights,
@@ -46,24 +50,38 @@ class ServedModel:
             run.settings.run.seed,
             run.settings.search.protect_markup,
         ]
-        snapshots = folder / f"weights-{fingerprint([*self._models, recipe])}"
+        weights_key = fingerprint([*self._models, recipe])
+        snapshots, graphs = folder / f"weights-{weights_key}", self._graphs(folder, weights_key)
         warn, most = run.terminal.warn, run.settings.server.max_profiles
+        has_graphs = graphs.is_dir()
+        model = self._shared_model(graphs)
         engine = Engine(model, Profiles(model, journal, snapshots, warn, most), journal, warn)
-        engine.warm_up()
+        engine.warm_up(at_once=not has_graphs)
         return engine
+
+    def _graphs(self, folder: Path, weights_key: str) -> Path:
+        """Named by all that a graph depends on. Those of other names are of no more use."""
+        code = sorted(Path(nmt_keras_ol.__file__).parent.rglob("*.py"))
+        search, device = self._run.settings.search, start_device(self._run.terminal)
+        key = fingerprint([weights_key, search.model_dump(mode="json"), device, versions(), *code])
+        for outdated in set(folder.glob("graphs-*")) - {folder / f"graphs-{key}"}:
+            shutil.rmtree(outdated, ignore_errors=True)
+        return folder / f"graphs-{key}"
 
     def fetch_and_load(self, folder: Path, journal: "Journal") -> "Engine":
         self._run.terminal.log(f"Loading the model of {pair_name(self.languages)}")
         self._run.start.fetch()
         return self.load(folder, journal)
 
-    def _shared_model(self) -> "SharedModel":
+    def _shared_model(self, graphs: Path) -> "SharedModel":
+        from nmt_keras_ol.backends.current import backend
         from nmt_keras_ol.online.post_edit_learner import PostEditLearner
         from nmt_keras_ol.online.rules import make_learner
         from nmt_keras_ol.server.shared_model import SharedModel
 
         run = self._run
         translator = run.load(self._models)
+        backend.keep_graphs(translator.model, graphs, run.terminal.warn)
         frozen_memory = translator.memory.copy()  # The checkpoint's own, without the files
         run.put_files_into(translator)
         run.terminal.log(f"Online rule: {self._rule.describe()}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.fingerprint import fingerprint
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.starters import SAMPLE
@@ -21,6 +21,7 @@ from nmt_keras_ol.training.vocabulary import learn_codec, load_pretrained_vector
 if TYPE_CHECKING:
     import keras
 
+    from nmt_keras_ol.backends.interface import Devices
     from nmt_keras_ol.training.trainer import Trainer
 
 
@@ -44,22 +45,22 @@ class Train:
 
     def __call__(self) -> None:
         run, settings = self._run, self._run.settings
-        start_tensorflow(run.terminal)
+        start_device(run.terminal)
+        from nmt_keras_ol.backends.current import backend
         from nmt_keras_ol.modes.training_log import follow
-        from nmt_keras_ol.training.distribution import all_agree, choose_strategy, is_chief
 
-        strategy = choose_strategy(settings.training.n_gpus)
-        run.is_chief = is_chief(strategy)
-        if strategy.num_replicas_in_sync > 1:
-            run.terminal.log(f"Each batch is shared by {strategy.num_replicas_in_sync} devices")
-        with strategy.scope():
+        devices = backend.devices(settings.training.n_gpus)
+        run.is_chief = devices.is_chief
+        if devices.count > 1:
+            run.terminal.log(f"Each batch is shared by {devices.count} devices")
+        with devices.scope():
             model = self._starting_model()
-        trainer = self._trainer(model)
+        trainer = self._trainer(model, devices)
         if settings.run.resume:
             trainer.resume()
         if run.files.reload and not trainer.history.updates:
             self._skip_to_reloaded(trainer)
-        if not all_agree(strategy, trainer.history.updates):
+        if not devices.all_agree(trainer.history.updates):
             raise InputError(
                 "The workers resume from different updates: they must share STORE_PATH"
             )
@@ -127,7 +128,7 @@ class Train:
             run.terminal.log(line)
         return model
 
-    def _trainer(self, model: "keras.Model") -> "Trainer":
+    def _trainer(self, model: "keras.Model", devices: "Devices") -> "Trainer":
         from nmt_keras_ol.model.ensemble import Ensemble
         from nmt_keras_ol.model.graph import seed_noise
         from nmt_keras_ol.model.network import network_of
@@ -155,6 +156,7 @@ class Train:
             self._development_bleu(model),
             Recipe(settings.training, settings.update, settings.schedule, settings.run.seed),
             ModelStore(self._output, self._state_folder(), run.is_chief),
+            devices,
         )
 
     def _state_folder(self) -> Path:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-import tensorflow as tf
+from nmt_keras_ol.model.products import Tensor
 
 
 class Scored(NamedTuple):
     """A translation under the model. Both fields are scalars that count the end mark."""
 
-    log_probability: tf.Tensor
-    length: tf.Tensor
+    log_probability: Tensor
+    length: Tensor
 
 
-Loss: TypeAlias = Callable[[Scored, Scored], tf.Tensor]  # (post-edit, hypothesis)
+Loss: TypeAlias = Callable[[Scored, Scored], Tensor]  # (post-edit, hypothesis)
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class RankingLoss:
     hypothesis_weight: float = 1.0
     normalize: bool = False
 
-    def __call__(self, post_edit: Scored, hypothesis: Scored) -> tf.Tensor:
+    def __call__(self, post_edit: Scored, hypothesis: Scored) -> Tensor:
         return self.hypothesis_weight * self._term(hypothesis) - self._term(post_edit)
 
-    def _term(self, scored: Scored) -> tf.Tensor:
+    def _term(self, scored: Scored) -> Tensor:
         return scored.log_probability / scored.length if self.normalize else scored.log_probability
 
 

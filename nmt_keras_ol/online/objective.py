@@ -1,11 +1,12 @@
 """The loss of one sample."""
 
 import keras
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.gradients.tape import FactorTape
 from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
@@ -21,20 +22,15 @@ class Objective:
         self._network = network_of(model)
         self._loss = loss
         self.variables = model.trainable_variables
+        self.model_variables = model.variables
         tables = {id(embedding.table) for embedding in self._network.embeddings}
         self.tables = [variable for variable in self.variables if id(variable) in tables]
         self.is_recurrent = self._network.is_recurrent
         self.rows = 1 + reads_hypothesis(loss)
-        self.signature = [tf.TensorSpec((n, None), tf.int32) for n in (1, self.rows, self.rows)]
+        self.signature = [Spec((n, "tokens")) for n in (1, self.rows, self.rows)]
 
-    def loss(self, source_text: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    def loss(self, source_text: Tensor, state_below: Tensor, labels: Tensor) -> Tensor:
         logits = self._network.read(source_text, state_below, self.rows).logits
         scores = log_probabilities(logits, labels)
-        lengths = tf.reduce_sum(tf.cast(labels != PAD, scores.dtype), axis=1)
+        lengths = ops.sum(ops.cast(labels != PAD, scores.dtype), axis=1)
         return self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
-
-    def record(self, *sample: tf.Tensor) -> tuple[tf.Tensor, FactorTape]:
-        tape = FactorTape()
-        with tape.recording():
-            loss = self.loss(*sample)
-        return loss, tape

@@ -1,42 +1,54 @@
-"""The updates for any Keras optimizer: whole gradients, handed to the optimizer's own code."""
+"""The update for any Keras optimizer: whole gradients, handed to the optimizer's own code."""
+
+from collections.abc import Callable
 
 import keras
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome, dense
+from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome, norm
+from nmt_keras_ol.optimizers.slots import row_clocks
 
 
 class PlainUpdate:
-    """One ordinary tape, and so right for any layer. The fast updates must equal it."""
+    """A backend's own update must equal it. `in_loop` is as in `Backend.differentiate`."""
 
-    def __init__(self, objective: Objective, optimizer: keras.optimizers.Optimizer) -> None:
+    def __init__(
+        self, objective: Objective, optimizer: keras.optimizers.Optimizer, in_loop: bool = False
+    ) -> None:
         self._objective = objective
         self._optimizer = optimizer
-        # A function of its own, so that the network is traced once however many steps there are.
-        self._evaluate = tf.function(self._loss_and_gradients, autograph=False)
+        self._in_loop = in_loop
+        self._evaluate = backend.traced_once(self._loss_and_gradients, objective.model_variables)
 
-    def __call__(self, *sample: tf.Tensor) -> SampleOutcome:
-        variables = self._objective.variables
-        if isinstance(self._optimizer, PassiveAggressive):
-            return self._optimizer.learn(lambda: self._evaluate(*sample), variables)
+    def __call__(self, *sample: Tensor) -> SampleOutcome:
+        optimizer, weights = self._optimizer, self._objective.variables
+        if isinstance(optimizer, PassiveAggressive):
+            return optimizer.learn(lambda: self._evaluate(*sample), weights)
         loss, gradients = self._evaluate(*sample)
-        finite = tf.math.is_finite(loss + tf.linalg.global_norm(gradients))
-        tf.cond(finite, lambda: self._optimizer.apply(gradients, variables), lambda: None)
-        return SampleOutcome(loss, tf.constant(True), finite)
+        finite = ops.isfinite(loss + norm([g for g in gradients if g is not None]))
+        changed = [*weights, *optimizer.variables]
+        backend.only_if(finite, lambda: optimizer.apply(gradients, weights), changed)
+        return SampleOutcome(loss, ops.convert_to_tensor(True), finite)
 
-    def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
-        """A weight that the loss does not use has None, which an optimizer passes over."""
-        variables = self._objective.variables
-        with tf.GradientTape() as tape:
-            loss = self._objective.loss(*sample)
-        pairs = zip(tape.gradient(loss, variables), variables, strict=True)
-        return loss, [None if gradient is None else dense(gradient, v) for gradient, v in pairs]
+    def _loss_and_gradients(self, *sample: Tensor) -> tuple[Tensor, list[Tensor | None]]:
+        objective = self._objective
+        return backend.differentiate(
+            lambda: objective.loss(*sample),
+            objective.variables,
+            objective.model_variables,
+            self._in_loop,
+        )
 
 
-class FactoredUpdate(PlainUpdate):
-    """For a recurrent network, where an ordinary tape writes each gradient at every time step."""
-
-    def _loss_and_gradients(self, *sample: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
-        loss, tape = self._objective.record(*sample)
-        return loss, [g.dense() for g in tape.gradients(loss, self._objective.variables)]
+def fastest_update(
+    objective: Objective, optimizer: keras.optimizers.Optimizer
+) -> Callable[..., SampleOutcome]:
+    """After this, the optimizer's `variables` are all of its state."""
+    if not optimizer.built:
+        optimizer.build(objective.variables)
+    row_clocks(optimizer, objective.tables)  # On every path, so that snapshots fit any machine.
+    own = backend.own_update(objective, optimizer)
+    return own or PlainUpdate(objective, optimizer, objective.is_recurrent)

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import keras
-import tensorflow as tf
+from keras import ops
 
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.memory.post_edits import PostEdit
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.learner import OnlineLearner
 from nmt_keras_ol.snapshot_file import SnapshotFile
 from nmt_keras_ol.terms.corrections import Correction
@@ -80,13 +82,14 @@ class _StepMeter:
     """Measures how far the weights really moved, whatever rule moved them."""
 
     def __init__(self, weights: Sequence[keras.Variable]) -> None:
-        self._pairs = [(weight.value, tf.Variable(weight.numpy())) for weight in weights]
-        self.read = tf.function(self._distance_since_last_reading, autograph=False)
+        self._weights = weights
+        self._lasts = [keras.Variable(weight.numpy(), trainable=False) for weight in weights]
+        self.read = backend.compile(self._distance_since_last_reading, None, weights, self._lasts)
 
-    def _distance_since_last_reading(self) -> tf.Tensor:
+    def _distance_since_last_reading(self) -> Tensor:
         squares = []
-        for weight, last in self._pairs:
-            squares.append(2.0 * tf.nn.l2_loss(weight - last))
+        for weight, last in zip(self._weights, self._lasts, strict=True):
+            squares.append(ops.sum(ops.square(weight.value - last.value)))
             # A plain assignment would share the weight's memory, and the next update would copy it.
-            last.assign(tf.raw_ops.DeepCopy(x=weight))
-        return tf.sqrt(tf.add_n(squares))
+            last.assign(ops.where(squares[-1] > 0, weight.value, last.value))
+        return ops.sqrt(ops.sum(ops.stack(squares)))

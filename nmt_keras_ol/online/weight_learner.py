@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import keras
-import tensorflow as tf
 
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
+from nmt_keras_ol.online.plain_update import fastest_update
 from nmt_keras_ol.online.pull import Pull
-from nmt_keras_ol.online.update_paths import fastest_update
 from nmt_keras_ol.optimizers.base import PassiveAggressive
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, pad, shift_right
 
@@ -52,8 +52,13 @@ class WeightLearner:
         self._pull = Pull(objective.variables, pull) if pull else None
         self.state: list[keras.Variable] = list(optimizer.variables)
         self.state += [self._pull.updates] if self._pull else []
-        self.compiled = tf.function(
-            update.__call__, input_signature=objective.signature, autograph=False
+        changed = [*objective.variables, *optimizer.variables]
+        self.compiled = backend.compile(
+            lambda *sample: tuple(update(*sample)),
+            objective.signature,
+            objective.model_variables,
+            changed,
+            "update",
         )
 
     def fits(self, source: str, post_edit: str) -> bool:
@@ -77,14 +82,15 @@ class WeightLearner:
                 return Update("already_right")
 
         labels = pad(targets[: self._rows], SHAPE_STEP)
-        lesson = self.compiled(pad([source_ids], SHAPE_STEP), shift_right(labels), labels)
-        if not lesson.finite:
+        sample = pad([source_ids], SHAPE_STEP), shift_right(labels), labels
+        loss, active, finite = self.compiled(*sample)
+        if not finite:
             message = "an online update was skipped, because its gradient is not finite"
             warnings.warn(message, RuntimeWarning, stacklevel=3)
             return Update("not_finite")
-        if self._pull and lesson.active:
+        if self._pull and active:
             self._pull.after_update()
-        return Update("updated" if lesson.active else "passive", float(lesson.loss))
+        return Update("updated" if active else "passive", float(loss))
 
 
 def default_loss(optimizer: keras.optimizers.Optimizer, normalize: bool = False) -> RankingLoss:

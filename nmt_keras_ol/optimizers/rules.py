@@ -85,15 +85,17 @@ class PAR(PassiveAggressive):
     def next_drift(
         self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
     ) -> list[Tensor]:
-        pull = map(self._draw_noise, gradients) if self.k == 1 and self.noise else drift
+        pull = drift
+        if self.k == 1 and self.noise:
+            pull = [self.noise * self.standard_noise(g) for g in gradients]
         return [d - rate * (g + self.c * p) for d, g, p in zip(drift, gradients, pull, strict=True)]
 
     def is_active(self, loss: Tensor) -> Tensor:
         return ops.ones_like(loss, dtype="bool")
 
-    def _draw_noise(self, like: Tensor) -> Tensor:
-        shape = ops.shape(like)
-        return keras.random.normal(shape, stddev=self.noise, dtype=like.dtype, seed=self._generator)
+    def standard_noise(self, like: Tensor) -> Tensor:
+        """The next ν of this shape, before it is scaled."""
+        return keras.random.normal(ops.shape(like), dtype=like.dtype, seed=self._generator)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "noise": self.noise, "seed": self.seed}

@@ -53,6 +53,7 @@ class _Edits(BaseModel):
 
 class _Numbers(BaseModel):
     numbers: Annotated[list[_BodyNumber], Field(max_length=REQUEST_TEXTS)]
+    at_once: bool = False  # The translator is waiting.
 
 
 class _Split(BaseModel):
@@ -125,7 +126,8 @@ def edit(stored: TheDocument, since: Revision, body: _Edits) -> dict[str, Any]:
 @router.post("/documents/{document}/suggestions")
 def suggest(stored: TheDocument, since: Revision, body: _Numbers) -> dict[str, Any]:
     segments = map(stored.unlocked_segment, body.numbers)
-    suggestions.suggest(stored, [segment for segment in segments if not segment.confirmation])
+    wanted = [segment for segment in segments if not segment.confirmation]
+    suggestions.suggest(stored, wanted, body.at_once)
     return segment_views.changes(stored, since)
 
 

@@ -1,12 +1,15 @@
-"""What the routes ask of the model. One thread does it all, in the order of asking."""
+"""What the routes ask of the model. One thread does it all, in turns."""
 
 import sqlite3
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
-from nmt_keras_ol.chunking import chunks
+from nmt_keras_ol.decoding.pauses import pausing_with
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.drafts import Drafts
 from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.profile import Profile
 from nmt_keras_ol.server.profiles import SNAPSHOT_UPDATES, Profiles
@@ -17,7 +20,9 @@ from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 from nmt_keras_ol.terms.term import Occurrence, Term
 from nmt_keras_ol.text.copying.placement import Links
 
-_TURN_TEXTS = 16  # A long request gives way to others after this many.
+_Result = TypeVar("_Result")
+_SHORT_CHARACTERS = 400  # A longer request pauses for shorter ones.
+_TURN_TEXTS, _TURN_CHARACTERS = 16, 2000
 AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
 
 
@@ -37,37 +42,49 @@ class Engine:
         self._model = model
         self._profiles = profiles
         self._warn = warn
-        self._turns = Turns(lambda: bool(profiles.names_behind()), self._background_step)
+        self._drafts = Drafts(journal, self.languages)
+        self._being_edited: dict[str, str] = {}  # A source of each profile
+        self._chores: deque[Callable[[], object]] = deque()  # For when nobody waits
+        self._later_warm_ups: list[Callable[[], object]] = []
+        self._turns = Turns(self._background_step)
         self._in_turn = self._turns.run
 
-    def warm_up(self) -> None:
-        self._in_turn(self._model.warm_up)
+    def warm_up(self, at_once: bool = True) -> None:
+        """Compile all graphs now, or else in the pauses after the first translation."""
+        self._later_warm_ups = [] if at_once else self._model.warm_ups()
+        for step in self._model.warm_ups() if at_once else ():
+            self._in_turn(step)
         self._in_turn(lambda: self._profiles.use(DEFAULT_PROFILE))
 
     def translate(self, profile: str, texts: Sequence[str]) -> list[str]:
-        def work(chunk: list[str]) -> list[str]:
-            return self._in_turn(lambda: self._caught_up(profile).translate(chunk))
+        return [text for part in _parts(texts) for text in self._translate_part(profile, part)]
 
-        return [text for chunk in chunks(texts, _TURN_TEXTS) for text in work(chunk)]
+    def suggest(self, profile: str, source: str) -> str:
+        """At once, if it was translated ahead and no post-edit since then bears on it."""
+        if (draft := self._drafts.good_for(profile, source)) is None:
+            return self.translate(profile, [source])[0]
+        # Its post-edit will be learned against the translation that has missed nothing.
+        self._turns.start(lambda: self._being_edited.update({profile: source}))
+        return draft
 
     def n_best(self, profile: str, text: str, n: int) -> list[str]:
-        return self._in_turn(lambda: self._caught_up(profile).n_best(text, n))
+        return self._with(profile, lambda own: own.n_best(text, n), _is_long([text]))
 
     def links(self, profile: str, source: str, target: str) -> Links | None:
-        return self._in_turn(lambda: self._caught_up(profile).links(source, target))
+        return self._with(profile, lambda own: own.links(source, target))
 
     def translate_frozen(self, text: str) -> str:
         return self._in_turn(lambda: self._model.translate_frozen(text))
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
-        return self._in_turn(lambda: self._caught_up(profile).complete(source, prefix))
+        return self._with(profile, lambda own: own.complete(source, prefix), _is_long([source]))
 
     def terms(self, profile: str) -> list[Term]:
         """The learned ones, newest first, and then the glossary's, oldest first."""
-        return self._in_turn(lambda: self._caught_up(profile).term_finder().terms())
+        return self._with(profile, lambda own: own.term_finder().terms())
 
     def terms_in(self, profile: str, source: str) -> list[Occurrence]:
-        return self._in_turn(lambda: self._caught_up(profile).term_finder().occurrences(source))
+        return self._with(profile, lambda own: own.term_finder().occurrences(source))
 
     def teach(self, profile: str, lessons: Sequence[Lesson], once: bool = False) -> list[int]:
         """They are on disk when this returns their ids. `once` skips a place taught before.
@@ -77,20 +94,23 @@ class Engine:
         """
         lessons = list(map(self._checked, lessons))
 
-        def work() -> list[int]:
-            new = [
-                self._with_shown(profile, lesson)
-                for lesson in lessons
-                if not (once and self.journal.has_place(profile, lesson.place or ""))
-            ]
-            if any(lesson.trains for lesson in new):
-                self._caught_up(profile)  # So that teaching cannot outrun learning.
-            records = self.journal.append(profile, new)
-            with self._after_the_journal(profile):
-                self._profiles.take_in(profile, records)
+        def is_new(lesson: Lesson) -> bool:
+            return not (once and self.journal.has_place(profile, lesson.place or ""))
+
+        def store() -> list[int]:
+            records = self.journal.append(profile, list(filter(is_new, lessons)))
+            self._follow(profile)
             return [record.id for record in records]
 
-        return self._in_turn(work) if lessons else []
+        lessons = [self._with_shown(profile, lesson) for lesson in lessons if is_new(lesson)]
+        if not any(lesson.trains for lesson in lessons):
+            return self._in_turn(store) if lessons else []
+        is_on_the_page = all(lesson.origin == "page" for lesson in lessons)
+        if is_on_the_page and self._profiles.is_at_hand(profile) and self.behind(profile) < 2:
+            records = self.journal.append(profile, lessons)  # Without a wait for the model
+            self._turns.start(lambda: self._follow(profile))
+            return [record.id for record in records]
+        return self._with(profile, lambda _: store())  # So that teaching cannot outrun learning.
 
     def warning(self, source: str, target: str) -> str | None:
         """What to tell whoever taught this post-edit, if it is not learned in full."""
@@ -110,6 +130,7 @@ class Engine:
 
     def delete_profile(self, profile: str) -> None:
         def work() -> None:
+            self._drafts.forget(profile)
             self._profiles.delete(profile)  # First, as the journal can make all of this again.
             self.journal.profile_names.delete(profile)
 
@@ -123,6 +144,7 @@ class Engine:
 
     def _revise(self, profile: str, changed: Sequence[Record]) -> int:
         if changed:
+            self._drafts.forget(profile)
             with self._after_the_journal(profile):
                 self._profiles.rebuild(profile, changed)
         return len(changed)
@@ -156,8 +178,63 @@ class Engine:
 
     def _with_shown(self, profile: str, lesson: Lesson) -> Lesson:
         if lesson.trains and lesson.shown is None:
-            return lesson._replace(shown=self._caught_up(profile).translate([lesson.source])[0])
+            return lesson._replace(shown=self.translate(profile, [lesson.source])[0])
         return lesson
+
+    def _follow(self, profile: str) -> None:
+        with self._after_the_journal(profile):
+            self._profiles.follow(profile)
+
+    def _translate_part(self, name: str, texts: list[str]) -> list[str]:
+        if len(texts) == 1 and not _is_long(texts):
+            found = [self._with(name, lambda own: self._suggested(own, texts[0]))]
+        else:
+            found = self._with(name, lambda own: own.translate(texts), _is_long(texts))
+        if self._later_warm_ups:
+            self._turns.start(self._plan_warm_ups)
+        return found
+
+    def _plan_warm_ups(self) -> None:
+        self._chores += self._later_warm_ups
+        self._later_warm_ups = []
+
+    def _suggested(self, profile: Profile, source: str) -> str:
+        text = profile.suggest(source)
+        if not profile.behind:
+            self._drafts.keep(profile.name, source, text, profile.next_id)
+        return text
+
+    def _foresee(self, name: str, source: str) -> None:
+        if self._profiles.is_at_hand(name):
+            profile = self._profiles.use(name)
+            if not (profile.behind or profile.memory.exact(source)):
+                profile.suggest(source)
+
+    def _with(
+        self, name: str, work: Callable[[Profile], _Result], is_long: bool = False
+    ) -> _Result:
+        """Loading the profile and catching up take many short turns, so that others get theirs."""
+        learned = 0
+
+        def give_way() -> None:
+            if self._turns.give_way():
+                self._model.pipeline.label_weights(self._profiles.use(name).point)
+
+        def turn() -> list[_Result]:
+            nonlocal learned
+            if self._profiles.load_further(name):
+                return []
+            if 1 < self._profiles.use(name).behind <= AWAITED_UPDATES - learned:
+                learned += 1
+                self._learn(name, 1)
+                return []
+            profile = self._caught_up(name)
+            with pausing_with(give_way if is_long else None):
+                return [work(profile)]
+
+        while not (done := self._in_turn(turn, is_long)):
+            pass
+        return done[0]
 
     def _caught_up(self, name: str) -> Profile:
         profile = self._profiles.use(name)
@@ -184,12 +261,35 @@ class Engine:
         except Exception as error:
             self._warn(f"the profile {profile} will be read again: {_one_line(error)}")
 
-    def _background_step(self) -> None:
+    def _background_step(self) -> bool:
         try:
             if behind := self._profiles.names_behind():
                 self._learn(behind[-1], 1)
+            elif self._being_edited:
+                self._foresee(*self._being_edited.popitem())
+            elif self._chores:
+                self._chores.popleft()()
+            else:
+                return False
         except Exception as error:  # No request is waiting to be told.
             self._warn(str(error))
+        return True
+
+
+def _is_long(texts: Sequence[str]) -> bool:
+    return sum(map(len, texts)) > _SHORT_CHARACTERS
+
+
+def _parts(texts: Sequence[str]) -> Iterator[list[str]]:
+    """Long requests take turns by these."""
+    part: list[str] = []
+    for text in texts:
+        part.append(text)
+        if len(part) == _TURN_TEXTS or sum(map(len, part)) >= _TURN_CHARACTERS:
+            yield part
+            part = []
+    if part:
+        yield part
 
 
 def _one_line(error: Exception) -> str:

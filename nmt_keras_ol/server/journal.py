@@ -74,9 +74,21 @@ class Journal:
     def everything(self, profile: str) -> list[Record]:
         return self._live(profile, "1 ORDER BY id")
 
-    def between(self, profile: str, first: int, before: int = LAST_ID) -> list[Record]:
+    def between(
+        self, profile: str, first: int, before: int = LAST_ID, count: int = LAST_ID
+    ) -> list[Record]:
         """The changes to the glossary too."""
-        return self._select(profile, "undone = 0 AND id >= ? AND id < ? ORDER BY id", first, before)
+        which = "undone = 0 AND id >= ? AND id < ? ORDER BY id LIMIT ?"
+        return self._select(profile, which, first, before, count)
+
+    def next_id(self) -> int:
+        """No row has it, and no later row will have a lower one."""
+        return int(self._database.rows("SELECT coalesce(max(id), 0) + 1 FROM post_edits")[0][0])
+
+    def first_without_hypothesis(self, profile: str) -> int:
+        """Its id, or else the next one. From there on, rows must be learned one by one."""
+        next_id, which = self.next_id(), "trains AND hypothesis IS NULL ORDER BY id LIMIT 1"
+        return min([next_id, *(each.id for each in self._live(profile, which, index="to_train"))])
 
     def term_changes(self, profile: str, before: int) -> list[Record]:
         which = "undone = 0 AND origin = 'term' AND id < ? ORDER BY id"

@@ -10,6 +10,8 @@ from nmt_keras_ol.server.snapshots import Point
 from nmt_keras_ol.terms.finder import TermFinder
 from nmt_keras_ol.text.copying.placement import Links
 
+_KEPT_TRANSLATIONS = 8
+
 
 class Profile:
     """It translates and learns only while its own weights are in the model.
@@ -18,7 +20,7 @@ class Profile:
     before it. So what a profile knows follows from its journal's pairs and their order alone.
 
     Args:
-        memory: It has the journal's rows up to the last of `to_repeat`.
+        memory: It has the journal's rows before `next_id`.
         point: What the weights have learned.
         to_repeat: Post-edits after `point` that have their hypotheses. Only the weights lack them.
     """
@@ -30,10 +32,12 @@ class Profile:
         memory: Memory,
         point: Point,
         to_repeat: Sequence[Record],
+        next_id: int,
     ) -> None:
         self.name = name
         self.memory = memory
         self.point = point
+        self.next_id = next_id  # It has not seen the journal's rows from here on.
         self.saved_updates = point.updates
         self.behind = len(to_repeat)  # Updates that are still to be made
         self._model = model
@@ -43,12 +47,13 @@ class Profile:
         self._last_translated: dict[str, str] = {}
 
     @property
-    def first_unlearned_id(self) -> int | None:
-        return self._to_learn[0].id if self._to_learn else None
+    def first_unlearned_id(self) -> int:
+        return self._to_learn[0].id if self._to_learn else self.next_id
+
+    def suggest(self, source: str) -> str:
+        return self.translate([source])[0] if self.behind else self._hypothesis(source)
 
     def translate(self, texts: Sequence[str]) -> list[str]:
-        if len(texts) == 1 and not self.behind:
-            return [self._hypothesis(texts[0])]
         self._model.pipeline.label_weights(self.point)
         return self._model.pipeline.translate_keeping_lines(texts, self._memory_to_search())
 
@@ -76,6 +81,7 @@ class Profile:
     def take_in(self, records: Sequence[Record]) -> None:
         """The journal's next rows."""
         self._to_learn += records
+        self.next_id = records[-1].id + 1
         self.behind += sum(record.trains for record in records)
         if self._whole_memory is not None:
             remember(self._model, records, self._whole_memory)
@@ -112,7 +118,8 @@ class Profile:
         if source not in self._last_translated:
             self._model.pipeline.label_weights(self.point)
             [text] = self._model.pipeline.translate_keeping_lines([source], self.memory)
-            self._last_translated = {source: text}
+            recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
+            self._last_translated = dict(recent) | {source: text}
         return self._last_translated[source]
 
     def _remember_imports(self) -> None:

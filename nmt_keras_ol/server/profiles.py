@@ -9,7 +9,7 @@ from typing import Any
 
 from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.server.journal import LAST_ID, Journal
+from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.profile import Profile, remember
 from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
@@ -17,6 +17,7 @@ from nmt_keras_ol.server.snapshots import Point, SnapshotFolder, SnapshotWriter
 
 SNAPSHOT_UPDATES = 32
 IDLE_BYTES = 512 * 2**20
+_LOADED_ROWS = 256  # In one step
 
 
 class Profiles:
@@ -45,20 +46,33 @@ class Profiles:
         self._most_idle = idle_bytes // model.bytes if model.bytes else most
         self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
         self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
+        self._loading: dict[str, tuple[Memory, int]] = {}  # With the id of its next row
+        self._fits_two = idle_bytes > 0
         self._in_model: Profile | None = None
         self._writer = SnapshotWriter()
 
     def use(self, name: str) -> Profile:
         """That profile, with its weights in the model until another is asked for."""
-        if self._in_model and self._in_model.name == name:
-            return self._in_model
-        weights = self._idle_weights.get(name)
-        profile = self._drop(name)
-        self._vacate_model()
-        if profile and weights is not None:
-            self._model.assign(weights)
-            return self._admit(profile)
-        return self._admit(self._build(name, profile))
+        profile = self._in_model
+        if profile is None or profile.name != name:
+            profile = self._admit(self._brought_into_model(name))
+        self.follow(name)
+        return profile
+
+    def load_further(self, name: str) -> bool:
+        """Read a few more rows into a memory that is not at hand. False if none were left."""
+        if name in self._loaded:
+            return False
+        memory, first = self._loading.pop(name, None) or (self._model.base_memory.copy(), 0)
+        end = self._journal.first_without_hypothesis(name)
+        records = self._journal.between(name, first, end, _LOADED_ROWS)
+        remember(self._model, records, memory)
+        self._loading[name] = memory, records[-1].id + 1 if records else first
+        return len(records) == _LOADED_ROWS
+
+    def is_at_hand(self, name: str) -> bool:
+        """Any thread may ask."""
+        return name in self._loaded
 
     def behind(self, name: str) -> int:
         """Updates that a profile in use has yet to make. Any thread may ask."""
@@ -68,21 +82,25 @@ class Profiles:
     def names_behind(self) -> list[str]:
         return [name for name, profile in self._loaded.items() if profile.behind]
 
-    def take_in(self, name: str, records: Sequence[Record]) -> None:
-        """After these were written to the journal."""
+    def follow(self, name: str) -> None:
+        """Take in the journal's new rows."""
         if profile := self._loaded.get(name):
             with self._dropped_on_failure(name):
-                profile.take_in(records)
+                if records := self._journal.between(name, profile.next_id):
+                    profile.take_in(records)
 
     def rebuild(self, name: str, changed: Sequence[Record]) -> None:
         """After these were undone or redone in the journal."""
-        old = self._drop(name)
-        self._vacate_model()
-        self._admit(self._build(name, old, changed))
+        self._loading.pop(name, None)
+        if old := self._drop(name):
+            self._vacate_model()
+            self._admit(self._build(name, old, changed))
+            self.follow(name)
 
     def delete(self, name: str) -> None:
         """Its snapshots too, and those that were made with another model or rule."""
         self._drop(name)
+        self._loading.pop(name, None)
         self._writer.wait()
         for folder in {self._folder, *self._folder.parent.glob("weights-*")}:
             self._snapshots(name, folder).delete()
@@ -102,23 +120,26 @@ class Profiles:
             self._move_to_disk(name)
         self._writer.close()
 
+    def _brought_into_model(self, name: str) -> Profile:
+        weights = self._idle_weights.get(name)
+        profile = self._drop(name)
+        self._vacate_model()
+        if profile and weights is not None:
+            self._model.assign(weights)
+            return profile
+        return self._build(name, profile)
+
     def _build(self, name: str, old: Profile | None, changed: Sequence[Record] = ()) -> Profile:
         """From the journal and the snapshots. It takes over `old`'s memory, which saves time."""
-        trained = self._journal.to_train(name)
-        # From here on, the rows are learned one by one, as each hypothesis needs those before it.
-        start = next((record.id for record in trained if record.hypothesis is None), LAST_ID)
+        start = self._journal.first_without_hypothesis(name)
         if old:
-            start = min(start, old.first_unlearned_id or LAST_ID)
-            memory, later = old.memory, self._journal.between(name, start)
-            self._rewind(name, memory, [*changed, *later], start)
+            start, memory = min(start, old.first_unlearned_id), old.memory
+            self._rewind(name, memory, [*changed, *self._journal.between(name, start)], start)
         else:
-            memory, later = self._model.base_memory.copy(), self._journal.between(name, start)
-            remember(self._model, self._journal.between(name, 0, start), memory)
-        earlier = [record for record in trained if record.id < start]
-        point, to_repeat = self._restore_weights(name, earlier)
-        profile = Profile(name, self._model, memory, point, to_repeat)
-        profile.take_in(later)
-        return profile
+            memory, first = self._loading.pop(name, None) or (self._model.base_memory.copy(), 0)
+            remember(self._model, self._journal.between(name, first, start), memory)
+        earlier = [record for record in self._journal.to_train(name) if record.id < start]
+        return Profile(name, self._model, memory, *self._restore_weights(name, earlier), start)
 
     def _rewind(self, name: str, memory: Memory, records: Sequence[Record], start: int) -> None:
         """For these records' sources, hold what the journal has before `start`."""
@@ -166,8 +187,13 @@ class Profiles:
         profile, self._in_model = self._in_model, None
         if profile and profile.point.updates:  # Otherwise its weights are the base model's.
             self._idle_weights[profile.name] = self._model.values()
-        while len(self._idle_weights) > self._most_idle:
+        while len(self._idle_weights) > self._room_for_idle():
             self._move_to_disk(next(iter(self._idle_weights)))
+
+    def _room_for_idle(self) -> int:
+        """However large they are, two profiles that take turns do not go through the disk."""
+        others = [profile for profile in self._loaded.values() if profile.point.updates]
+        return max(self._most_idle, 1) if self._fits_two and len(others) == 1 else self._most_idle
 
     def _move_to_disk(self, name: str) -> None:
         if weights := self._idle_weights.pop(name, None):

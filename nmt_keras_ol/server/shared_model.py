@@ -1,12 +1,15 @@
 """The one compiled model, in which the profiles' weights take turns."""
 
-from collections.abc import Iterator, Sequence
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import keras
 import numpy as np
 
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.pipeline import Pipeline
 from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
@@ -37,14 +40,12 @@ class SharedModel:
         self._base_state = list(map(_compact_value, learner.state))
         self.variables = [*self._weights, *learner.state]  # All that learning changes
         self.bytes = sum(value.nbytes for value in self._base_state)
-        self.bytes += sum(weight.numpy().nbytes for weight in self._weights)
+        self.bytes += sum(math.prod(w.shape) * np.dtype(w.dtype).itemsize for w in self._weights)
 
-    def warm_up(self) -> None:
-        """Compile every search and the update now, so that no translator waits for it."""
-        self.pipeline.compile(self.learner.fills_memory)
-        if self.learner.weights:
-            self.learner.weights.step("a", "b", "c")
-            self.reset()
+    def warm_ups(self) -> list[Callable[[], object]]:
+        """They compile the update and every search, so that no translator has to wait for that."""
+        steps = [self._try_an_update, *self.pipeline.warm_ups(self.learner.fills_memory)]
+        return [functools.partial(self._leaving_no_trace, step) for step in steps]
 
     def values(self) -> list[Any]:
         return _values(self.variables)
@@ -60,6 +61,18 @@ class SharedModel:
             self.pipeline.label_weights(Point())
             return self.pipeline.translate_keeping_lines([text], self._frozen_memory)[0]
 
+    def _try_an_update(self) -> None:
+        if self.learner.weights:
+            self.learner.weights.step("a", "b", "c")
+
+    def _leaving_no_trace(self, work: Callable[[], object]) -> None:
+        own = self.values()
+        try:
+            self.pipeline.label_weights(None)
+            work()
+        finally:
+            self.assign(own)
+
     @contextmanager
     def _base_weights_in_use(self) -> Iterator[None]:
         own = _values(self._weights)
@@ -71,13 +84,12 @@ class SharedModel:
 
 
 def _values(variables: Sequence[keras.Variable]) -> list[Any]:
-    """Nothing is copied: TensorFlow shares a variable's memory until it is next changed."""
-    return [variable.value.read_value() for variable in variables]
+    return list(map(backend.hold, variables))
 
 
 def _assign(variables: Sequence[keras.Variable], values: Sequence[Any]) -> None:
     for variable, value in zip(variables, values, strict=True):
-        variable.value.assign(value, read_value=False)
+        backend.restore(variable, value)
 
 
 def _compact_value(variable: keras.Variable) -> Any:

@@ -9,9 +9,15 @@ from nmt_keras_ol.server.mark_checks import mark_problems
 from nmt_keras_ol.server.segments import Segment
 
 
-def suggest(document: StoredDocument, segments: Sequence[Segment]) -> list[str]:
+def suggest(
+    document: StoredDocument, segments: Sequence[Segment], at_once: bool = False
+) -> list[str]:
     """They are stored, so that the download has the very text that the page shows."""
-    texts = document.engine.translate(document.profile, [segment.source for segment in segments])
+    engine, sources = document.engine, [segment.source for segment in segments]
+    if at_once:
+        texts = [engine.suggest(document.profile, source) for source in sources]
+    else:
+        texts = engine.translate(document.profile, sources)
     for place, segment in enumerate(segments):
         # The memory may hold a translation whose broken tags were accepted, or imported.
         if mark_problems(segment.source, texts[place]):

@@ -1,52 +1,77 @@
 """The one thread that may use the model."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future
+from typing import Any, NamedTuple, TypeVar
 
 _Result = TypeVar("_Result")
 
 
+class _Turn(NamedTuple):
+    work: Callable[[], Any]
+    is_long: bool
+    outcome: Future[Any]
+
+    def take(self) -> None:
+        try:
+            self.outcome.set_result(self.work())
+        except BaseException as error:  # It belongs to whoever waits for the outcome.
+            self.outcome.set_exception(error)
+
+
 class Turns:
-    """Work is done in the order of asking. When nobody waits, a backlog is done step by step."""
+    """Work is done in the order of asking, except that long work gives way to short work.
 
-    def __init__(self, has_backlog: Callable[[], bool], step: Callable[[], None]) -> None:
-        self._has_backlog = has_backlog
+    When nobody waits, `step` is called for as long as it says that it had something to do.
+    """
+
+    def __init__(self, step: Callable[[], bool]) -> None:
         self._step = step
-        self._thread = ThreadPoolExecutor(1, "model")
-        self._closing = threading.Event()
-        self._waiting_work: set[Callable[[], object]] = set()
-        self._is_step_planned = False
+        self._waiting: deque[_Turn] = deque()
+        self._changed = threading.Condition()
+        self._may_have_backlog = self._is_closing = False
+        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
+        self._thread.start()
 
-    def run(self, work: Callable[[], _Result]) -> _Result:
-        def turn() -> _Result:
-            self._waiting_work.discard(turn)
-            try:
-                return work()
-            finally:
-                self._plan_step()
+    def run(self, work: Callable[[], _Result], is_long: bool = False) -> _Result:
+        return self.start(work, is_long).result()
 
-        self._waiting_work.add(turn)
-        return self._thread.submit(turn).result()
+    def start(self, work: Callable[[], _Result], is_long: bool = False) -> Future[_Result]:
+        turn = _Turn(work, is_long, Future())
+        with self._changed:
+            if self._is_closing:
+                raise RuntimeError("The server is stopping")
+            self._waiting.append(turn)
+            self._changed.notify()
+        return turn.outcome
+
+    def give_way(self) -> bool:
+        """For long work: does the short work that is waiting now, and says if there was any."""
+        with self._changed:
+            short = [turn for turn in self._waiting if not turn.is_long]
+            self._waiting = deque(turn for turn in self._waiting if turn.is_long)
+        for turn in short:
+            turn.take()
+        return bool(short)
 
     def close(self, last_work: Callable[[], None]) -> None:
-        self._closing.set()
-        try:
-            self._thread.submit(last_work).result()
-        finally:
-            self._thread.shutdown()
+        with self._changed:
+            if self._is_closing:
+                return
+            outcome = self.start(last_work, is_long=True)
+            self._is_closing = True
+        self._thread.join()
+        outcome.result()
 
-    def _plan_step(self) -> None:
-        is_busy = self._is_step_planned or self._closing.is_set()
-        if not is_busy and self._has_backlog():
-            self._is_step_planned = True
-            self._thread.submit(self._take_step)
-
-    def _take_step(self) -> None:
-        self._is_step_planned = False
-        # A request goes first, and plans this again: changing profiles can be slow.
-        if self._waiting_work or self._closing.is_set():
-            return
-        self._step()
-        self._plan_step()
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._may_have_backlog)
+                turn = self._waiting.popleft() if self._waiting else None
+                if turn is None and self._is_closing:
+                    return
+            if turn:
+                turn.take()
+            self._may_have_backlog = bool(turn) or self._step()

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from nmt_keras_ol.settings.group import ONE_OR_MORE, Count, Group, Seed, any_case
+from nmt_keras_ol.settings.group import ONE_OR_MORE, Count, Group, Seed, Whole, any_case
 
 Corpus = Literal["emea", "ted"]
 Stage = dict[str, Annotated[list[Any], *ONE_OR_MORE]]
@@ -13,14 +13,14 @@ Grid = dict[str, Annotated[list[Stage], *ONE_OR_MORE]]
 _MARGINS: Stage = {"MARGIN": [-3, 0, 3]}
 SMALL_GRID: Grid = {
     "SGD": [{"ONLINE_LR": [3e-4, 1e-3, 3e-3]}],
-    "Momentum": [{"ONLINE_LR": [1e-5, 1e-4, 1e-3]}],
+    "Momentum": [{"ONLINE_LR": [1e-5, 3e-5, 1e-4]}],
     "Adagrad": [{"ONLINE_LR": [3e-4, 1e-3, 3e-3]}],
     "Adadelta": [{"ONLINE_LR": [0.3, 1, 3]}],
     "Adam": [{"ONLINE_LR": [3e-5, 1e-4, 3e-4]}],
-    "PAS": [{"ONLINE_LR": [0.001, 0.01, 0.1], "C": [0.01, 0.1]}, _MARGINS, {"K": [1, 2]}],
-    "PPAS": [{"C": [0.01, 0.1, 1]}, _MARGINS, {"K": [1, 2], "ONLINE_LR": [1e-4, 0.01]}],
-    "PAR": [{"ONLINE_LR": [1e-5, 1e-4, 1e-3, 1e-2]}, {"C": [0.01, 100]}, {"K": [1, 2]}],
-    "SoftPPAS": [{"C": [0.05, 0.1, 0.2, 0.4]}],
+    "PAS": [{"C": [0.01, 0.03, 0.1]}, _MARGINS, {"K": [1, 2]}],
+    "PPAS": [{"C": [0.01, 0.03, 0.1]}, _MARGINS, {"K": [1, 2], "ONLINE_LR": [1e-4, 0.01]}],
+    "PAR": [{"ONLINE_LR": [1e-4, 3e-4, 1e-3]}, {"C": [0.01, 100]}, {"K": [1, 2]}],
+    "SoftPPAS": [{"C": [0.03, 0.1, 0.3]}],
     "Memory": [{"MEMORY": [True]}],
 }
 
@@ -39,6 +39,8 @@ class ExperimentSettings(Group):
     """Corpus folders, or dicts of a NAME and each task's own keys. None: the config is one task."""
     grid: Annotated[Grid, Field(min_length=1)] | None = None
     """For each rule, {key: values}, or a list of those to search in turn. None: a small grid."""
+    grid_widenings: Annotated[Whole, Field(le=20)] = 3
+    """How often a stage may grow by a half-decade, while its best ONLINE_LR or C is on its edge."""
     seeds: Annotated[list[Seed], *ONE_OR_MORE] | None = None
     """Several repeat the training and the test runs, to show their spread. None: SEED."""
     dev_lines: Count | None = None

@@ -6,7 +6,16 @@ from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.online import KEYS_OF_RULE
 
 _KEYS_OF_MODE = {
-    "reproduce": ["TASKS", "GRID", "SEEDS", "DEV_LINES", "TEST_LINES", "JOBS", "DASK_ADDRESS"],
+    "reproduce": [
+        "TASKS",
+        "GRID",
+        "GRID_WIDENINGS",
+        "SEEDS",
+        "DEV_LINES",
+        "TEST_LINES",
+        "JOBS",
+        "DASK_ADDRESS",
+    ],
     "download": ["CORPUS", "CORPUS_MIRROR"],
 }
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import tensorflow as tf
 from matplotlib.figure import Figure
 
 from nmt_keras_ol.storage import replacing
@@ -29,14 +28,15 @@ def draw_training_curve(curve: Sequence[Validation], updates_per_epoch: int, pat
 
 class TensorBoardLog:
     def __init__(self, folder: Path) -> None:
-        self._writer = tf.summary.create_file_writer(str(folder))
+        from tensorboard.summary import Writer
+
+        self._writer = Writer(str(folder))
 
     def write(self, event: Event) -> None:
-        with self._writer.as_default(step=event.update):
-            tf.summary.scalar("loss", event.loss)
-            tf.summary.scalar("learning_rate", event.learning_rate)
-            if event.validation:
-                tf.summary.scalar("development_bleu", event.validation.bleu)
+        self._writer.add_scalar("loss", event.loss, event.update)
+        self._writer.add_scalar("learning_rate", event.learning_rate, event.update)
+        if event.validation:
+            self._writer.add_scalar("development_bleu", event.validation.bleu, event.update)
 
     def close(self) -> None:
         self._writer.close()

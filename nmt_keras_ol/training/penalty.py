@@ -1,9 +1,10 @@
 """Which weights offline training changes, and the penalty that pulls them toward zero."""
 
 import keras
-import tensorflow as tf
+from keras import ops
 
 from nmt_keras_ol.model.network import Network, network_of
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.training import UpdateSettings
 
 
@@ -23,12 +24,12 @@ class WeightPenalty:
         self._settings = settings
         self._recurrent = set(map(id, network.recurrent_weights))
 
-    def added_to(self, gradient: tf.Tensor, weight: keras.Variable) -> tf.Tensor:
+    def added_to(self, gradient: Tensor, weight: keras.Variable) -> Tensor:
         settings = self._settings
         is_recurrent = id(weight) in self._recurrent
         factor = settings.recurrent_weight_decay if is_recurrent else settings.weight_decay
         if factor and "L2" in settings.regularization_fn:
             gradient += 2 * factor * weight.value
         if factor and "L1" in settings.regularization_fn:
-            gradient += factor * tf.sign(weight.value)
+            gradient += factor * ops.sign(weight.value)
         return gradient

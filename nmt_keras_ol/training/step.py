@@ -4,11 +4,14 @@ import math
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 from numpy.typing import NDArray
 
-from nmt_keras_ol.gradients.tape import FactorTape
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.backends.interface import IDS, Devices, Spec
 from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.optimizers.base import norm
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, shift_right
@@ -19,15 +22,16 @@ _MOST_ATTENTION_CELLS = 60 * 60
 _OPTIMIZER_KEYS = {"momentum", "nesterov_momentum", "rho", "beta_1", "beta_2", "amsgrad", "epsilon"}
 
 
-def smoothed_cross_entropy(logits: tf.Tensor, labels: tf.Tensor, smoothing: float) -> tf.Tensor:
+def smoothed_cross_entropy(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
     """The sum over real tokens, with `smoothing` of each label spread over the vocabulary."""
     if smoothing:
         size = logits.shape[-1]
-        targets = tf.one_hot(labels, size, 1.0 - smoothing + smoothing / size, smoothing / size)
-        losses = tf.nn.softmax_cross_entropy_with_logits(targets, logits)
+        is_label = labels[..., None] == ops.arange(size, dtype=labels.dtype)
+        targets = ops.where(is_label, 1.0 - smoothing + smoothing / size, smoothing / size)
+        losses = ops.categorical_crossentropy(targets, logits, from_logits=True)
     else:
-        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
-    return tf.reduce_sum(losses * tf.cast(labels != PAD, losses.dtype))
+        losses = ops.sparse_categorical_crossentropy(labels, logits, from_logits=True)
+    return ops.sum(losses * ops.cast(labels != PAD, losses.dtype))
 
 
 class TrainingStep:
@@ -41,22 +45,25 @@ class TrainingStep:
         self,
         model: keras.Model,
         settings: UpdateSettings,
-        strategy: tf.distribute.Strategy | None = None,
+        devices: Devices | None = None,
     ) -> None:
         self._network = network_of(model)
         self._settings = settings
-        self._strategy = strategy or tf.distribute.get_strategy()
-        self._replicas = self._strategy.num_replicas_in_sync
+        self._devices = devices or Devices()
         self._weights = trained_weights(model, settings)
         self._penalty = WeightPenalty(self._network, settings)
-        with self._strategy.scope():
+        with self._devices.scope():
             options = settings.model_dump(include=_OPTIMIZER_KEYS)
             self.optimizer = gradient_optimizer(settings.optimizer, 0.0, **options)
             self.optimizer.build(self._weights)
-        signature = [*[tf.TensorSpec((None, None), tf.int32)] * 3, tf.TensorSpec((), tf.float32)]
-        self._differentiate = tf.function(self._sum, input_signature=signature, autograph=False)
-        self._condition = tf.function(self._penalized_and_clipped, autograph=False)
-        self._apply = tf.function(self._apply_on_each_replica, autograph=False)
+        variables, weights = self._network.variables, self._weights
+        trainable = set(map(id, model.trainable_variables))
+        state = [variable for variable in variables if id(variable) not in trainable]
+        signature = [IDS, IDS, IDS, Spec((), "float32")]
+        self._differentiate = backend.compile(self._sum, signature, variables, state)
+        self._condition = backend.compile(self._penalized_and_clipped, reads=weights)
+        changed = [*weights, *self.optimizer.variables]
+        self._apply = backend.compile(self._apply_on_each_device, writes=changed)
 
     def __call__(self, source_text: NDArray[np.int32], labels: NDArray[np.int32]) -> float:
         tokens, total = np.float32(np.count_nonzero(labels != PAD)), None
@@ -65,7 +72,7 @@ class TrainingStep:
         for rows in np.array_split(np.arange(len(labels)), batches):
             source, target = self._filled(source_text[rows]), self._filled(labels[rows])
             sums = self._differentiate(source, shift_right(target), target, tokens)
-            total = sums if total is None else tf.nest.map_structure(tf.add, total, sums)
+            total = sums if total is None else keras.tree.map_structure(ops.add, total, sums)
         assert total is not None
         loss, gradients = total
         gradients, finite = self._condition(gradients)
@@ -76,42 +83,38 @@ class TrainingStep:
 
     def _filled(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """Without spare columns, and with rows of padding so that no device is left empty."""
-        spare_rows = max(0, self._replicas - len(ids))
+        spare_rows = max(0, self._devices.count - len(ids))
         longest = np.count_nonzero(ids != PAD, axis=1).max()
         return np.pad(ids[:, :longest], [(0, spare_rows), (0, 0)])
 
     def _sum(
-        self, source: tf.Tensor, state_below: tf.Tensor, labels: tf.Tensor, tokens: tf.Tensor
-    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        def on_one_replica() -> tuple[tf.Tensor, list[tf.Tensor]]:
-            replica = tf.distribute.get_replica_context()
-            first = replica.replica_id_in_sync_group
-            x, below, y = (ids[first :: self._replicas] for ids in (source, state_below, labels))
-            tape = FactorTape(self._settings.mixed_precision)
-            with tape.recording():
-                logits = self._network.read(x, below, training=True).logits
-                loss = smoothed_cross_entropy(logits, y, self._settings.label_smoothing) / tokens
-            gradients = [gradient.dense() for gradient in tape.gradients(loss, self._weights)]
-            return replica.all_reduce("SUM", (loss, gradients))
+        self, source: Tensor, state_below: Tensor, labels: Tensor, tokens: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
+        network, settings, count = self._network, self._settings, self._devices.count
 
-        return self._strategy.experimental_local_results(self._strategy.run(on_one_replica))[0]
+        def share_of(device: Tensor) -> tuple[Tensor, list[Tensor]]:
+            x, below, y = (ids[device::count] for ids in (source, state_below, labels))
 
-    def _penalized_and_clipped(
-        self, gradients: list[tf.Tensor]
-    ) -> tuple[list[tf.Tensor], tf.Tensor]:
+            def loss() -> Tensor:
+                logits = network.read(x, below, training=True).logits
+                return smoothed_cross_entropy(logits, y, settings.label_smoothing) / tokens
+
+            return backend.differentiate(
+                loss, self._weights, network.variables, True, settings.mixed_precision
+            )
+
+        return self._devices.sum_over(share_of)
+
+    def _penalized_and_clipped(self, gradients: list[Tensor]) -> tuple[list[Tensor], Tensor]:
         settings = self._settings
         gradients = list(map(self._penalty.added_to, gradients, self._weights))
-        norm = tf.linalg.global_norm(gradients)
-        if settings.clip_c:
-            gradients = tf.clip_by_global_norm(gradients, settings.clip_c, norm)[0]
-        if settings.clip_v:
-            gradients = [tf.clip_by_value(g, -settings.clip_v, settings.clip_v) for g in gradients]
-        return gradients, tf.math.is_finite(norm)
+        length = norm(gradients)
+        if limit := settings.clip_c:
+            shrink = limit / ops.maximum(length, limit)
+            gradients = [gradient * shrink for gradient in gradients]
+        if limit := settings.clip_v:
+            gradients = [ops.clip(gradient, -limit, limit) for gradient in gradients]
+        return gradients, ops.isfinite(length)
 
-    def _apply_on_each_replica(self, gradients: list[tf.Tensor]) -> None:
-        def apply() -> None:
-            # Keras sums over the replicas, and each of them has the whole gradient already.
-            shares = [g / self._replicas for g in gradients] if self._replicas > 1 else gradients
-            self.optimizer.apply(shares, self._weights)
-
-        self._strategy.run(apply)
+    def _apply_on_each_device(self, gradients: list[Tensor]) -> None:
+        self._devices.apply(self.optimizer, gradients, self._weights)

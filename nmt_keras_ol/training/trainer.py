@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 
 import keras
 
+from nmt_keras_ol.backends.interface import Devices
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
 from nmt_keras_ol.snapshot_file import SnapshotFile
@@ -37,7 +38,7 @@ class Event:
 
 
 class Trainer:
-    """Trains `model` in place, on the devices under whose strategy it was made."""
+    """Trains `model` in place, which was made in the scope of `devices`."""
 
     def __init__(
         self,
@@ -46,6 +47,7 @@ class Trainer:
         development_bleu: Callable[[], float],
         recipe: Recipe,
         store: ModelStore,
+        devices: Devices | None = None,
     ) -> None:
         self._model = model
         self._pairs = pairs
@@ -53,7 +55,7 @@ class Trainer:
         self._recipe = recipe
         self._loop = loop = recipe.loop
         self._store = store
-        self._step = TrainingStep(model, recipe.update, model.distribute_strategy)
+        self._step = TrainingStep(model, recipe.update, devices)
         # `model.variables` includes the random generators of dropout and noise.
         variables = [*model.variables, *self._step.optimizer.variables]
         self._snapshots = SnapshotFile(store.snapshot, variables)

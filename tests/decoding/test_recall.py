@@ -14,6 +14,7 @@ def cosines(is_recurrent):
     """Between the stored state after each word, and a search's state after each word."""
     network = SimpleNamespace(
         codec=None,
+        variables=[],
         vector_size=32,
         is_recurrent=is_recurrent,
         read=lambda _, below: SimpleNamespace(vectors=tf.gather(WORD_VECTORS, below)),

@@ -18,7 +18,10 @@ def test_order_and_company_do_not_change_a_translation(translator):
     together = translator.translate(document)
     assert translator.translate(document[::-1])[::-1] == together
     assert [translator.translate([line])[0] for line in document] == together
-    assert translator.pipeline.searcher.beam_search().compiled.experimental_get_tracing_count() == 1
+    assert (
+        translator.pipeline.searcher.beam_search().compiled[None].experimental_get_tracing_count()
+        == 1
+    )
 
 
 def test_a_long_line_is_translated_to_its_end(translator):

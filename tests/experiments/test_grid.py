@@ -1,5 +1,7 @@
 """The search, on made-up scores."""
 
+import math
+
 import pytest
 
 from nmt_keras_ol.errors import InputError
@@ -24,13 +26,14 @@ def systems(grid, **config):
     return systems_of(validate({"GRID": grid}).experiment.grid, config)
 
 
-def searched(baseline, store, grid, bleu_of):
-    """Runs the grid to its end. `bleu_of(rule)` is a whole number, or None to diverge."""
-    task, runs = Task("t", {1: baseline}, TEXT, TEXT, TEXT, systems(grid)), 0
+def searched(baseline, store, grid, bleu_of, widenings=0):
+    """Runs the grid to its end. `bleu_of(rule)` is whole numbers by line, or None to diverge."""
+    task, runs = Task("t", {1: baseline}, TEXT, TEXT, TEXT, systems(grid), widenings), 0
     while (search := task.search(task.systems[0], store)).ready:
         for cell in {cell.key: cell for cell in search.ready}.values():
             bleu, runs = bleu_of(cell.rule), runs + 1
-            counts = {"bleu": [[bleu] * 4 + [100] * 6]}
+            lines = bleu if isinstance(bleu, list) else [bleu]
+            counts = {"bleu": [[line] * 4 + [100] * 6 for line in lines]}
             store[cell] = Result([], diverged=True) if bleu is None else Result([], counts)
     return search, runs
 
@@ -44,6 +47,41 @@ def test_a_stage_keeps_the_best_values_of_those_before(baseline, tmp_path):
     assert list(search.edges()) == ["MARGIN"]
     assert [trial.bleu is None for trial in search.along("C")] == [False, False, True]
     assert searched(baseline, Store(tmp_path), grid, None)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("peak", "widenings", "tried", "edges"),
+    [
+        (0.3, 3, [0.1, 0.3, 1], []),
+        (3, 3, [0.1, 0.3, 1, 3, 10], []),
+        (0.03, 3, [0.01, 0.03, 0.1, 0.3, 1], []),
+        (1000, 2, [0.1, 0.3, 1, 3, 10], ["ONLINE_LR"]),
+    ],
+)
+def test_a_grid_grows_by_half_decades_while_its_best_is_on_the_edge(
+    baseline, tmp_path, peak, widenings, tried, edges
+):
+    def bleu_of(rule):
+        return round(90 - 10 * abs(math.log10(rule.online_lr / peak)))
+
+    grid = {"SGD": {"ONLINE_LR": [0.1, 0.3, 1]}}
+    search, runs = searched(baseline, Store(tmp_path), grid, bleu_of, widenings)
+    assert (search.stages, runs) == ([{"ONLINE_LR": tried}], len(tried))
+    assert list(search.edges()) == edges
+
+
+def test_a_grid_that_only_diverges_grows_downward(baseline, tmp_path):
+    grid, scores = {"SGD": {"ONLINE_LR": [1, 3]}}, {0.3: 20, 0.1: 10}
+    search, _ = searched(baseline, Store(tmp_path), grid, lambda r: scores.get(r.online_lr), 3)
+    assert search.chosen.keys == {"ONLINE_LR": 0.3}
+
+
+def test_the_smallest_step_within_a_standard_error_of_the_best_is_chosen(baseline, tmp_path):
+    # Against 40 on each of 16 lines, ±10 gives a standard error of 2.5, and a steady gap none.
+    scores = {0.1: [47, 27] * 8, 0.3: [39] * 16, 1: [48, 28] * 8, 3: [40] * 16}
+    grid = {"SGD": {"ONLINE_LR": list(scores)}}
+    search, _ = searched(baseline, Store(tmp_path), grid, lambda rule: scores[rule.online_lr])
+    assert (search.best.keys, search.chosen.keys) == ({"ONLINE_LR": 3}, {"ONLINE_LR": 1})
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.network import network_of, reordered
 from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS
@@ -40,11 +40,23 @@ def test_reading_gives_the_logits_of_the_graph(kind):
 def test_steps_give_what_reading_gives(kind):
     model, source_ids, below, read = case(kind)
     network = network_of(model)
-    source, cache = network.start(source_ids, 2, below.shape[1])
+    source, cache = network.start(source_ids, 2, None)
     for time in range(7):
         output, cache = network.step(source, cache, below[:, time], time, 2)
         for stepped, whole in zip(output, read, strict=True):
             close(stepped, whole[:, time])
+
+
+def test_steps_follow_a_reordered_beam(kind):
+    model, source_ids, below, read = case(kind)
+    network, rows = network_of(model), np.arange(4)
+    source, cache = network.start(source_ids, 2, None)
+    for time in range(4):
+        output, cache = network.step(source, cache, below[rows, time], time, 2)
+        close(output.logits, read.logits.numpy()[rows, time])
+        parents = np.array([1, 0, 3, 2] if time < 2 else [1, 1, 2, 2])
+        cache = reordered(cache, functools.partial(tf.gather, indices=parents), lambda x: x)
+        rows = rows[parents]
 
 
 def test_padding_changes_nothing(kind):

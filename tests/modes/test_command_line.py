@@ -67,10 +67,10 @@ def test_a_gpu_that_tensorflow_cannot_see_gets_a_warning(tmp_path, monkeypatch, 
     write(tmp_path / "nvidia-smi", ["#!/bin/sh", "echo 'GPU 0: Card (UUID: 1)'"]).chmod(0o755)
     monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: [])
     monkeypatch.setenv("PATH", str(tmp_path))
-    devices.start_tensorflow(Terminal(verbose=True))
+    devices.start_device(Terminal(verbose=True))
     assert "Warning" not in capfd.readouterr().err  # The tests hide all GPUs on purpose.
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    devices.start_tensorflow(Terminal(verbose=True))
+    devices.start_device(Terminal(verbose=True))
     log = capfd.readouterr().err
     assert "GPU 0: Card" in log
     assert ".[cuda]" in log

@@ -20,7 +20,8 @@ def keys(checkpoint, tmp_path):
         write(corpus / f"dev.{language}", lines[:50])
         write(corpus / f"test.{language}", [f"{line} {HOSTILE}" for line in lines[50:70]])
     task = dict(DATA_ROOT_PATH=str(corpus), MODEL_PATH=str(checkpoint))
-    return dict(MODE="reproduce", TASKS=[task], GRID={"PPAS": {"C": [0.3, 1000]}}, STORE_PATH="out")
+    grid = dict(GRID={"PPAS": {"C": [0.3, 1000]}}, GRID_WIDENINGS=0)
+    return dict(MODE="reproduce", TASKS=[task], STORE_PATH="out", **grid)
 
 
 def results(folder):
@@ -38,14 +39,13 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, tr
     assert "| printers | PPAS |" in output
 
     sources, references = (read(tmp_path / "printers" / f"test.{code}") for code in ("en", "fr"))
-    frozen, learner, stored = (
-        translator.translate(sources),
-        OnlineLearner(translator, PPAS(c=0.3)),
-        [],
-    )
+    frozen, learner = translator.translate(sources), OnlineLearner(translator, PPAS(c=0.3))
+    stored, active = [], 0
     for source, reference in zip(sources, references, strict=True):
         stored += translator.translate([source])
-        learner.train_on_sample(source, reference, stored[-1])
+        active += learner.train_on_sample(source, reference, stored[-1]).active
+    ratio = sacrebleu.corpus_bleu(stored, [references]).ratio
+    assert f"| printers | PPAS | {5 * active} | {ratio:.3f} |" in read(out / "steps.md")
     for system, lines in (("Baseline", frozen), ("PPAS", stored)):
         row, bleu = results(out)[system], sacrebleu.corpus_bleu(lines, [references]).score
         assert float(row["bleu"]) == pytest.approx(bleu, abs=1e-3)

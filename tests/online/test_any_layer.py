@@ -1,5 +1,7 @@
 """A network of Keras's own layers, which uses its weights in every awkward way."""
 
+import functools
+
 import keras
 import numpy as np
 import pytest
@@ -7,13 +9,12 @@ import tensorflow as tf
 from keras import ops
 from keras.optimizers import SGD, Adadelta, Adagrad, Adam
 
+from nmt_keras_ol.backends.tensorflow.in_place_update import InPlaceUpdate
 from nmt_keras_ol.model.network import Network, Output, network_of
 from nmt_keras_ol.model.products import look_up, multiply
-from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.online.plain_update import FactoredUpdate, PlainUpdate
-from nmt_keras_ol.online.update_paths import fastest_update
+from nmt_keras_ol.online.plain_update import PlainUpdate, fastest_update
 from nmt_keras_ol.optimizers import PPAS
 from tests.support import distance, random_model
 
@@ -98,7 +99,7 @@ def test_the_plain_update_sums_repeated_rows_before_it_squares_them(objective):
 def test_the_fast_updates_equal_the_plain_one(objective, make, unoptimized_graphs):
     wanted = weights_after(PlainUpdate, objective, make())
     assert distance(wanted, [variable.numpy() for variable in objective.variables]) > 0.1
-    for path in (InPlaceUpdate, FactoredUpdate):
+    for path in (InPlaceUpdate, functools.partial(PlainUpdate, in_loop=True)):
         assert distance(weights_after(path, objective, make()), wanted) < 1e-4
 
 

@@ -8,8 +8,8 @@ import tensorflow as tf
 from keras.optimizers import SGD, Adadelta, Adagrad, Adam, RMSprop
 
 from nmt_keras_ol import OnlineLearner, Translator
+from nmt_keras_ol.backends.tensorflow.in_place_update import InPlaceUpdate
 from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.online.in_place_update import InPlaceUpdate
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
@@ -64,7 +64,7 @@ CASES = {
     "ppas-per-tensor": (True, lambda: PPAS(0.1, c=0.02, projection="per_tensor")),
     "soft-ppas": (True, lambda: SoftPPAS(c=0.1, hypothesis_weight=0.5)),
     "pas-three-steps": (False, lambda: PAS(0.01, c=0.2, k=3, margin=1.0)),
-    "par": (False, lambda: PAR(0.002, c=5.0, noise=0.1)),
+    "par": (True, lambda: PAR(0.002, c=5.0, noise=0.1)),
     "rmsprop": (False, lambda: RMSprop(0.003, epsilon=1e-4)),
 }
 

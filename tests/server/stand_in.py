@@ -46,11 +46,12 @@ class Pipeline:
         self.searches = 0
         self._labelled = {}
 
-    def compile(self, with_memory):
-        pass
+    def warm_ups(self, with_memory):
+        return []
 
     def label_weights(self, label):
-        assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
+        if label is not None:
+            assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
 
     def translate_keeping_lines(self, texts, memory):
         self.searches += 1

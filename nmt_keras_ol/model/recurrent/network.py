@@ -15,7 +15,7 @@ class RecurrentNetwork(EncoderDecoder):
         super().__init__(model)
         self.recurrent_weights = [*self.encoder.recurrent_weights, *self.decoder.recurrent_weights]
 
-    def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
         return self.decoder.prepare(*self.annotate(source_ids), width)
 
     def step(

@@ -1,6 +1,6 @@
 """Multi-head attention. Projections of the same input are one matrix, and so one product."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 from keras import ops
@@ -8,13 +8,7 @@ from keras import ops
 from nmt_keras_ol.model.layers import Projection, Shape, built
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.model.transformer.architecture import Architecture
-
-
-class KeysAndValues(NamedTuple):
-    """Each is `(sentences or rows, heads, tokens, head_size)`."""
-
-    keys: Tensor
-    values: Tensor
+from nmt_keras_ol.model.transformer.cache import KeysAndValues, Past, extended
 
 
 class MultiHead(keras.layers.Layer):
@@ -59,14 +53,15 @@ class SelfAttention(MultiHead):
         built(self.output_projection, self.inner_size)
 
     def attend(
-        self, x: Tensor, past: KeysAndValues | None, bias: Tensor, training: bool
+        self, x: Tensor, past: Past | None, bias: Tensor, training: bool
     ) -> tuple[Tensor, KeysAndValues]:
         """The output, and `past` with the tokens of `x`, which is `(rows, [tokens,] size)`."""
         queries, *own = ops.split(self.query_key_value(x), 3, axis=-1)
-        keys, values = (self._by_head(part, ops.shape(x)[0]) for part in own)
+        groups = ops.shape(x if past is None else past.seen.keys)[0]
+        keys, values = (self._by_head(part, groups) for part in own)
         if past is not None:
-            keys = ops.concatenate([past.keys, keys], axis=2)
-            values = ops.concatenate([past.values, values], axis=2)
+            keys = extended(past.seen.keys, keys, 2, past.start)
+            values = extended(past.seen.values, values, 2, past.start)
         seen = KeysAndValues(keys, values)
         return self._attend(queries, seen, bias, training)[0], seen
 

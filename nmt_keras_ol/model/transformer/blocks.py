@@ -9,7 +9,8 @@ from keras import ops
 from nmt_keras_ol.model.layers import Projection, Shape, built
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.model.transformer.architecture import Architecture
-from nmt_keras_ol.model.transformer.attention import CrossAttention, KeysAndValues, SelfAttention
+from nmt_keras_ol.model.transformer.attention import CrossAttention, SelfAttention
+from nmt_keras_ol.model.transformer.cache import KeysAndValues, Past
 
 _ACTIVATIONS = {
     "relu": ops.relu,
@@ -85,7 +86,7 @@ class Block(keras.layers.Layer):
             built(part, input_shape[-1])
 
     def attend_to_self(
-        self, x: Tensor, past: KeysAndValues | None, bias: Tensor, training: bool
+        self, x: Tensor, past: Past | None, bias: Tensor, training: bool
     ) -> tuple[Tensor, KeysAndValues]:
         norm = self.self_attention_norm
         y, seen = self.self_attention.attend(self._before(x, norm), past, bias, training)

@@ -10,17 +10,15 @@ from nmt_keras_ol.model.products import Tensor
 
 
 class TransformerNetwork(EncoderDecoder):
-    def start(self, source_ids: Tensor, width: int, max_length: Tensor) -> tuple[Any, Any]:
-        # Search copies the cache at each step, and most translations end far short of their
-        # limit. So the cache grows, and has no room for `max_length` tokens from the start.
-        cache = self.decoder.empty_cache(ops.shape(source_ids)[0] * width)
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
+        cache = self.decoder.empty_cache(ops.shape(source_ids)[0], width, capacity)
         return self.decoder.prepare(*self.annotate(source_ids)), cache
 
     def step(
         self, source: Any, cache: Any, last_ids: Tensor, time: Tensor, width: int
     ) -> tuple[Output, Any]:
         embedded = self.embed_target(last_ids)
-        vectors, attention, cache = self.decoder.decode(source, embedded, cache, time)
+        vectors, attention, cache = self.decoder.predict(source, embedded, cache, time, width)
         return Output(self.logits(vectors), vectors, attention), cache
 
     def read(
@@ -28,5 +26,5 @@ class TransformerNetwork(EncoderDecoder):
     ) -> Output:
         source = self.decoder.prepare(*self.annotate(source_ids, training))
         embedded = self.embed_target(state_below)
-        vectors, attention, _ = self.decoder.decode(source, embedded, training=training)
+        vectors, attention = self.decoder.read(source, embedded, training)
         return Output(self.logits(vectors), vectors, attention)

@@ -7,10 +7,11 @@ import keras
 from keras import ops
 
 from nmt_keras_ol.model.layers import Shape, built, register
+from nmt_keras_ol.model.network import BySentence
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.model.transformer.architecture import Architecture
-from nmt_keras_ol.model.transformer.attention import KeysAndValues
 from nmt_keras_ol.model.transformer.blocks import Block, Norm
+from nmt_keras_ol.model.transformer.cache import Cache, FixedCache, KeysAndValues, Past, extended
 from nmt_keras_ol.model.transformer.network import TransformerNetwork
 from nmt_keras_ol.model.transformer.positions import RelativePositions, sinusoids
 
@@ -98,32 +99,50 @@ class TransformerDecoder(Stack):
         by_block = tuple(block.cross_attention.prepare(annotations) for block in self.blocks)
         return Source(by_block, self._hiding_padding(real))
 
-    def empty_cache(self, rows: Tensor) -> tuple[KeysAndValues, ...]:
-        shape = rows, self.architecture.heads, 0, self.architecture.head_size
+    def empty_cache(self, sentences: Tensor, width: int, capacity: int | None) -> Cache:
+        tokens = (capacity or 0) * width
+        shape = sentences, self.architecture.heads, tokens, self.architecture.head_size
         nothing = ops.zeros(shape, self.compute_dtype)
-        return tuple(KeysAndValues(nothing, nothing) for _ in self.blocks)
+        by_block = BySentence(tuple(KeysAndValues(nothing, nothing) for _ in self.blocks))
+        kind = FixedCache if capacity else Cache
+        return kind(by_block, ops.zeros((sentences * width, tokens), "bool"))
 
-    def decode(
+    def read(self, source: Source, embedded: Tensor, training: bool) -> tuple[Tensor, Tensor]:
+        """The vectors of `embedded` `(rows, target, size)`, and their attention."""
+        positions = _count_to(ops.shape(embedded)[1])
+        offsets = positions - positions[:, None]
+        bias = self._with_positions(self._hiding(offsets > 0), offsets)
+        pasts = [None for _ in self.blocks]
+        return self._decode(source, embedded, positions, bias, pasts, training)[:2]
+
+    def predict(
+        self, source: Source, embedded: Tensor, cache: Cache, time: Tensor, width: int
+    ) -> tuple[Tensor, Tensor, Cache]:
+        """One step on `embedded` `(rows, size)`: the vectors, their attention, the next cache."""
+        start = time * width if isinstance(cache, FixedCache) else None
+        is_own = _count_to(ops.shape(embedded)[0])[:, None] % width == _count_to(width)
+        is_ancestor = extended(cache.is_ancestor, is_own, 1, start)
+        tokens = ops.shape(is_ancestor)[1]
+        hidden = ops.reshape(ops.logical_not(is_ancestor), (-1, 1, width, tokens))
+        bias = self._with_positions(self._hiding(hidden), (_count_to(tokens) // width - time)[None])
+        pasts = [Past(seen, start) for seen in cache.by_block.tensors]
+        position = ops.reshape(time, (1,))
+        vectors, attention, seen = self._decode(source, embedded, position, bias, pasts, False)
+        return vectors, attention, type(cache)(BySentence(seen), is_ancestor)
+
+    def _decode(
         self,
         source: Source,
         embedded: Tensor,
-        cache: Sequence[KeysAndValues] | None = None,
-        time: Tensor = 0,
-        training: bool = False,
+        positions: Tensor,
+        bias: Tensor,
+        pasts: Sequence[Past | None],
+        training: bool,
     ) -> tuple[Tensor, Tensor, tuple[KeysAndValues, ...]]:
-        """The vectors, their attention, and the cache with these tokens in it.
-
-        `embedded` is `(rows, target, size)`, or `(rows, size)` for the one token at `time`.
-        """
         architecture = self.architecture
-        seen = _count_to(ops.shape(embedded)[1] if cache is None else time + 1)
-        positions = seen[time:]
-        offsets = seen - positions[:, None]
-        bias = self._with_positions(self._hiding(offsets > 0), offsets)
         if architecture.zero_start:
             embedded = embedded * ops.cast(positions > 0, self.compute_dtype)[:, None]
         x = self._enter(embedded, positions, training)
-        pasts: Sequence[KeysAndValues | None] = cache or [None for _ in self.blocks]
         following, weights = [], []
         for block, past, own_source in zip(self.blocks, pasts, source.by_block, strict=True):
             x, present = block.attend_to_self(x, past, bias, training)
@@ -141,7 +160,7 @@ class TransformerDecoder(Stack):
     def call(
         self, annotations: Tensor, embedded: Tensor, real: Tensor, training: bool = False
     ) -> Tensor:
-        return self.decode(self.prepare(annotations, real), embedded, training=training)[0]
+        return self.read(self.prepare(annotations, real), embedded, training)[0]
 
 
 def _count_to(length: Tensor) -> Tensor:

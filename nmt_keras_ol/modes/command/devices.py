@@ -1,39 +1,30 @@
-"""Starting TensorFlow quietly, and saying what it runs on."""
+"""Starting the backend quietly, and saying what it runs on."""
 
 import functools
 import os
-import re
 import shutil
 import subprocess
 import sys
 
+from nmt_keras_ol.backends.starting import GPU_PACKAGES, TITLES, chosen_backend, start_backend
 from nmt_keras_ol.modes.command.terminal import Terminal
-from nmt_keras_ol.native_logs import native_logs_hidden
-
-# TensorFlow takes the several kinds of search, each traced once, for one function traced too often.
-_FALSE_ALARM = re.compile(r"BeamSearch\._search .* triggered tf\.function retracing")
 
 
 @functools.cache
-def start_tensorflow(terminal: Terminal) -> str:
-    """Import TensorFlow, log the device, and return its name."""
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    with native_logs_hidden():
-        import tensorflow as tf
-
-        gpus = tf.config.list_physical_devices("GPU")
-    tf.get_logger().addFilter(lambda record: not _FALSE_ALARM.search(record.getMessage()))
-    if gpus:
-        device = f"GPU ({tf.config.experimental.get_device_details(gpus[0]).get('device_name')})"
+def start_device(terminal: Terminal) -> str:
+    """Start the backend, log the device, and return its name."""
+    name = chosen_backend()
+    if gpu := start_backend():
+        device = f"GPU ({gpu})"
     else:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
         device = f"CPU ({cores} cores)"
         if unseen := unseen_gpu():
             terminal.warn(
-                f"this machine has a GPU ({unseen}) that TensorFlow cannot see, so the CPU is "
-                'used. Install the CUDA libraries with: pip install ".[cuda]"'
+                f"this machine has a GPU ({unseen}) that {TITLES[name]} cannot see, so the CPU is "
+                f"used. Install the CUDA libraries with: pip install {GPU_PACKAGES[name]}"
             )
-    terminal.log(f"Device: {device}")
+    terminal.log(f"Device: {device}, with {TITLES[name]}")
     return device
 
 

@@ -9,6 +9,7 @@ from rich import box
 from rich.table import Table
 
 from nmt_keras_ol import __version__
+from nmt_keras_ol.backends.starting import chosen_backend
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ _LABELS = {"bleu": "BLEU ↑", "ter": "TER ↓", "meteor": "METEOR ↑"}
 
 
 def versions() -> dict[str, str]:
-    return {"nmt-keras-ol": __version__} | {name: version(name) for name in ("keras", "tensorflow")}
+    return {"nmt-keras-ol": __version__} | {
+        name: version(name) for name in ("keras", chosen_backend())
+    }
 
 
 def write_results(path: Path, results: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.file_plan import FilePlan
 from nmt_keras_ol.modes.command.glossary_files import terms_in_files
 from nmt_keras_ol.modes.command.memory_files import MemoryFiles
@@ -67,7 +67,7 @@ class Run:
         """These checkpoints as they were saved, for a mode that will change them."""
         if not (self.files.memory_files or self.files.glossary_files) and paths in self._loaded:
             return self._loaded.pop(paths)
-        start_tensorflow(self.terminal)
+        start_device(self.terminal)
         from nmt_keras_ol.decoding.translator import Translator
 
         return Translator.load(

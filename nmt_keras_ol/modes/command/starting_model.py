@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.names import public_name
-from nmt_keras_ol.modes.command.devices import start_tensorflow
+from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
@@ -89,7 +89,7 @@ class StartingModel:
             log(model.summary())
             if model.to_convert:
                 weights = model.download(log, bool(self._settings.run.verbose))
-                start_tensorflow(self._terminal)
+                start_device(self._terminal)
                 from nmt_keras_ol.model.pretrained.fetching import store
 
                 store(model, weights, log)

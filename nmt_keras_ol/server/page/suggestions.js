@@ -1,4 +1,4 @@
-// The model's work for the open document, one request at a time, the most urgent first.
+// The model's work for the open document, the most urgent first.
 
 import { ask } from "./api.js";
 import { reporting } from "./controls.js";
@@ -6,16 +6,17 @@ import { byId, on } from "./dom.js";
 import { isLearning } from "./queue.js";
 import { activeSegment, exchange, isUntouched, path, segment, store, sync } from "./store.js";
 
-const LOOK_AHEAD = 5;
 let fresh = new Set(); // What has been asked for since the profile last learned
-let [running, isPaused, isTyping] = [null, false, false];
+const running = { urgent: null, other: null }; // One request of each kind at a time
+let isPaused = false;
 
 const keyOf = ({ number, source }) => `${number} ${source}`;
 export const isFresh = (each) => fresh.has(keyOf(each));
 
-export async function suggest(wanted, signal) {
+export async function suggest(wanted, signal, isAwaited = false) {
   const asked = fresh;
-  await exchange("suggestions", { body: { numbers: wanted.map((each) => each.number) }, signal });
+  const body = { numbers: wanted.map((each) => each.number), at_once: isAwaited };
+  await exchange("suggestions", { body, signal });
   for (const each of wanted) asked.add(keyOf(each));
 }
 
@@ -34,37 +35,44 @@ async function showEffort() {
   }
 }
 
-// Each is [key, request]. A completion would have to wait for those that only look ahead.
-function* jobs() {
+// Each is [key, request].
+function* urgentJobs() {
   const active = activeSegment();
-  const next = store.shown.indexOf(store.active) + 1;
-  const ahead = isTyping ? [] : store.shown.slice(next, next + LOOK_AHEAD).map(segment).filter(isUntouched);
-  if (active && !active.confirmed) yield* jobsFor(active);
-  yield ["effort", showEffort];
-  for (const each of ahead) yield* jobsFor(each);
+  if (active && !active.confirmed) yield [keyOf(active), () => suggest([active], undefined, true)];
 }
 
-function* jobsFor(each) {
-  yield [keyOf(each), () => suggest([each])];
-  if (each.frozen === null && isUntouched(each)) yield [`frozen ${keyOf(each)}`, () => fetchFrozen(each)];
+// Only one segment is translated ahead: a large model has no time for more before the next Enter.
+function* otherJobs() {
+  const active = activeSegment();
+  const following = store.shown.slice(store.shown.indexOf(store.active) + 1);
+  const number = following.find((each) => isUntouched(segment(each)));
+  const next = number === undefined ? null : segment(number);
+  if (next) yield [keyOf(next), () => suggest([next])];
+  if (active?.frozen === null && isUntouched(active)) yield [`frozen ${keyOf(active)}`, () => fetchFrozen(active)];
+  yield ["effort", showEffort];
 }
 
 // A suggestion waits for the confirmations before it, since it must have learned from them.
-async function work() {
-  if (running || isPaused || !store.id || isLearning()) return;
+async function takeNext(kind, jobs) {
+  if (running[kind] || isPaused || !store.id || isLearning()) return;
   const [key, request] = [...jobs()].find(([key]) => !fresh.has(key)) ?? [];
   if (!request) return;
   fresh.add(key);
-  running = reporting(request)();
-  await running;
-  running = null;
+  running[kind] = reporting(request)();
+  await running[kind];
+  running[kind] = null;
   work();
+}
+
+function work() {
+  takeNext("urgent", urgentJobs);
+  if (!running.urgent) takeNext("other", otherJobs);
 }
 
 // So that the document stays as it is, until `resume`.
 export function pause() {
   isPaused = true;
-  return running;
+  return Promise.all(Object.values(running));
 }
 
 export function resume() {
@@ -73,11 +81,7 @@ export function resume() {
 }
 
 on("opened", () => (fresh = new Set()));
-on("typing", () => (isTyping = true));
-on("activated", () => {
-  isTyping = false;
-  work();
-});
+on("activated", work);
 on("learned", () => {
   fresh = new Set();
   work();

@@ -31,7 +31,7 @@ def row_clocks(
     clocks = [variable for variable in optimizer.variables if variable.name.endswith(_ROW_CLOCK)]
     now = keras.initializers.Constant(int(optimizer.iterations.numpy()))
     return clocks or [
-        optimizer.add_variable(table.shape[:1], now, "int64", name=_slot_name(table, _ROW_CLOCK))
+        optimizer.add_variable(table.shape[:1], now, "int", name=_slot_name(table, _ROW_CLOCK))
         for table in tables
     ]
 

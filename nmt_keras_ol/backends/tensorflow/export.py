@@ -2,12 +2,13 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, UNK
@@ -15,7 +16,9 @@ from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, UNK
 EXPORT_FORMAT = 1
 
 
-def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> None:
+def export_saved_model(
+    model: keras.Model, search: Callable[[tf.Tensor], Any], folder: Path
+) -> None:
     """Write `translate`, from ids to ids, with the tokenizers in `assets.extra`."""
     if folder.exists():
         raise InputError(f"{folder} exists and is left as it is: export to a new folder")
@@ -25,7 +28,7 @@ def export_saved_model(model: keras.Model, search: BeamSearch, folder: Path) -> 
         length = tf.math.count_nonzero(source_ids != PAD, axis=1, dtype=tf.int32)
         ending = tf.one_hot(length, tf.shape(source_ids)[1] + 1, EOS, PAD)
         source_text = tf.pad(source_ids, [[0, 0], [0, 1]]) + ending
-        found = search.compiled(source_text, tf.constant(1), tf.constant(0), ())
+        found = search(source_text)
         ids = found.ids[:, 0]
         return {
             "ids": tf.where(ids < 0, UNK, ids),

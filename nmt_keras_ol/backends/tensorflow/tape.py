@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.gradients.factors import Gradient, Outer, Rows, Whole, total
-from nmt_keras_ol.gradients.loop import deferring_scan
-from nmt_keras_ol.gradients.matmul import Constants, as_matrix
+from nmt_keras_ol.backends.tensorflow.factors import Gradient, Outer, Rows, Whole, total
+from nmt_keras_ol.backends.tensorflow.loop import deferring_scan
+from nmt_keras_ol.backends.tensorflow.matmul import Constants, as_matrix
 from nmt_keras_ol.model.products import Products, State, Step
 
 

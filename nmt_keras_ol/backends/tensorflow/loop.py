@@ -12,7 +12,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.gradients.matmul import Constants, blended
+from nmt_keras_ol.backends.tensorflow.matmul import Constants, blended
 from nmt_keras_ol.model.products import Products, State, Step
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from nmt_keras_ol.gradients.matmul import QuickProducts
+from nmt_keras_ol.backends.tensorflow.matmul import QuickProducts
 
 
 @pytest.mark.parametrize("transposed", [False, True])

@@ -12,8 +12,8 @@ import keras
 import tensorflow as tf
 from tensorflow import raw_ops
 
-from nmt_keras_ol.gradients.factors import Gradient, Rows, Whole
-from nmt_keras_ol.gradients.slots import find_slots, row_clocks
+from nmt_keras_ol.backends.tensorflow.factors import Gradient, Rows, Whole
+from nmt_keras_ol.optimizers.slots import find_slots, row_clocks
 
 Optimizer: TypeAlias = keras.optimizers.Optimizer
 Slots: TypeAlias = Sequence[keras.Variable]

@@ -4,8 +4,8 @@ import pytest
 import tensorflow as tf
 
 from nmt_keras_ol import Translator
+from nmt_keras_ol.backends.tensorflow.tape import FactorTape
 from nmt_keras_ol.decoding.scoring import log_probabilities
-from nmt_keras_ol.gradients.tape import FactorTape
 from tests.support import SOURCES, TARGETS, VARIANTS, random_model
 
 

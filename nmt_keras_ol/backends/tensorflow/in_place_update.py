@@ -9,14 +9,14 @@ from collections.abc import Sequence
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.gradients import in_place
-from nmt_keras_ol.gradients.factors import Gradient
-from nmt_keras_ol.gradients.tape import FactorTape
-from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.optimizers import PAS, PPAS, SoftPPAS
+from nmt_keras_ol.backends.interface import SampleLoss
+from nmt_keras_ol.backends.tensorflow import in_place
+from nmt_keras_ol.backends.tensorflow.factors import Gradient, Whole
+from nmt_keras_ol.backends.tensorflow.tape import FactorTape
+from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.optimizers.base import SampleOutcome
 
-_PA_RULES = (PAS, PPAS, SoftPPAS)
+_PA_RULES = (PAS, PPAS, PAR, SoftPPAS)
 _OPTIONS_LEFT_TO_KERAS = (
     "amsgrad",
     "clipnorm",
@@ -29,13 +29,13 @@ _OPTIONS_LEFT_TO_KERAS = (
 
 
 class InPlaceUpdate:
-    def __init__(self, objective: Objective, optimizer: keras.optimizers.Optimizer) -> None:
+    def __init__(self, objective: SampleLoss, optimizer: keras.optimizers.Optimizer) -> None:
         self._objective = objective
         self._optimizer = optimizer
         self._steps = in_place.steps_of(optimizer, objective.variables, objective.tables) or []
 
     @staticmethod
-    def suits(objective: Objective, optimizer: keras.optimizers.Optimizer) -> bool:
+    def suits(objective: SampleLoss, optimizer: keras.optimizers.Optimizer) -> bool:
         if type(optimizer) in _PA_RULES:  # Not a subclass, which may have changed the rule.
             is_known = optimizer.k == 1
         else:
@@ -49,7 +49,9 @@ class InPlaceUpdate:
         )
 
     def __call__(self, *sample: tf.Tensor) -> SampleOutcome:
-        loss, tape = self._objective.record(*sample)
+        tape = FactorTape()
+        with tape.recording():
+            loss = self._objective.loss(*sample)
         if not isinstance(self._optimizer, _PA_RULES):
             finite = self._step(loss, tape)
             self._optimizer.iterations.assign_add(tf.cast(finite, tf.int64))
@@ -78,14 +80,19 @@ class InPlaceUpdate:
             rates = tf.unstack(_first_step_rates(optimizer, norms))
             for weight, gradient, rate in zip(weights, gradients, rates, strict=True):
                 in_place.descend(weight, gradient, rate)
+                if isinstance(optimizer, PAR) and optimizer.noise:
+                    noise = Whole(optimizer.standard_noise(weight))
+                    in_place.descend(weight, noise, rate * (optimizer.c * optimizer.noise))
         else:
             for step, gradient in zip(self._steps, gradients, strict=True):
                 step(gradient)
 
 
-def _first_step_rates(rule: PAS | PPAS, norms: tf.Tensor) -> tf.Tensor:
+def _first_step_rates(rule: PAS | PPAS | PAR, norms: tf.Tensor) -> tf.Tensor:
     """At θ = θt, each weight moves against its gradient at this rate."""
     rates = tf.cast(rule.learning_rate, tf.float32) * tf.ones_like(norms)
+    if isinstance(rule, PAR):
+        return rates
     if isinstance(rule, PAS):
         return rates * rule.c
     lengths = rates * (norms if rule.projection == "per_tensor" else tf.norm(norms))

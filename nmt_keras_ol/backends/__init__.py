@@ -1,0 +1,1 @@
+"""All that differs between TensorFlow and JAX: compiling, gradients, and fast paths."""

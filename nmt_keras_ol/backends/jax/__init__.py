@@ -1,0 +1,1 @@
+"""JAX: functions are made pure, and compiled for a few fixed shapes."""

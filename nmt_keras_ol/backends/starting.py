@@ -1,0 +1,48 @@
+"""Choosing a backend and starting it quietly. Importing this module starts none."""
+
+import importlib.util
+import os
+import re
+
+from nmt_keras_ol.backends.native_logs import native_logs_hidden
+from nmt_keras_ol.errors import InputError
+
+TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
+GPU_PACKAGES = {"tensorflow": '".[cuda]"', "jax": '"jax[cuda12]"'}
+# TensorFlow takes the several kinds of search, each traced once, for one function traced too often.
+_FALSE_ALARM = re.compile(r"triggered tf\.function retracing")
+
+
+def chosen_backend() -> str:
+    """TensorFlow, unless KERAS_BACKEND names JAX or only JAX is installed."""
+    wants_jax = os.environ.get("KERAS_BACKEND") == "jax"
+    if not wants_jax and importlib.util.find_spec("tensorflow"):
+        return "tensorflow"
+    if not importlib.util.find_spec("jax"):
+        cause = "KERAS_BACKEND=jax" if wants_jax else "Without TensorFlow, the program"
+        raise InputError(f'{cause} needs JAX: pip install ".[jax]"')
+    return "jax"
+
+
+def start_backend() -> str | None:
+    """Import it, and return the name of the first GPU that it sees."""
+    os.environ["KERAS_BACKEND"] = name = chosen_backend()
+    with native_logs_hidden():
+        return _start_jax() if name == "jax" else _start_device()
+
+
+def _start_jax() -> str | None:
+    import jax
+
+    device = jax.devices()[0]
+    return None if device.platform == "cpu" else str(device.device_kind)
+
+
+def _start_device() -> str | None:
+    import tensorflow as tf
+
+    tf.get_logger().addFilter(lambda record: not _FALSE_ALARM.search(record.getMessage()))
+    gpus = tf.config.list_physical_devices("GPU")
+    return (
+        str(tf.config.experimental.get_device_details(gpus[0]).get("device_name")) if gpus else None
+    )

@@ -1,0 +1,1 @@
+"""TensorFlow: one graph for all shapes, factored gradients, and updates in place."""

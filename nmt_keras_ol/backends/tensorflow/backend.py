@@ -1,0 +1,97 @@
+"""The `Backend` interface, in TensorFlow."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from nmt_keras_ol.backends.interface import Backend, Devices, SampleLoss, Spec, Variables
+from nmt_keras_ol.backends.tensorflow.distribution import choose_devices
+from nmt_keras_ol.backends.tensorflow.export import export_saved_model
+from nmt_keras_ol.backends.tensorflow.in_place_update import InPlaceUpdate
+from nmt_keras_ol.backends.tensorflow.kept_graphs import GraphFolder
+from nmt_keras_ol.backends.tensorflow.matmul import QuickProducts
+from nmt_keras_ol.backends.tensorflow.tape import FactorTape
+from nmt_keras_ol.optimizers.base import dense
+
+
+class TensorFlowBackend(Backend):
+    def __init__(self) -> None:
+        self._graphs: dict[Any, GraphFolder] = {}  # By their model's first variable
+
+    def compile(
+        self,
+        function: Callable[..., Any],
+        signature: Sequence[Any] | None = None,
+        reads: Variables = (),
+        writes: Variables = (),
+        name: str | None = None,
+    ) -> Callable[..., Any]:
+        specs = signature and tf.nest.map_structure(_tensor_spec, tuple(signature))
+        if name and specs and reads and (graphs := self._graphs.get(reads[0].value.ref())):
+            return graphs.function(name, function, specs, [*reads, *writes])
+        return tf.function(function, input_signature=specs, autograph=False)
+
+    def traced_once(self, function: Callable[..., Any], reads: Variables) -> Callable[..., Any]:
+        return tf.function(function, autograph=False)
+
+    def keep_graphs(self, model: keras.Model, folder: Path, warn: Callable[[str], None]) -> None:
+        self._graphs[model.variables[0].value.ref()] = GraphFolder(folder, warn)
+
+    def quick_products(self, is_recurrent: bool) -> AbstractContextManager[None]:
+        return QuickProducts(batched=not is_recurrent).in_use()
+
+    def take(self, x: Any, indices: Any, axis: int = 0, batch_dims: int = 0) -> tf.Tensor:
+        return tf.gather(x, indices, axis=axis, batch_dims=batch_dims)
+
+    def repeat_while(self, condition: Any, body: Any, start: tuple[Any, ...]) -> tuple[Any, ...]:
+        shapes = tf.nest.map_structure(
+            lambda tensor: tf.TensorShape([size or None for size in tensor.shape]), start
+        )
+        return tuple(tf.while_loop(condition, body, start, shape_invariants=shapes))
+
+    def only_if(self, condition: Any, change: Callable[[], Any], variables: Variables) -> None:
+        tf.cond(condition, change, lambda: None)
+
+    def differentiate(
+        self,
+        loss: Callable[[], tf.Tensor],
+        weights: Variables,
+        variables: Variables,
+        in_loop: bool = False,
+        mixed_precision: bool = False,
+    ) -> tuple[tf.Tensor, list[tf.Tensor | None]]:
+        if in_loop or mixed_precision:
+            factors = FactorTape(mixed_precision)
+            with factors.recording():
+                value = loss()
+            return value, [gradient.dense() for gradient in factors.gradients(value, weights)]
+        with tf.GradientTape() as tape:
+            value = loss()
+        pairs = zip(tape.gradient(value, list(weights)), weights, strict=True)
+        return value, [None if gradient is None else dense(gradient, w) for gradient, w in pairs]
+
+    def own_update(
+        self, objective: SampleLoss, optimizer: keras.optimizers.Optimizer
+    ) -> InPlaceUpdate | None:
+        suits = InPlaceUpdate.suits(objective, optimizer)
+        return InPlaceUpdate(objective, optimizer) if suits else None
+
+    def hold(self, variable: keras.Variable) -> tf.Tensor:
+        return variable.value.read_value()
+
+    def restore(self, variable: keras.Variable, value: Any) -> None:
+        variable.value.assign(value, read_value=False)
+
+    def devices(self, gpus: int) -> Devices:
+        return choose_devices(gpus)
+
+    def export(self, model: keras.Model, search: Callable[[Any], Any], folder: Path) -> None:
+        export_saved_model(model, search, folder)
+
+
+def _tensor_spec(spec: Spec) -> tf.TensorSpec:
+    return tf.TensorSpec([n if isinstance(n, int) else None for n in spec.shape], spec.dtype)

@@ -1,0 +1,39 @@
+"""Letting a long translation give way to other work, between a few sentences and the next."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_TOKENS_BETWEEN_PAUSES = 128
+_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+
+
+@contextmanager
+def pausing_with(action: Callable[[], None] | None) -> Iterator[None]:
+    """`action` may use the model, but must leave its weights as it found them."""
+    token = _pause.set(action)
+    try:
+        yield
+    finally:
+        _pause.reset(token)
+
+
+def pause() -> None:
+    if action := _pause.get():
+        with pausing_with(None):
+            action()
+
+
+def between_pauses(sentences: Iterable[str], tokens: Callable[[str], int]) -> Iterator[list[str]]:
+    """All at once, if nobody can be waiting."""
+    if not _pause.get():
+        yield list(sentences)
+        return
+    group: list[str] = []
+    for length, sentence in sorted((tokens(sentence), sentence) for sentence in sentences):
+        if group and (len(group) + 1) * length > _TOKENS_BETWEEN_PAUSES:
+            yield group
+            group = []
+            pause()
+        group.append(sentence)
+    yield group

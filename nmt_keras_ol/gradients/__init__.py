@@ -1,1 +1,0 @@
-"""Fast paths for TensorFlow: quick products, factored gradients and in-place updates."""

@@ -1,0 +1,80 @@
+"""Translations that were made ahead, and whether the post-edits since then bear on them."""
+
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Iterable
+
+from rapidfuzz import fuzz
+
+from nmt_keras_ol.memory.post_edits import source_key
+from nmt_keras_ol.server.journal import Journal
+from nmt_keras_ol.server.records import Record
+from nmt_keras_ol.terms.words import is_function_word, key_of
+from nmt_keras_ol.text.copying.substitution import Languages, shape
+
+_MOST_DRAFTS = 512
+_MOST_MISSED = 2  # Post-edits that a draft may lack
+_CLOSE_SOURCE = 75  # Of 100
+_STEM_LETTERS = 5
+
+
+class Drafts:
+    """Any thread may use it."""
+
+    def __init__(self, journal: Journal, languages: Languages) -> None:
+        self._journal = journal
+        self._languages = languages
+        self._lock = threading.Lock()
+        self._drafts: OrderedDict[tuple[str, str], tuple[str, int]] = OrderedDict()
+
+    def keep(self, profile: str, source: str, text: str, next_id: int) -> None:
+        """`next_id` is that of the first row of the journal that `text` does not draw on."""
+        with self._lock:
+            self._drafts[profile, source] = text, next_id
+            self._drafts.move_to_end((profile, source))
+            if len(self._drafts) > _MOST_DRAFTS:
+                self._drafts.popitem(last=False)
+
+    def forget(self, profile: str) -> None:
+        with self._lock:
+            for key in [key for key in self._drafts if key[0] == profile]:
+                del self._drafts[key]
+
+    def good_for(self, profile: str, source: str) -> str | None:
+        with self._lock:
+            if (profile, source) not in self._drafts:
+                return None
+            text, next_id = self._drafts[profile, source]
+        missed = self._journal.between(profile, next_id, count=_MOST_MISSED + 1)
+        is_outdated = len(missed) > _MOST_MISSED or any(
+            bears_on(record, source, text, self._languages) for record in missed
+        )
+        return None if is_outdated else text
+
+
+def bears_on(record: Record, source: str, draft: str, languages: Languages) -> bool:
+    """Whether the draft may need a correction that this row of the journal has already made."""
+    if not record.trains or record.shown is None:  # A term or an import, or nothing to compare with
+        return True
+    mine, its = source_key(source).lower(), source_key(record.source).lower()
+    if shape(mine) == shape(its):
+        return True
+    if record.shown == record.target:
+        return False
+    if fuzz.ratio(mine, its) >= _CLOSE_SOURCE:
+        return True
+    source_language, target_language = languages
+    # A word that was only moved is no correction of that word.
+    rejected = Counter(key_of(record.shown)) - Counter(key_of(record.target))
+    return bool(
+        _stems(key_of(mine), source_language) & _stems(key_of(its), source_language)
+        and _stems(rejected, target_language) & _stems(key_of(draft), target_language)
+    )
+
+
+def _stems(words: Iterable[str], language: str) -> set[str]:
+    return {
+        word[:_STEM_LETTERS].removesuffix("s")
+        for word in words
+        if any(map(str.isalpha, word)) and not is_function_word(word, language)
+    }
