@@ -117,10 +117,10 @@ class BeamSearch:
             time: Tensor, sentences: _Sentences, beams: _Beams, cache: Any, results: Finished
         ) -> tuple[Any, ...]:
             """Search until the batch can shrink, then drop the sentences that are done."""
-            time, beams, cache = advance_while(_fills_its_batch, time, sentences, beams, cache)
+            time, beams, cache = advance_while(self._fills_its_batch, time, sentences, beams, cache)
             pairs, places = zip(results, beams.finished, strict=True), sentences.index[:, None]
             results = Finished(*(ops.scatter_update(old, places, new) for old, new in pairs))
-            remaining = ops.argsort(ops.cast(beams.done, "int32"))[: _slots_needed(beams.done)]
+            remaining = ops.argsort(ops.cast(beams.done, "int32"))[: self._slots_needed(beams.done)]
             rows = self._rows(remaining, _count_to(self._width))
             cache = reordered(cache, partial(_take, rows), partial(_take, remaining))
             return (
@@ -221,19 +221,17 @@ class BeamSearch:
         order = ops.top_k(both.scores, self._width)[1]
         return Finished(*(backend.take(part, order, 1, 1) for part in both))
 
+    def _slots_needed(self, done: Tensor) -> Tensor:
+        """The live sentences, rounded up to one of a few batch sizes. Done ones fill the rest."""
+        live, step = ops.sum(~done), SHAPE_STEP if self._network.is_recurrent else 2
+        return ops.where(live <= 2, live, live + -live % step)
+
+    def _fills_its_batch(self, done: Tensor) -> Tensor:
+        return self._slots_needed(done) >= ops.shape(done)[0]
+
     def _rows(self, sentences: Tensor, slots: Tensor) -> Tensor:
         """Where the network's cache keeps these slots of these sentences."""
         return ops.ravel(sentences[:, None] * self._width + slots)
-
-
-def _slots_needed(done: Tensor) -> Tensor:
-    """The live sentences, rounded up to one of a few batch sizes. Done ones idle in the rest."""
-    live = ops.sum(~done)
-    return ops.where(live <= 2, live, live + -live % SHAPE_STEP)
-
-
-def _fills_its_batch(done: Tensor) -> Tensor:
-    return _slots_needed(done) >= ops.shape(done)[0]
 
 
 def _take(indices: Tensor, x: Tensor) -> Tensor:

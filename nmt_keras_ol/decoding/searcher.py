@@ -19,7 +19,7 @@ from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.copying.model_view import ModelView
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
-_SEARCH_ROWS = 384  # Hypotheses searched side by side.
+_RECURRENT_ROWS, _TRANSFORMER_ROWS = 384, 192  # Hypotheses searched side by side.
 
 
 class Searcher:
@@ -40,7 +40,8 @@ class Searcher:
         ids = {source: self._codec.encode_source(source) for source in sources}
         # This order wastes little on padding, and does not depend on the document's order.
         ordered = sorted(ids, key=lambda source: (len(ids[source]), source))
-        size, hypotheses = max(1, _SEARCH_ROWS // self._settings.beam_size), {}
+        rows = _RECURRENT_ROWS if self._network.is_recurrent else _TRANSFORMER_ROWS
+        size, hypotheses = max(1, rows // self._settings.beam_size), {}
         for start in range(0, len(ordered), size):
             batch = ordered[start : start + size]
             store = self._datastore(batch, memory)
