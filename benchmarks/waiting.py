@@ -117,7 +117,7 @@ def others(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
 def start(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
     for main in filter(None, [options.before, MAIN]):
         with tempfile.TemporaryDirectory() as store:
-            for which in ("first", "second", "third"):
+            for which in ("first", "second"):
                 started = time.monotonic()
                 with closing(Server([*keys, f"STORE_PATH={store}"], main)) as server:
                     server.translate("default", pairs[1][0])

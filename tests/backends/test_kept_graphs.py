@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.backends.tensorflow.backend import TensorFlowBackend
@@ -15,9 +16,13 @@ def start(folder, log):
     kernel, bias = model.variables
     kernel.assign([[2.0]])
 
+    def count(n):
+        bias.assign_add([1.0])
+        return [n + 1]
+
     def count_and_scale(x):
         log.append("traced")
-        bias.assign_add([1.0])
+        tf.cond(tf.size(x) > 0, lambda: tf.while_loop(lambda n: n < 1, count, [0]), lambda: [0])
         return x * kernel[0, 0], x
 
     backend.keep_graphs(model, folder, log.append)

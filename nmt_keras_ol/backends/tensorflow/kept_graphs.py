@@ -1,7 +1,9 @@
 """Traced graphs on disk, so that a later start need not trace them. They hold no weights."""
 
 import functools
+import itertools
 import json
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -45,10 +47,12 @@ class GraphFolder:
     def _stored(self, path: Path, specs: tuple[Any, ...], handles: list[tf.Tensor]) -> Any:
         if not path.exists():
             return None
+            return None
         try:
             return _read(path, specs, handles)
         except Exception as error:  # A damaged archive or graph raises errors of many kinds.
             self._warn(f"cannot read {path} ({type(error).__name__}), so it is made anew")
+            return None
             return None
 
 
@@ -76,13 +80,16 @@ def _read(path: Path, specs: tuple[Any, ...], handles: list[tf.Tensor]) -> Calla
         if header["format_version"] != GRAPH_FORMAT:
             raise ValueError("another format")
         graph = tf.compat.v1.GraphDef.FromString(archive.read("graph.pb"))
+    _rename_functions(graph)
+    # Only an import outside any graph makes the bodies of the loops known to the runtime.
+    tf.graph_util.import_graph_def(tf.compat.v1.GraphDef(library=graph.library))
 
     def imported(*arguments: Any) -> Any:
         inputs = [*tf.nest.flatten(arguments), *(handles[place] for place in header["variables"])]
         outputs = header["outputs"]
         found = tf.graph_util.import_graph_def(
             graph,
-            dict(zip(header["inputs"], map(tf.identity, inputs), strict=True)),
+            dict(zip(header["inputs"], map(tf.convert_to_tensor, inputs), strict=True)),
             [*outputs, *header["effects"]],
         )
         with tf.control_dependencies(found[len(outputs) :]):
@@ -92,3 +99,14 @@ def _read(path: Path, specs: tuple[Any, ...], handles: list[tf.Tensor]) -> Calla
     compiled = tf.function(imported, input_signature=specs, autograph=False)
     compiled.get_concrete_function()
     return compiled
+
+
+def _rename_functions(graph: Any) -> None:
+    """They were numbered by the process that traced them, and this one counts for itself."""
+    suffix, functions = f"_{uuid.uuid4().hex}", graph.library.function
+    for function in functions:
+        function.signature.name += suffix
+    for node in itertools.chain(graph.node, *(function.node_def for function in functions)):
+        for value in node.attr.values():
+            for called in [value.func] if value.HasField("func") else value.list.func:
+                called.name += suffix
