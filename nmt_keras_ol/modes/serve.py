@@ -1,6 +1,7 @@
 """MODE=serve."""
 
 import functools
+import gc
 import importlib.util
 import ipaddress
 import socket
@@ -55,6 +56,7 @@ class Serve:
         with self._resources:
             pairs = self._pairs()
             app = make_app(pairs, self._settings, terminal.log, terminal.warn)
+            gc.freeze()  # A full collection stops every request, and would visit all of Keras.
             self._socket.listen()
             host, port = self._socket.getsockname()[:2]
             address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"

@@ -47,6 +47,7 @@ class Profiles:
         self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
         self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
         self._loading: dict[str, tuple[Memory, int]] = {}  # With the id of its next row
+        self._is_untouched = True  # No profile's weights have been in the model yet.
         self._fits_two = idle_bytes > 0
         self._in_model: Profile | None = None
         self._writer = SnapshotWriter()
@@ -156,9 +157,11 @@ class Profiles:
         if not self._model.variables:
             return Point(), []
         self._writer.wait()
+        is_base, self._is_untouched = self._is_untouched and not records, False
         if point := self._snapshots(name).restore(self._model.variables, records):
             return point, records[point.updates :]
-        self._model.reset()
+        if not is_base:
+            self._model.reset()
         return Point(), records
 
     def _admit(self, profile: Profile) -> Profile:

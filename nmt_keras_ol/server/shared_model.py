@@ -94,7 +94,7 @@ def _assign(variables: Sequence[keras.Variable], values: Sequence[Any]) -> None:
 
 def _compact_value(variable: keras.Variable) -> Any:
     """An optimizer's slots start as one number, repeated, which then takes no room."""
-    value = np.asarray(variable.numpy())
-    if value.size and value.min() == value.max():
-        return np.broadcast_to(value.min(), value.shape)
+    value = np.asarray(backend.hold(variable))
+    if value.size and (value == value.flat[0]).all():
+        return np.broadcast_to(value.flat[0], value.shape)
     return value
