@@ -47,6 +47,7 @@ def segments(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None
                 lambda: exchange("suggestions", numbers=[number + 1]),
                 lambda: server.ask("GET", f"{path}/{number}/frozen"),
                 lambda: server.ask("GET", f"{path}/effort"),
+                lambda: exchange("suggestions", numbers=[min(number + 5, len(pairs) - 1)]),
             ):
                 if active == number:
                     request()

@@ -10,6 +10,8 @@ import os
 import platform
 from typing import TYPE_CHECKING, Any
 
+import wrapt
+
 from nmt_keras_ol.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,6 +40,9 @@ __all__ = [
 # TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.
 if platform.machine().lower() in ("x86_64", "amd64"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+# So that `keras.saving.load_model` knows the layers, whichever package is imported first.
+wrapt.register_post_import_hook(lambda _: importlib.import_module(f"{__name__}.model"), "keras")
 
 _HOMES = {
     "Alignment": "decoding.alignment",

@@ -47,7 +47,7 @@ def _corpus(number: str, task: Findings) -> Table:
         f"{len(task.task.development)} development lines, and the tests {len(task.task.test)}."
     )
     columns = ["Split", "Language", "Sentences", "Vocabulary", "Running words"]
-    title = f"The {'synthetic ' * task.is_synthetic}corpus {task.name}"
+    title = f"The {'synthetic corpus' if task.is_synthetic else 'corpus'} {task.name}"
     return _table(number, title, columns, rows, 2, note)
 
 
@@ -128,7 +128,8 @@ def _result_row(record: Mapping[str, Any]) -> list[str]:
         if key not in record:
             return DIVERGED if record[DIVERGED] and key in METRICS else ""
         value, low, high = (format(record[key + end], style) for end in ("", "_low", "_high"))
-        return f"{value}{'*' * (record.get(f'{key}_p', 1) < SIGNIFICANT)} [{low}, {high}]"
+        mark = "*" if record.get(f"{key}_p", 1) < SIGNIFICANT else ""
+        return f"{value}{mark} [{low}, {high}]"
 
     time = f"{record['update_ms']:.0f}" if "update_ms" in record else ""
     return [

@@ -35,7 +35,7 @@ class TaskPlan:
             raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
         if run.files.glossary_files:
             raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
-        folder = run.corpus_folder
+        folder = run.prepare_corpus()
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID
         self._systems = systems_of(grid, self._parameters, run.start.defaults)

@@ -30,7 +30,9 @@ class Train:
         self._run = run
         settings = run.settings
         self._start = self._checked_start() if run.given_models else None
-        splits = [run.split("train"), *[run.split("val")] * settings.training.train_on_trainval]
+        splits = [run.split("train")]
+        if settings.training.train_on_trainval:
+            splits.append(run.split("val"))
         self._corpus = ParallelCorpus(splits, run.reader)
         self._development = run.read(*run.split("val"))
         self._scoring = run.scoring

@@ -36,14 +36,15 @@ def test_other_files_are_refused_by_name(checkpoint, tmp_path):
             Translator.load(tmp_path / name)
 
 
-def test_the_jax_backend_loads_it_and_scores_the_same(tmp_path):
+def test_plain_keras_on_jax_loads_it_after_a_plain_import_and_scores_the_same(tmp_path):
     names = ("conditional-tied", "gru-dot-words", "t5")
     translators = {tmp_path / f"{name}.keras": Translator(random_model(name)) for name in names}
     for path, translator in translators.items():
         translator.save(path)
     program = (
-        "import json, sys, keras, nmt_keras_ol; assert keras.backend.backend() == 'jax'\n"
-        "loaded = map(nmt_keras_ol.Translator.load, sys.argv[1:])\n"
+        "import json, sys, nmt_keras_ol, keras; assert keras.backend.backend() == 'jax'\n"
+        "models = [keras.saving.load_model(path) for path in sys.argv[1:]]\n"
+        "loaded = map(nmt_keras_ol.Translator, models)\n"
         f"print(json.dumps([each.score({SOURCES!a}, {TARGETS!a}) for each in loaded]))"
     )
     process = run_python(program, *translators, KERAS_BACKEND="jax", JAX_PLATFORMS="cpu")

@@ -47,6 +47,7 @@ class Run:
         self.translations: Path | None = None
         self.is_synthetic = False
         self.is_chief = True  # Of the workers of a training, only one writes files and goes on.
+        self._corpus_folder: Path | None = None
         self._loaded: dict[tuple[Path, ...], Translator] = {}
         vocabulary = settings.vocabulary
         inputs = [files.source_file, files.reference_file, files.post_edit_file]
@@ -125,14 +126,21 @@ class Run:
         is_plain = self.files.apply_detokenization or method in ("sentencepiece", "pretrained")
         return None if is_plain else splitter(method, self.languages[1])
 
-    @functools.cached_property
-    def corpus_folder(self) -> Path:
-        if folder := self.files.data_root_path:
-            if not folder.is_dir():
-                raise InputError(f"DATA_ROOT_PATH={folder}: there is no such folder")
-            for stem in self.files.text_files.values():
-                self._plan.note_reading(*self.reader.files_named(folder, stem))
-            return folder
+    def prepare_corpus(self) -> Path:
+        """Its folder. With no DATA_ROOT_PATH, the first call writes the synthetic sample."""
+        if self._corpus_folder is None:
+            folder = self.files.data_root_path
+            self._corpus_folder = self._checked_corpus(folder) if folder else self._write_sample()
+        return self._corpus_folder
+
+    def _checked_corpus(self, folder: Path) -> Path:
+        if not folder.is_dir():
+            raise InputError(f"DATA_ROOT_PATH={folder}: there is no such folder")
+        for stem in self.files.text_files.values():
+            self._plan.note_reading(*self.reader.files_named(folder, stem))
+        return folder
+
+    def _write_sample(self) -> Path:
         if self.languages != ("en", "fr"):
             raise InputError(
                 f"There is no text for {'-'.join(self.languages)}: set DATA_ROOT_PATH or "
@@ -146,7 +154,7 @@ class Run:
 
     def split(self, split: Split) -> tuple[Path, Path]:
         """The source and the target file of one split."""
-        return self.reader.files_named(self.corpus_folder, self.files.text_files[split])
+        return self.reader.files_named(self.prepare_corpus(), self.files.text_files[split])
 
     def source_file(self) -> Path:
         path = self.files.source_file or self.split(self.files.eval_on_sets[0])[0]

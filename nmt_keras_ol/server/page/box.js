@@ -100,6 +100,7 @@ box.oninput = ({ inputType, data, isComposing }) => {
   shown.text = box.value.toWellFormed();
   type(new Map([[store.active, shown.text]]), { run: isKey ? inputType : null, selection: selectionBefore });
   if (data === " ") endRun();
+  emit("typing");
   if (!isComposing) completion.typed();
 };
 box.addEventListener("compositionend", () => completion.typed());

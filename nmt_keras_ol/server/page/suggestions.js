@@ -6,9 +6,10 @@ import { byId, on } from "./dom.js";
 import { isLearning } from "./queue.js";
 import { activeSegment, exchange, isUntouched, path, segment, store, sync } from "./store.js";
 
+const LOOK_AHEAD = 5;
 let fresh = new Set(); // What has been asked for since the profile last learned
 const running = { urgent: null, other: null }; // One request of each kind at a time
-let isPaused = false;
+let [isPaused, isTyping] = [false, false];
 
 const keyOf = ({ number, source }) => `${number} ${source}`;
 export const isFresh = (each) => fresh.has(keyOf(each));
@@ -41,7 +42,8 @@ function* urgentJobs() {
   if (active && !active.confirmed) yield [keyOf(active), () => suggest([active], undefined, true)];
 }
 
-// Only one segment is translated ahead: a large model has no time for more before the next Enter.
+// Only the next segment is kept up to date: a large model has no time for more before the next Enter.
+// Later ones are translated once, and not while a completion would have to wait for them.
 function* otherJobs() {
   const active = activeSegment();
   const following = store.shown.slice(store.shown.indexOf(store.active) + 1);
@@ -50,6 +52,9 @@ function* otherJobs() {
   if (next) yield [keyOf(next), () => suggest([next])];
   if (active?.frozen === null && isUntouched(active)) yield [`frozen ${keyOf(active)}`, () => fetchFrozen(active)];
   yield ["effort", showEffort];
+  for (const each of isTyping ? [] : following.slice(0, LOOK_AHEAD).map(segment)) {
+    if (isUntouched(each) && each.suggestion === null) yield [keyOf(each), () => suggest([each])];
+  }
 }
 
 // A suggestion waits for the confirmations before it, since it must have learned from them.
@@ -81,7 +86,11 @@ export function resume() {
 }
 
 on("opened", () => (fresh = new Set()));
-on("activated", work);
+on("typing", () => (isTyping = true));
+on("activated", () => {
+  isTyping = false;
+  work();
+});
 on("learned", () => {
   fresh = new Set();
   work();

@@ -39,7 +39,7 @@ def is_sound(tokens: Sequence[Token], source: Sequence[Token]) -> bool:
 
 def mended(tokens: Sequence[Token], source: Sequence[Token]) -> list[Token]:
     """The translation's words, with the source's tags as far along as they are in the source."""
-    text = "".join(t if isinstance(t, str) else " " * _parts_words(t) for t in tokens)
+    text = "".join(t if isinstance(t, str) else _space_for(t) for t in tokens)
     words = _WORD.findall(re.sub(" +", " ", text).strip())
     result: list[Token] = []
     done, space = 0, ""
@@ -113,6 +113,10 @@ def _empty_lines(tokens: Sequence[Token]) -> int:
 
 def _is_break(token: Token) -> bool:
     return isinstance(token, Edge) and token.tag.role is Role.BREAK
+
+
+def _space_for(edge: Edge) -> str:
+    return " " if _parts_words(edge) else ""
 
 
 def _parts_words(edge: Edge) -> bool:

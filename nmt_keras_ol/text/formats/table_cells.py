@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import regex
+
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 
 
@@ -37,7 +39,8 @@ class Dialect(NamedTuple):
     def of_tabs(cls, text: str) -> "Dialect":
         """Typed text has quotes too. They are a spreadsheet's only if all enclose whole cells."""
         whole_cell = rf"(?<![^\t\n\ufeff]){_QUOTED}(?![^\t\r\n])"
-        return cls("\t", '"' not in re.sub(whole_cell, "", text))
+        # A large file takes long, and `re` would hold up the server's other threads meanwhile.
+        return cls("\t", '"' not in regex.sub(whole_cell, "", text, concurrent=True))
 
     def rows(self, text: str) -> Iterator[Row]:
         """Those that are not blank."""
