@@ -1,14 +1,17 @@
 """Choosing a backend and starting it quietly. Importing this module starts none."""
 
+import gc
 import importlib.util
 import os
 import re
+import sys
 
 from nmt_keras_ol.backends.native_logs import native_logs_hidden
 from nmt_keras_ol.errors import InputError
 
 TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
 GPU_PACKAGES = {"tensorflow": '".[cuda]"', "jax": '"jax[cuda12]"'}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # TensorFlow takes the several kinds of search, each traced once, for one function traced too often.
 _FALSE_ALARM = re.compile(r"triggered tf\.function retracing")
 
@@ -27,6 +30,9 @@ def chosen_backend() -> str:
 def start_backend() -> str | None:
     """Import it, and return the name of the first GPU that it sees."""
     os.environ["KERAS_BACKEND"] = name = chosen_backend()
+    if name not in sys.modules:
+        # Importing and tracing make millions of objects, which the collector would keep visiting.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with native_logs_hidden():
         return _start_jax() if name == "jax" else _start_device()
 

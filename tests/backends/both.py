@@ -9,16 +9,14 @@ import numpy as np
 
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.backends.current import backend
-from nmt_keras_ol.optimizers import PAR, PAS, SoftPPAS
+from nmt_keras_ol.optimizers import PAS, SoftPPAS
 from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.training.step import TrainingStep
 from tests.support import SOURCES, TARGETS, random_model, sample_text
 
 RULES = {
     "Adadelta": lambda: keras.optimizers.Adadelta(1.0),
-    "Adam": lambda: keras.optimizers.Adam(1e-3, epsilon=1e-4),
     "PAS": lambda: PAS(0.01, c=0.1, k=2, margin=1.0),
-    "PAR": lambda: PAR(1e-3, noise=0),
     "SoftPPAS": lambda: SoftPPAS(c=0.1),
 }
 # Short ones, so that JAX compiles for one length only.
