@@ -34,14 +34,11 @@ PA_STEPS = {
     "PPAS": {"C": [0.003, 0.01, 0.03]},
     "PAR": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
 }
-GRID = {
-    "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
-    "Adadelta": {"ONLINE_LR": [0.3, 1, 3]},
-    **PA_STEPS,
-}
+GRID = {"Adadelta": {"ONLINE_LR": [0.3, 1, 3]}, **PA_STEPS}
 # Only manuals has the time for these too.
 MARGINS, K = {"MARGIN": [-3, 0, 3]}, {"K": [1, 2]}
 EVERY_SETTING = {
+    "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
     "Adam": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
     "PAS": [PA_STEPS["PAS"], MARGINS, K],
     "PPAS": [PA_STEPS["PPAS"], MARGINS, K],

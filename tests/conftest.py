@@ -5,19 +5,24 @@ import threading
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import nmt_keras_ol
 from nmt_keras_ol.cli import main
 from tests.hub.mirror import Mirror
 from tests.hub.models import write_marian, write_t5
-from tests.support import arguments, write_corpus
+from tests.support import arguments, graphs_left_unoptimized, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
 gc.set_threshold(100_000)  # Tracing makes many objects, and the collector would keep visiting them.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+SLOWEST_FILES = {
+    *("test_jax", "test_updates", "test_train", "test_distribution", "test_reproduce"),
+    *("test_examples", "test_online", "test_0_2_0", "test_beam_search", "test_network"),
+}
 
 
 def pytest_addoption(parser):
@@ -37,19 +42,29 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def unoptimized_graphs():
     """Optimizing a graph takes seconds. Tests of the arithmetic and of the server leave it on."""
-    import tensorflow as tf
+    with graphs_left_unoptimized():
+        yield
 
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    yield
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
 
 
 @pytest.fixture(scope="session")
 def checkpoint(tmp_path_factory, pytestconfig):
     """A small model that translates the synthetic sample fairly well."""
-    folder, kept = tmp_path_factory.mktemp("trained"), pytestconfig.getoption("checkpoint")
-    if kept and kept.exists():
-        return shutil.copy(kept, folder / "model.keras")
+    folder, run = tmp_path_factory.mktemp("trained"), tmp_path_factory.getbasetemp()
+    of_all_workers = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
+    kept = pytestconfig.getoption("checkpoint") or of_all_workers / "trained.keras"
+    with FileLock(f"{kept}.lock"):
+        if kept.exists():
+            return shutil.copy(kept, folder / "model.keras")
+        shutil.copy(train_on_the_sample(folder), kept)
+    return folder / "model.keras"
+
+
+def train_on_the_sample(folder):
     config = folder / "empty.py"
     config.write_text("def load_parameters():\n    return {}\n")
     keys = arguments(
@@ -73,8 +88,6 @@ def checkpoint(tmp_path_factory, pytestconfig):
         PLOT_EVALUATION=False,
     )
     assert main(["-c", str(config), *keys]) == 0
-    if kept:
-        shutil.copy(folder / "model.keras", kept)
     return folder / "model.keras"
 
 

@@ -4,6 +4,7 @@ import functools
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,17 @@ def random_model(variant="thesis", seed=0, **changes):
         weight.assign(1 + values**2 if "variance" in weight.name else values)
     seed_noise(model, seed)
     return model
+
+
+@contextmanager
+def graphs_left_unoptimized():
+    import tensorflow as tf
+
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 def write(path, lines):

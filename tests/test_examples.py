@@ -42,8 +42,7 @@ def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, c
     assert command("-c", EXAMPLES / name)[0] == 0
 
 
-def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, unoptimized_graphs):
     for name in ("model.keras", "a.keras", "b.keras"):
         shutil.copy(checkpoint, name)
     sides = '<tuv xml:lang="en"><seg>Hi.</seg></tuv><tuv xml:lang="fr"><seg>Salut.</seg></tuv>'

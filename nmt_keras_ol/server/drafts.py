@@ -47,9 +47,15 @@ class Drafts:
             text, next_id = self._drafts[profile, source]
         missed = self._journal.between(profile, next_id, count=_MOST_MISSED + 1)
         is_outdated = len(missed) > _MOST_MISSED or any(
-            bears_on(record, source, text, self._languages) for record in missed
+            bears_on(record, source, text, self._languages) or self._is_second_try(profile, record)
+            for record in missed
         )
         return None if is_outdated else text
+
+    def _is_second_try(self, profile: str, record: Record) -> bool:
+        """Then the draft may have the words of the first, which this row does not show."""
+        near = self._journal.at_places(profile, record.place) if record.place else []
+        return any(each.place == record.place and each.id < record.id for each in near)
 
 
 def bears_on(record: Record, source: str, draft: str, languages: Languages) -> bool:

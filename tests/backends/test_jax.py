@@ -13,6 +13,7 @@ from tests.support import (
     TINY,
     arguments,
     distance,
+    graphs_left_unoptimized,
     output_of,
     random_model,
     read,
@@ -36,7 +37,8 @@ def outcomes(checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("backends")
     Translator(random_model("t5")).save(transformer := folder / "t5.keras")
     process = run_module("tests.backends.both", folder / "jax", checkpoint, transformer, **JAX)
-    wanted = both.results(checkpoint, transformer)
+    with graphs_left_unoptimized():
+        wanted = both.results(checkpoint, transformer)
     output_of(process)
     return pickle.loads((folder / "jax").read_bytes()), wanted
 

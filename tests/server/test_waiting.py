@@ -14,7 +14,7 @@ LONG = "A long text. " * 40
 
 
 def confirm(parts, source, target, shown):
-    return parts.engine.teach("a", [Lesson(source, target, shown, "page")])[0]
+    return parts.engine.teach("a", [Lesson(source, target, shown, "page", place=source)])[0]
 
 
 @pytest.mark.parametrize(
@@ -50,13 +50,17 @@ def test_a_confirmation_and_a_draft_need_no_turn_and_learning_is_as_it_was(start
     assert parts.probe("a") == patient.probe("a")
 
 
-@pytest.mark.parametrize("change", ["its source", "three others", "undo", "import", "term"])
+@pytest.mark.parametrize(
+    "change", ["its source", "second try", "three others", "undo", "import", "term"]
+)
 def test_an_outdated_draft_is_not_given(start, change):
     parts = start()
     first = confirm(parts, "Lid", "Capot", "Couvercle")
     draft = parts.translate("a", "Ink")
     if change == "its source":
         confirm(parts, "Ink", "Encre", draft)
+    elif change == "second try":
+        confirm(parts, "Lid", "Tambour", "Couvercle")
     elif change == "three others":
         for source, target in pairs(3):
             confirm(parts, source, target, target)
