@@ -18,7 +18,7 @@ from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP
 
-_VOTER_STEP = 64
+_VOTER_STEP = 256 if backend.has_fixed_shapes else 64  # Each fixed size is compiled apart.
 _TRANSFORMER_BATCH_TOKENS = 160  # It takes no steps in time, so padding costs more than a call.
 _PRIOR_VECTORS = 8  # With few stored vectors, each dimension's variance leans on the others'.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from nmt_keras_ol.backends.interface import Variables
 
-_FEWEST_TOKENS = 16
+_FEWEST_TOKENS, _FEW_ROWS = 16, 8
 # Results that nothing but their variable holds. An update may write over these.
 _unshared = weakref.WeakValueDictionary[int, jax.Array]()
 
@@ -51,7 +51,7 @@ class Compiled:
         for spec, array in zip(self._specs, arrays, strict=True):
             for axis, (name, size) in enumerate(zip(spec.shape, array.shape, strict=True)):
                 if isinstance(name, str):
-                    size = rounded_tokens(size) if axis else _rounded(size)
+                    size = rounded_tokens(size) if axis else _rounded_rows(size)
                 sizes[name] = max(size, sizes.get(name, 0))
         padded = [np.zeros([sizes[n] for n in spec.shape], spec.dtype) for spec in self._specs]
         for larger, array in zip(padded, arrays, strict=True):
@@ -67,6 +67,11 @@ def shared(value: jax.Array) -> jax.Array:
 
 def rounded_tokens(size: int) -> int:
     return _rounded(max(size, _FEWEST_TOKENS))
+
+
+def _rounded_rows(size: int) -> int:
+    """One sentence and a pair of them are common, and other small batches are not."""
+    return size if size <= 2 else _rounded(max(size, _FEW_ROWS))
 
 
 def _rounded(size: int) -> int:
