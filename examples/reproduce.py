@@ -40,9 +40,9 @@ MARGINS, K = {"MARGIN": [-3, 0, 3]}, {"K": [1, 2]}
 EVERY_SETTING = {
     "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
     "Adam": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
-    "PAS": [{"C": [0.003, 0.01, 0.03, 0.1, 0.3]}, MARGINS, K],
-    "PPAS": [{"C": [0.003, 0.01, 0.03, 0.1, 0.3]}, MARGINS, K],
-    "PAR": [{"ONLINE_LR": [3e-5, 1e-4, 3e-4, 1e-3, 3e-3]}, K],
+    "PAS": [PA_STEPS["PAS"], MARGINS, K],
+    "PPAS": [PA_STEPS["PPAS"], MARGINS, K],
+    "PAR": [PA_STEPS["PAR"], K],
 }
 # A loss that is divided by the length has a gradient some twenty times as small.
 NORMALISED_STEPS = {
