@@ -41,7 +41,8 @@ def outcomes(model: Path, pairs: Pairs, rules: Sequence[str]) -> dict[str, Outco
         learner = make_learner(
             translator, OnlineSettings.model_validate(keys).for_model(defaults), 1
         )
-        lines = [post_edit_one(translator, learner, *pair) for pair in pairs[: learner and UPDATES]]
+        its_pairs = pairs[:UPDATES] if learner else pairs
+        lines = [post_edit_one(translator, learner, *pair) for pair in its_pairs]
         steps = zip(translator.model.get_weights(), start, strict=True)
         found[name] = Outcome(
             [line.hypothesis for line in lines],

@@ -1,4 +1,4 @@
-"""The thesis's experiment, sized for two cores, on which it takes about three hours.
+"""The thesis's experiment, sized for two cores, on which it takes some hours.
 
     python main.py -c examples/reproduce.py
 
@@ -35,7 +35,7 @@ PA_STEPS = {
     "PAR": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
 }
 GRID = {"Adadelta": {"ONLINE_LR": [0.3, 1, 3]}, **PA_STEPS}
-# Only manuals has the time for these too.
+# To save time, only manuals has these.
 MARGINS, K = {"MARGIN": [-3, 0, 3]}, {"K": [1, 2]}
 EVERY_SETTING = {
     "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},

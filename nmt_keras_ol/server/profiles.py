@@ -64,7 +64,7 @@ class Profiles:
         """Read a few more rows into a memory that is not at hand. False if none were left."""
         if name in self._loaded:
             return False
-        memory, first = self._loading.pop(name, None) or (self._model.base_memory.copy(), 0)
+        memory, first = self._loaded_so_far(name)
         end = self._journal.first_without_hypothesis(name)
         records = self._journal.between(name, first, end, _LOADED_ROWS)
         remember(self._model, records, memory)
@@ -121,6 +121,12 @@ class Profiles:
             self._move_to_disk(name)
         self._writer.close()
 
+    def _loaded_so_far(self, name: str) -> tuple[Memory, int]:
+        """It is taken out, so that a failure leaves no half-changed memory."""
+        if name in self._loading:
+            return self._loading.pop(name)
+        return self._model.base_memory.copy(), 0
+
     def _brought_into_model(self, name: str) -> Profile:
         weights = self._idle_weights.get(name)
         profile = self._drop(name)
@@ -137,7 +143,7 @@ class Profiles:
             start, memory = min(start, old.first_unlearned_id), old.memory
             self._rewind(name, memory, [*changed, *self._journal.between(name, start)], start)
         else:
-            memory, first = self._loading.pop(name, None) or (self._model.base_memory.copy(), 0)
+            memory, first = self._loaded_so_far(name)
             remember(self._model, self._journal.between(name, first, start), memory)
         earlier = [record for record in self._journal.to_train(name) if record.id < start]
         return Profile(name, self._model, memory, *self._restore_weights(name, earlier), start)
