@@ -34,7 +34,7 @@ def start_backend() -> str | None:
         # Importing and tracing make millions of objects, which the collector would keep visiting.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with native_logs_hidden():
-        return _start_jax() if name == "jax" else _start_device()
+        return _start_jax() if name == "jax" else _start_tensorflow()
 
 
 def _start_jax() -> str | None:
@@ -44,7 +44,7 @@ def _start_jax() -> str | None:
     return None if device.platform == "cpu" else str(device.device_kind)
 
 
-def _start_device() -> str | None:
+def _start_tensorflow() -> str | None:
     import tensorflow as tf
 
     tf.get_logger().addFilter(lambda record: not _FALSE_ALARM.search(record.getMessage()))

@@ -112,11 +112,10 @@ class Task:
             search = self.search(system, store)
             ready += search.ready
             foreseen += search.foreseen
-            if search.ready or search.chosen.bleu:
-                (foreseen if search.ready else ready).extend(
-                    self.test_cells(search.chosen.cell.rule)
-                )
-                foreseen.append(self.timing_cell(search.chosen.cell))
+            chosen = search.chosen
+            if search.ready or chosen.bleu:
+                (foreseen if search.ready else ready).extend(self.test_cells(chosen.cell.rule))
+                foreseen.append(self.timing_cell(chosen.cell))
         return ready, foreseen
 
     def _tuning_cell(self, system: System, keys: Keys) -> GridCell:
