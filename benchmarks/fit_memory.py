@@ -1,4 +1,4 @@
-"""Fits the weights of the memory's votes to development text, and prints them for voters.py.
+"""Fits the weights of the memory's votes to development text, and prints them for datastore.py.
 
 python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
 
@@ -18,7 +18,7 @@ import numpy as np
 from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.memory.voters import FITS, WEIGHTS
+from nmt_keras_ol.memory.datastore import FITS, WEIGHTS
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, UNK, pad, shift_right
 
 NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
@@ -51,7 +51,7 @@ class Observer:
         searcher, codec = pipeline.searcher, pipeline.codec
         if not memory or memory.exact(source) or not pipeline.fits(source):
             return None
-        voters = searcher.voters(source, memory)
+        voters = searcher.entries(source, memory)
         store, ids = searcher.recall.datastore([voters]), codec.encode_target(post_edit)
         labels = pad([ids], SHAPE_STEP)
         last = shift_right(labels)

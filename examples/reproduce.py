@@ -4,10 +4,10 @@
 
 It expects corpora/manuals, corpora/emea and corpora/ted, and docs/reproduction.md has its results.
 To skip a training, give that task a MODEL_PATH. For the thesis's own network and a full grid, see
-reproduce_full.py. A copy of this file needs a copy of manuals.py beside it.
+reproduce_full.py.
 """
 
-from manuals import load_parameters as recipe
+from nmt_keras_ol.settings.starters import REAL  # The recipe of manuals.py
 
 NARROW = dict(
     SOURCE_TEXT_EMBEDDING_SIZE=128,
@@ -29,36 +29,39 @@ PLAIN = dict(
 )
 
 # Each stage starts with these half-decades, and grows where its best lies on the edge.
+STEPS = [0.003, 0.01, 0.03, 0.1]
 PA_STEPS = {
-    "PAS": {"C": [0.003, 0.01, 0.03]},  # With K=1 only ρC counts, and ρ is 0.01.
-    "PPAS": {"C": [0.003, 0.01, 0.03]},
-    "PAR": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
+    "PAS": {"C": STEPS},  # With K=1 only ρC counts, and ρ is 0.01.
+    "PPAS": {"C": STEPS},
+    "PAR": {"ONLINE_LR": [3e-5, 1e-4, 3e-4, 1e-3]},
 }
-GRID = {"Adadelta": {"ONLINE_LR": [0.3, 1, 3]}, **PA_STEPS}
-# To save time, only manuals has these.
 MARGINS, K = {"MARGIN": [-3, 0, 3]}, {"K": [1, 2]}
-EVERY_SETTING = {
+GRID = {
     "SGD": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
+    "Momentum": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
+    "Adagrad": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
+    "Adadelta": {"ONLINE_LR": [0.3, 1, 3]},
     "Adam": {"ONLINE_LR": [3e-5, 1e-4, 3e-4]},
     "PAS": [PA_STEPS["PAS"], MARGINS, K],
     "PPAS": [PA_STEPS["PPAS"], MARGINS, K],
     "PAR": [PA_STEPS["PAR"], K],
+    "SoftPPAS": {"C": [0.03, 0.1, 0.3]},
 }
 # A loss that is divided by the length has a gradient some twenty times as small.
 NORMALISED_STEPS = {
-    "PAS": {"C": [0.03, 0.1, 0.3]},
+    "PAS": {"C": [0.03, 0.1, 0.3, 1, 3]},
     "PPAS": PA_STEPS["PPAS"],
-    "PAR": {"ONLINE_LR": [3e-4, 1e-3, 3e-3]},
+    "PAR": {"ONLINE_LR": [3e-4, 1e-3, 3e-3, 0.01, 0.03]},
 }
 
 
 def load_parameters() -> dict[str, object]:
     manuals = dict(DATA_ROOT_PATH="corpora/manuals")
-    return recipe() | dict(
+    return REAL | dict(
         MODE="reproduce",
         STORE_PATH="trained_models/reproduction",
         TASKS=[
-            dict(manuals, GRID=GRID | EVERY_SETTING),
+            manuals,
             dict(DATA_ROOT_PATH="corpora/emea", **NARROW, **EMEA),
             dict(DATA_ROOT_PATH="corpora/ted", **NARROW, **TED),
             dict(manuals, NAME="manuals-plain", GRID=PA_STEPS, **PLAIN),

@@ -7,7 +7,7 @@
 build_manuals.py makes corpora/manuals. The grid has several hundred runs for each task.
 """
 
-from thesis import load_parameters as recipe
+from thesis import load_parameters as recipe  # A copy of this file needs thesis.py beside it.
 
 DECADES = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1]
 RATES = {"ONLINE_LR": DECADES}

@@ -42,6 +42,12 @@ def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, c
     assert command("-c", EXAMPLES / name)[0] == 0
 
 
+def test_a_copy_of_the_experiments_config_needs_no_other_file():
+    shutil.copy(EXAMPLES / "reproduce.py", "mine.py")
+    program = "import mine; print(mine.load_parameters()['MODE'])"
+    assert output_of(run_python(program)) == "reproduce\n"
+
+
 def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, unoptimized_graphs):
     for name in ("model.keras", "a.keras", "b.keras"):
         shutil.copy(checkpoint, name)

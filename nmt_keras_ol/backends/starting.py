@@ -12,7 +12,8 @@ from nmt_keras_ol.errors import InputError
 TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
 GPU_PACKAGES = {"tensorflow": '".[cuda]"', "jax": '"jax[cuda12]"'}
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
-# TensorFlow takes the several kinds of search, each traced once, for one function traced too often.
+# TensorFlow counts traces by the Python code, so the several kinds of search or update, each
+# traced once, pass for one function that is traced too often.
 _FALSE_ALARM = re.compile(r"triggered tf\.function retracing")
 
 

@@ -12,7 +12,7 @@ from nmt_keras_ol.backends.interface import IDS, Spec
 from nmt_keras_ol.decoding.best_words import Candidates, best_words
 from nmt_keras_ol.decoding.ranking import Ranking
 from nmt_keras_ol.model.network import reordered
-from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.model.products import Tensor, count_to
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
 
@@ -121,7 +121,7 @@ class BeamSearch:
             pairs, places = zip(results, beams.finished, strict=True), sentences.index[:, None]
             results = Finished(*(ops.scatter_update(old, places, new) for old, new in pairs))
             remaining = ops.argsort(ops.cast(beams.done, "int32"))[: self._slots_needed(beams.done)]
-            rows = self._rows(remaining, _count_to(self._width))
+            rows = self._rows(remaining, count_to(self._width))
             cache = reordered(cache, partial(_take, rows), partial(_take, remaining))
             return (
                 time,
@@ -155,14 +155,14 @@ class BeamSearch:
         beams = _Beams(
             ids=no_ids,
             last=ops.full((count, self._width), BOS, "int32"),
-            log_probabilities=ops.where(_count_to(self._width) == 0, 0.0, nothing),
+            log_probabilities=ops.where(count_to(self._width) == 0, 0.0, nothing),
             coverage=ops.zeros((count, self._width, columns), "float32"),
             finished=Finished(no_ids, nothing, nothing),
             ended=ops.zeros_like(most),
             done=lengths == 0,  # A row of padding
         )
         has_unknown = ops.any(source_text == UNK, axis=1)
-        sentences = _Sentences(_count_to(count), fewest, most, real, is_word, has_unknown, source)
+        sentences = _Sentences(count_to(count), fewest, most, real, is_word, has_unknown, source)
         return sentences, beams, cache
 
     def _advance(
@@ -203,8 +203,8 @@ class BeamSearch:
             attended = ops.top_k(attention * sentences.is_word[:, None], 1)[1][..., 0]
             written = ops.where(last == UNK, -1 - backend.take(attended, parents, 1, 1), last)
         ids = backend.take(beams.ids, parents, 1, 1)
-        ids = ops.where(_count_to(ops.shape(ids)[2]) == time, written[:, :, None], ids)
-        rows = self._rows(_count_to(ops.shape(ids)[0]), parents)
+        ids = ops.where(count_to(ops.shape(ids)[2]) == time, written[:, :, None], ids)
+        rows = self._rows(count_to(ops.shape(ids)[0]), parents)
         cache = reordered(cache, partial(_take, rows), lambda shared: shared)
         return _Beams(ids, last, scores, coverage, finished, ended, done), cache
 
@@ -236,7 +236,3 @@ class BeamSearch:
 
 def _take(indices: Tensor, x: Tensor) -> Tensor:
     return backend.take(x, indices)
-
-
-def _count_to(size: Tensor) -> Tensor:
-    return ops.arange(0, size, dtype="int32")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from nmt_keras_ol.chunking import groups_of_similar_length
+
 _TOKENS_BETWEEN_PAUSES = 128
 _pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
@@ -26,14 +28,12 @@ def pause() -> None:
 
 def between_pauses(sentences: Iterable[str], tokens: Callable[[str], int]) -> Iterator[list[str]]:
     """All at once, if nobody can be waiting."""
-    if not _pause.get():
-        yield list(sentences)
+    texts = list(sentences)
+    if not (texts and _pause.get()):
+        yield texts
         return
-    group: list[str] = []
-    for length, sentence in sorted((tokens(sentence), sentence) for sentence in sentences):
-        if group and (len(group) + 1) * length > _TOKENS_BETWEEN_PAUSES:
-            yield group
-            group = []
+    groups = groups_of_similar_length(list(map(tokens, texts)), _TOKENS_BETWEEN_PAUSES)
+    for number, group in enumerate(groups):
+        if number:
             pause()
-        group.append(sentence)
-    yield group
+        yield [texts[index] for index in group]

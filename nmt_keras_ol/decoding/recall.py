@@ -13,7 +13,7 @@ from keras import ops
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.decoding.scoring import BATCH_TOKENS, PairReader
-from nmt_keras_ol.memory.voters import FITS, DatastoreEntries
+from nmt_keras_ol.memory.datastore import FITS, DatastoreEntries
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP

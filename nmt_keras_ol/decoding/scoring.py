@@ -1,13 +1,14 @@
 """Running a model over given translations, on any backend."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from keras import ops
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import IDS, Variables
+from nmt_keras_ol.chunking import groups_of_similar_length
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, pad, shift_right
 
@@ -43,20 +44,9 @@ class PairReader:
         """Each pair's row of the result, padded as its batch was."""
         rows: dict[int, np.ndarray] = {}
         lengths = [max(len(s), len(t)) for s, t in zip(sources, targets, strict=True)]
-        for batch in _batches_of_similar_length(lengths, self._batch_tokens):
+        for batch in groups_of_similar_length(lengths, self._batch_tokens):
             labels = pad([targets[index] for index in batch], self._multiple)
             source_text = pad([sources[index] for index in batch], self._multiple)
             result = self._compiled()(source_text, shift_right(labels), labels)
             rows.update(zip(batch, ops.convert_to_numpy(result), strict=False))
         return [rows[index] for index in range(len(lengths))]
-
-
-def _batches_of_similar_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > tokens:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

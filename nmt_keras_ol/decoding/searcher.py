@@ -11,8 +11,8 @@ from nmt_keras_ol.decoding.hypothesis import Hypothesis
 from nmt_keras_ol.decoding.prefix import Prefix, PrefixBuilder, Prefixed
 from nmt_keras_ol.decoding.recall import Datastore, Recall
 from nmt_keras_ol.decoding.unknown_words import Speller
+from nmt_keras_ol.memory.datastore import DatastoreBuilder, DatastoreEntries
 from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.memory.voters import DatastoreBuilder, DatastoreEntries
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
@@ -72,9 +72,9 @@ class Searcher:
             return rest.lstrip()[len(typed.rpartition(" ")[2]) :]
         return rest.lstrip() if typed[-1:].isspace() else rest
 
-    def voters(self, source: str, memory: Memory) -> list[DatastoreEntries]:
+    def entries(self, source: str, memory: Memory) -> list[DatastoreEntries]:
         neighbours = memory.similar(source, self._settings.memory_neighbours)
-        return self._datastore_builder.voters(source, neighbours)
+        return self._datastore_builder.entries(source, neighbours)
 
     def beam_search(self, recalls: bool = False, prefixed: bool = False) -> BeamSearch:
         """Each kind is compiled when it is first needed."""
@@ -96,7 +96,7 @@ class Searcher:
         """One, or none if there is nothing to recall."""
         if not (memory and self._settings.memory_neighbours):
             return []
-        return [self.recall.datastore([self.voters(source, memory) for source in sources])]
+        return [self.recall.datastore([self.entries(source, memory) for source in sources])]
 
     def _spell(self, source: str, ranked: Finished, n: int) -> list[Hypothesis]:
         by_text: dict[str, Hypothesis] = {}  # Different subwords can spell one text.

@@ -39,17 +39,17 @@ def compare(baseline: Measurement, system: Measurement, seed: int) -> Difference
 
 def score_interval(measurement: Measurement, seed: int) -> tuple[float, float]:
     """The 95% bootstrap interval of one system's score."""
-    rows = measurement.statistics
-    shares = np.full(len(rows), 1 / len(rows))
-    times_drawn = np.random.default_rng(seed).multinomial(len(rows), shares, RESAMPLES)
-    scores = [measurement.metric.score(totals) for totals in times_drawn @ rows]
-    low, high = np.percentile(scores, [2.5, 97.5])
+    low, high = np.percentile(_resampled_scores(measurement, seed), [2.5, 97.5])
     return float(low), float(high)
 
 
 def standard_error(one: Measurement, other: Measurement, seed: int) -> float:
     """Of the difference between two systems' scores, by paired bootstrap."""
-    count, score = len(one.statistics), one.metric.score
+    return float(np.std(np.subtract(_resampled_scores(one, seed), _resampled_scores(other, seed))))
+
+
+def _resampled_scores(measurement: Measurement, seed: int) -> list[float]:
+    """One seed draws the same sentences for every system."""
+    count = len(measurement.statistics)
     times_drawn = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
-    totals = zip(times_drawn @ one.statistics, times_drawn @ other.statistics, strict=True)
-    return float(np.std([score(mine) - score(theirs) for mine, theirs in totals]))
+    return [measurement.metric.score(totals) for totals in times_drawn @ measurement.statistics]

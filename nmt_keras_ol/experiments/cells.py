@@ -22,19 +22,19 @@ FROZEN = OnlineSettings(online_optimizer="none")
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class Bitext:
     sources: list[str]
     references: list[str]
 
     def __len__(self) -> int:
         return len(self.sources)
 
-    def first(self, lines: int | None) -> "Text":
-        return Text(self.sources[:lines], self.references[:lines])
+    def first(self, lines: int | None) -> "Bitext":
+        return Bitext(self.sources[:lines], self.references[:lines])
 
-    def starting_at(self, line: int) -> "Text":
+    def starting_at(self, line: int) -> "Bitext":
         """The same lines in the same order, going round from the end to the start."""
-        return Text(*(side[line:] + side[:line] for side in (self.sources, self.references)))
+        return Bitext(*(side[line:] + side[:line] for side in (self.sources, self.references)))
 
     @functools.cached_property
     def key(self) -> str:
@@ -63,11 +63,11 @@ class GridCell:
     """
 
     baseline: Baseline
-    text: Text
+    text: Bitext
     rule: OnlineSettings = FROZEN
     purpose: Literal["tune", "report", "time"] = "tune"
     seed: int = 1
-    original_field: Text | None = None  # Translated at the end, to show what was forgotten.
+    original_field: Bitext | None = None  # Translated at the end, to show what was forgotten.
     label: str = ""
 
     @functools.cached_property

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.experiments.cells import FROZEN, Baseline, GridCell, Store, Text
+from nmt_keras_ol.experiments.cells import FROZEN, Baseline, Bitext, GridCell, Store
 from nmt_keras_ol.experiments.grid import Keys, Search, combinations
 from nmt_keras_ol.settings.experiment import Grid, Stage
 from nmt_keras_ol.settings.loading import validate
@@ -74,9 +74,9 @@ def _check(system: System) -> None:
 class Task:
     name: str
     baselines: dict[int, Baseline]  # By seed. The first one's is tuned on, and fills the tables.
-    development: Text
-    test: Text
-    original_field: Text
+    development: Bitext
+    test: Bitext
+    original_field: Bitext
     systems: list[System]
     widenings: int = 0
 

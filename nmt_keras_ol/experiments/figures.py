@@ -77,20 +77,22 @@ def _settings(tasks: Sequence[Findings]) -> Figure:
         if search.along(key)
     }
     chosen = [panel for panel in panels if "PA" in panel[0]] or list(panels)
-    rules, keys = (list(dict.fromkeys(panel[side] for panel in chosen)) for side in (0, 1))
-    keys.sort(key=lambda key: key != "C")  # Every PA rule has it, so all rows start together.
-    figure = Figure(figsize=(_WIDTH, 0.6 + 1.5 * max(len(rules), 1)), layout="constrained")
-    if not chosen:
+    rows: dict[str, list[str]] = {}
+    for rule, key in chosen:
+        rows.setdefault(rule, []).append(key)
+    figure = Figure(figsize=(_WIDTH, 0.6 + 1.7 * max(len(rows), 1)), layout="constrained")
+    if not rows:
         figure.text(0.5, 0.5, "The grid varies no setting", ha="center")
         return figure
-    grid = figure.subplots(len(rules), len(keys), sharey="row", squeeze=False)
-    for rule, row in zip(rules, grid, strict=True):
-        for key, axes in zip(keys, row, strict=True):
-            axes.set_visible((rule, key) in chosen)
+    columns = max(map(len, rows.values()))
+    widths = [2, *[1] * (columns - 1)]  # A rule's first key is its step, which has the most values.
+    grid = figure.subplots(len(rows), columns, sharey="row", squeeze=False, width_ratios=widths)
+    for (rule, keys), row in zip(rows.items(), grid, strict=True):
+        for key, axes in zip(keys, row, strict=False):
             _setting_panel(axes, tasks, rule, key)
-        first = next(axes for axes in row if axes.get_visible())
-        first.set_ylabel(f"{rule}, Δ BLEU")
-        first.tick_params(labelleft=True)
+        for axes in row[len(keys) :]:
+            axes.set_visible(False)
+        row[0].set_ylabel(f"{rule}, Δ BLEU")
     _legend(figure)
     return figure
 
@@ -108,7 +110,10 @@ def _setting_panel(axes: Axes, tasks: Sequence[Findings], rule: str, key: str) -
         for place in itertools.compress(places, np.isnan(gains)):
             at_the_foot = axes.get_xaxis_transform()
             axes.plot(place, 0.05 + 0.09 * index, "x", c=style["color"], transform=at_the_foot)
-    axes.set_xticks(range(len(values)), map(shown, values), rotation=35 * (len(values) > 3))
+    axes.set_xticks(range(len(values)), map(shown, values))
+    if len(values) > 3:
+        for label in axes.get_xticklabels():
+            label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
     axes.set(xlabel=symbol(key), xlim=(-0.3, max(len(values), 1) - 0.7))
     _zero_line(axes)
 
@@ -136,10 +141,10 @@ def _changes(tasks: Sequence[Findings], metric: str) -> Figure:
 
 
 def _evolution(tasks: Sequence[Findings]) -> Figure:
-    figure, systems = Figure(figsize=(_WIDTH, 4.8), layout="constrained"), _systems(tasks)
-    grid = figure.subplots(2, len(tasks), sharex="col", squeeze=False)
-    for row, metric in zip(grid, ("bleu", "ter"), strict=True):
-        for axes, task in zip(row, tasks, strict=True):
+    figure = Figure(figsize=(_WIDTH, 0.8 + 1.8 * len(tasks)), layout="constrained")
+    grid, systems = figure.subplots(len(tasks), 2, squeeze=False), _systems(tasks)
+    for row, task in zip(grid, tasks, strict=True):
+        for axes, metric in zip(row, ("bleu", "ter"), strict=True):
             for name, comparison in task.comparisons.items():
                 after, before = comparison.system[metric], comparison.baseline[metric]
                 gain = np.subtract(after.running_scores(), before.running_scores())
@@ -153,10 +158,9 @@ def _evolution(tasks: Sequence[Findings]) -> Figure:
                     linewidth=1,
                     label=name,
                 )
+            axes.set(title=task.name, ylabel=f"Δ {METRICS[metric]}")
             _zero_line(axes)
-        row[0].set_ylabel(f"Δ {METRICS[metric]}")
-    for top, bottom, task in zip(*grid, tasks, strict=True):
-        top.set_title(task.name)
-        bottom.set_xlabel("Sentences post-edited")
+    for axes in grid[-1]:
+        axes.set_xlabel("Sentences post-edited")
     _legend(figure)
     return figure

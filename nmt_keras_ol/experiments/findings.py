@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nmt_keras_ol.evaluation.report import Comparison, Evaluation
 from nmt_keras_ol.experiments.cells import Result, Store
 from nmt_keras_ol.experiments.experiment import Task
-from nmt_keras_ol.experiments.grid import Search
+from nmt_keras_ol.experiments.grid import Search, Trial
 from nmt_keras_ol.settings.run import Split
 from nmt_keras_ol.text.corpora.counts import Counts
 
@@ -34,6 +34,10 @@ class Findings:
         return {system.name: self.task.search(system, self.store) for system in self.task.systems}
 
     @functools.cached_property
+    def chosen(self) -> dict[str, Trial]:
+        return {name: search.chosen for name, search in self.searches.items()}
+
+    @functools.cached_property
     def development_baseline(self) -> float:
         return self.evaluation(self.store[self.task.frozen_development_cell]).scores()["bleu"]
 
@@ -41,8 +45,7 @@ class Findings:
     def runs(self) -> dict[str, list[Result]]:
         """On test text, for each seed. A system that diverged all over its grid has none."""
         cells = {BASELINE: list(self.task.test_cells())}
-        for name, search in self.searches.items():
-            chosen = search.chosen
+        for name, chosen in self.chosen.items():
             cells[name] = list(self.task.test_cells(chosen.cell.rule)) if chosen.bleu else []
         return {name: [self.store[cell] for cell in each] for name, each in cells.items()}
 
@@ -63,10 +66,10 @@ class Findings:
         return result.evaluation(self.task.baselines[self.task.seed].scoring)
 
     def update_seconds(self, name: str) -> float | None:
-        cell = self.task.timing_cell(self.searches[name].chosen.cell)
+        cell = self.task.timing_cell(self.chosen[name].cell)
         return self.store[cell].update_seconds if cell in self.store else None
 
     def best_of(self, names: Collection[str]) -> str | None:
         """By development BLEU, so that no comparison picks its winner on test text."""
         among = [name for name in self.comparisons if name in names]
-        return max(among, key=lambda name: self.searches[name].chosen.merit, default=None)
+        return max(among, key=lambda name: self.chosen[name].merit, default=None)

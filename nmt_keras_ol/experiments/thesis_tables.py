@@ -72,7 +72,7 @@ def _chosen(number: str, title: str, tasks: Sequence[Findings], passive_aggressi
     rows = []
     for task in tasks:
         for name, search in task.searches.items():
-            chosen = search.chosen
+            chosen = task.chosen[name]
             if ("PA" in chosen.cell.rule.online_optimizer) != passive_aggressive:
                 continue
             gain = f"{chosen.merit - task.development_baseline:+.2f}"

@@ -18,7 +18,7 @@ _SHOWN = 12  # Languages that a message lists.
 Wanted = tuple[str | None, str | None]
 
 
-class Pair(NamedTuple):
+class ModelPair(NamedTuple):
     source: str
     target: str
     prefix: str = ""  # Text for T5, and one token for Marian.
@@ -29,7 +29,7 @@ def or_defaults(wanted: Wanted) -> tuple[str, str]:
     return wanted[0] or defaults.src_lan, wanted[1] or defaults.trg_lan
 
 
-def t5_pair(name: str, config: T5Config, wanted: Wanted) -> Pair:
+def t5_pair(name: str, config: T5Config, wanted: Wanted) -> ModelPair:
     tasks = (config.task_specific_params or {}).items()
     offered = {m.group(1, 2): task.prefix for key, task in tasks if (m := _T5_TASK.fullmatch(key))}
     if not offered:
@@ -37,13 +37,13 @@ def t5_pair(name: str, config: T5Config, wanted: Wanted) -> Pair:
     source, target = or_defaults(wanted)
     for (its_source, its_target), prefix in offered.items():
         if _same(source, its_source) and _same(target, its_target):
-            return Pair(source, target, prefix)
+            return ModelPair(source, target, prefix)
     raise _lacks(name, source, target, ", ".join(map("-".join, offered)))
 
 
 def marian_pair(
     name: str, declared: Mapping[str, object], card: Card, pieces: Iterable[str], wanted: Wanted
-) -> Pair:
+) -> ModelPair:
     """`declared` is tokenizer_config.json, which names a language or a group for each side."""
     sources, targets = (_members(declared.get(key), card) for key in ("source_lang", "target_lang"))
     tokens = {match[1]: piece for piece in pieces if (match := LANGUAGE_TOKEN.fullmatch(piece))}
@@ -59,9 +59,9 @@ def marian_pair(
     if not (writes_it and _among(source, sources)) or _same(source, target):
         raise _lacks(name, source, target, f"{_listing(sources)} to {_listing(tokens or targets)}")
     if not codes:
-        return Pair(source, target)
+        return ModelPair(source, target)
     nearest = min(codes, key=lambda code: (_distance(target, code), len(code), code))
-    return Pair(source, target, tokens[nearest])
+    return ModelPair(source, target, tokens[nearest])
 
 
 def _members(declared: object, card: Card) -> list[str]:

@@ -70,3 +70,7 @@ def scan(step: Step, state: State, inputs: Tensor) -> State:
     """Run `step` along `inputs` `(batch, time, size)`; return each state `(batch, time, units)`."""
     states = _in_use.get().scan(step, state, ops.transpose(inputs, (1, 0, 2)))
     return tuple(ops.transpose(part, (1, 0, 2)) for part in states)
+
+
+def count_to(size: Tensor) -> Tensor:
+    return ops.arange(0, size, dtype="int32")

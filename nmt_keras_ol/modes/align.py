@@ -47,7 +47,7 @@ class Align:
             yield " ||| ".join([" ".join(each.source_words), " ".join(each.target_words), links])
 
     def _alignments(self) -> Iterator["Alignment"]:
-        translator, count = self._run.translator(self._models), len(self._sides[0])
+        translator, count = self._run.translators.shared(self._models), len(self._sides[0])
         with self._run.terminal.progress("Aligning", count) as advance:
             for sources, *given in zip(*map(chunks, self._sides), strict=True):
                 targets = given[0] if given else translator.translate(sources)

@@ -14,5 +14,5 @@ class Export:
             raise InputError(f"{self._folder} exists: move it away, or set another OUTPUT_FILE")
 
     def __call__(self) -> None:
-        self._run.translator(self._models).export(self._folder)
+        self._run.translators.shared(self._models).export(self._folder)
         self._run.terminal.log(f"SavedModel: {self._folder}")

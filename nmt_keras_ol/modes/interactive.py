@@ -29,7 +29,7 @@ class Interactive:
         self._paths = paths = run.source_file(), run.reference_file()
         sides = run.read(*paths)
         refuse_long_lines(paths, sides)
-        run.memory_files.warn_if_they_hold(*sides)
+        run.translators.memory_files.warn_if_they_hold(*sides)
         pairs = zip(map(clean, sides[0]), map(clean, sides[1]), strict=True)
         self._pairs = [pair for pair in pairs if all(pair)]
         if not self._pairs:
@@ -38,17 +38,17 @@ class Interactive:
 
     def __call__(self) -> None:
         run, rule = self._run, self._run.settings.online.with_tuned_defaults()
-        translator = run.load(self._models)
+        translator = run.translators.as_saved(self._models)
         from nmt_keras_ol.online.rules import make_learner
 
         frozen = self._type("Frozen", translator, None)
-        run.put_files_into(translator)
+        run.translators.put_files_into(translator)
         run.terminal.log(f"Online rule: {rule.describe()}")
         learning = self._type(
             "Learning", translator, make_learner(translator, rule, run.settings.run.seed)
         )
         saved = 100 * (1 - learning["keystrokes"] / frozen["keystrokes"]) if frozen["ksr"] else 0.0
-        is_synthetic = run.is_synthetic and not run.files.source_file
+        is_synthetic = run.reads_the_sample
         settings = {"MODEL_PATH": self._models, "SOURCE_FILE": self._paths[0]}
         results = {
             "mode": "interactive",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.modes.command.run import ADAPTED_TEXT, BASELINE_TEXT, Run
-from nmt_keras_ol.modes.online_report import Document, OnlineReport
+from nmt_keras_ol.modes.parts.online_report import OnlineReport, SimulatedDocument
 from nmt_keras_ol.modes.translate import search_in_chunks
 from nmt_keras_ol.text.corpus import write_lines
 
@@ -37,8 +37,10 @@ class Online:
         self._models = run.needed_models()
         reference = run.reference_file()
         paths = run.source_file(), run.files.post_edit_file or reference, reference
-        self._document = Document(paths[0], *run.read(*paths))
-        run.memory_files.warn_if_they_hold(self._document.sources, self._document.references)
+        self._document = SimulatedDocument(paths[0], *run.read(*paths))
+        run.translators.memory_files.warn_if_they_hold(
+            self._document.sources, self._document.references
+        )
         self._own_field = self._find_own_field()
         self._rule = run.settings.online.with_tuned_defaults()
         self._output = run.translations = run.output_file("online", ADAPTED_TEXT)
@@ -54,10 +56,10 @@ class Online:
                 f"this run will replace {self._adapted} and the results beside it. "
                 "To keep them, stop it and set another STORE_PATH"
             )
-        translator = run.load(self._models)
+        translator = run.translators.as_saved(self._models)
         baseline = self._translate(translator, "Baseline", document.sources)
         field_before = self._own_field_bleu(translator)
-        run.put_files_into(translator)
+        run.translators.put_files_into(translator)
         snapshot = run.files.store_path / "resume" / f"online-{self._key()}.zip"
         segments = self._simulate(translator, snapshot)
         own_field = {"baseline": field_before, "adapted": self._own_field_bleu(translator)}
@@ -85,9 +87,10 @@ class Online:
         run = self._run
         if given := run.original_field():
             return given
-        if not (run.files.data_root_path or run.is_synthetic):
+        if not (run.files.data_root_path or run.corpus.is_synthetic):
             return None
-        text = run.read(*run.split("val")) if all(map(Path.is_file, run.split("val"))) else None
+        paths = run.corpus.split("val")
+        text = run.read(*paths) if all(map(Path.is_file, paths)) else None
         return text if text and text[0] != self._document.sources else None
 
     def _own_field_bleu(self, translator: "Translator") -> float | None:

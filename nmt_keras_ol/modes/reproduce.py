@@ -13,7 +13,7 @@ from nmt_keras_ol.experiments.schedule import run_missing
 from nmt_keras_ol.modes.command.results import versions
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.command.terminal import results_console
-from nmt_keras_ol.modes.experiment_task import TaskPlan
+from nmt_keras_ol.modes.parts.experiment_task import TaskPlan
 
 
 class Reproduce:
@@ -38,7 +38,9 @@ class Reproduce:
         for line in run_missing(tasks, self._store, self._pool):
             self._run.terminal.log(line)
         findings = [
-            Findings(task, self._store, plan.run.languages, plan.counts(), plan.run.is_synthetic)
+            Findings(
+                task, self._store, plan.run.languages, plan.counts(), plan.run.corpus.is_synthetic
+            )
             for task, plan in zip(tasks, self._plans, strict=True)
         ]
         for warning in edge_warnings(findings):

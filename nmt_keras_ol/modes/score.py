@@ -34,7 +34,7 @@ class Score:
         self._run.terminal.log(f"Log-probabilities: {self._output}")
 
     def _scores(self) -> Iterator[float]:
-        translator = self._run.translator(self._models)
+        translator = self._run.translators.shared(self._models)
         with self._run.terminal.progress("Scoring", len(self._sources)) as advance:
             for sources, targets in zip(chunks(self._sources), chunks(self._targets), strict=True):
                 scores = translator.score(sources, targets)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
-from nmt_keras_ol.modes.served_model import ServedModel, further_models
+from nmt_keras_ol.modes.parts.served_model import ServedModel, further_models
 from nmt_keras_ol.server.store_layout import JOURNAL, pair_folders
 from nmt_keras_ol.settings.server import ServerSettings
 

@@ -30,16 +30,17 @@ class Train:
         self._run = run
         settings = run.settings
         self._start = self._checked_start() if run.given_models else None
-        splits = [run.split("train")]
+        splits = [run.corpus.split("train")]
         if settings.training.train_on_trainval:
-            splits.append(run.split("val"))
+            splits.append(run.corpus.split("val"))
         self._corpus = ParallelCorpus(splits, run.reader)
-        self._development = run.read(*run.split("val"))
+        self._development = run.read(*run.corpus.split("val"))
         self._scoring = run.scoring
         self._vector_files = [] if self._start else self._checked_vector_files()
         self._output = run.output(None, "model.keras")
         run.models = (self._output,)
-        if not (self._start or run.is_synthetic) and settings.network == validate(SAMPLE).network:
+        is_tiny = not self._start and settings.network == validate(SAMPLE).network
+        if is_tiny and not run.corpus.is_synthetic:
             run.terminal.warn(
                 "this tiny network is meant for the synthetic sample. For a config sized for "
                 "real text, name a new file: -c NEW.py --write-config real"
@@ -49,7 +50,7 @@ class Train:
         run, settings = self._run, self._run.settings
         start_device(run.terminal)
         from nmt_keras_ol.backends.current import backend
-        from nmt_keras_ol.modes.training_log import follow
+        from nmt_keras_ol.modes.parts.training_log import follow
 
         devices = backend.devices(settings.training.n_gpus)
         run.is_chief = devices.is_chief
@@ -148,7 +149,9 @@ class Train:
             f"{codec.max_source_length} source or {codec.max_target_length} target tokens)"
         )
         if not pairs:
-            raise InputError(f"{run.split('train')[0]} has no pair to learn from: {left_out}")
+            raise InputError(
+                f"{run.corpus.split('train')[0]} has no pair to learn from: {left_out}"
+            )
         run.terminal.log(
             f"Training {model.count_params():,} weights on {len(pairs)} pairs; {left_out}"
         )

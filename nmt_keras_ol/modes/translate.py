@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nmt_keras_ol.chunking import CHUNK_LINES, chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.command.run import TRANSLATIONS, Run
-from nmt_keras_ol.modes.filling import FillTargets
+from nmt_keras_ol.modes.parts.filling import FillTargets
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, line_writer
 from nmt_keras_ol.text.parallel import SOURCE
 
@@ -41,11 +41,11 @@ class Translate:
         self._jobs.append(self._plan(source, run.translations, ""))
         for split in other_splits:
             output = run.output(None, f"translations-{split}.txt")
-            self._jobs.append(self._plan(run.split(split)[0], output, f"-{split}"))
+            self._jobs.append(self._plan(run.corpus.split(split)[0], output, f"-{split}"))
 
     def __call__(self) -> None:
         if self._filling:
-            self._filling(self._run.translator(self._models))
+            self._filling(self._run.translators.shared(self._models))
         for job in self._jobs:
             self._translate(job)
             if job.output != STANDARD_STREAM:
@@ -62,7 +62,7 @@ class Translate:
         return _Job(source, count, output, lists)
 
     def _translate(self, job: _Job) -> None:
-        run, translator = self._run, self._run.translator(self._models)
+        run, translator = self._run, self._run.translators.shared(self._models)
         typed = job.source == STANDARD_STREAM and sys.stdin.isatty()
         on_screen = typed or (job.output == STANDARD_STREAM and sys.stdout.isatty())
         with ExitStack() as stack:

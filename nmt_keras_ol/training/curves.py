@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from nmt_keras_ol.storage import replacing
 from nmt_keras_ol.training.history import Validation
-from nmt_keras_ol.training.trainer import Event
+from nmt_keras_ol.training.trainer import FinishedUpdate
 
 
 def draw_training_curve(curve: Sequence[Validation], updates_per_epoch: int, path: Path) -> None:
@@ -32,7 +32,7 @@ class TensorBoardLog:
 
         self._writer = Writer(str(folder))
 
-    def write(self, event: Event) -> None:
+    def write(self, event: FinishedUpdate) -> None:
         self._writer.add_scalar("loss", event.loss, event.update)
         self._writer.add_scalar("learning_rate", event.learning_rate, event.update)
         if event.validation:

@@ -28,7 +28,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Event:
+class FinishedUpdate:
     """One update. `loss` is NaN if it was skipped."""
 
     update: int
@@ -84,7 +84,7 @@ class Trainer:
         self._store.keep_as_best(model)
         self.history.note(self.history.measured(bleu))
 
-    def run(self) -> Iterator[Event]:
+    def run(self) -> Iterator[FinishedUpdate]:
         """Update until finished, keeping the best model so far in the store."""
         pool = self._loop.joint_batches if self._loop.homogeneous_batches else 1
         history, recipe, skips = self.history, self._recipe, 0
@@ -106,7 +106,7 @@ class Trainer:
                     history.note_loss(loss)
                 validation = self._validate() if self._validation_is_due() else None
                 self._save(validated=validation is not None)
-                yield Event(history.updates, rate, loss, validation)
+                yield FinishedUpdate(history.updates, rate, loss, validation)
                 if self.finished:
                     break
 

@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from nmt_keras_ol.decoding.recall import Recall
-from nmt_keras_ol.memory.voters import DatastoreEntries
+from nmt_keras_ol.memory.datastore import DatastoreEntries
 
 WORD_VECTORS = np.random.default_rng(0).normal(size=(40, 32)).astype("float32")
 WORD_VECTORS[:, :2] += 50  # As in T5, a few dimensions are large in every vector.

@@ -6,7 +6,7 @@ import pytest
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Scoring
-from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result, Store, Text
+from nmt_keras_ol.experiments.cells import Baseline, Bitext, GridCell, Result, Store
 from nmt_keras_ol.experiments.experiment import Task, systems_of
 from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.settings.loading import validate
@@ -14,7 +14,7 @@ from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.search import SearchSettings
 from tests.support import write
 
-TEXT = Text(["a", "b"], ["c", "d"])
+TEXT = Bitext(["a", "b"], ["c", "d"])
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_a_key_changes_with_all_that_affects_the_cell_and_nothing_else(baseline,
     retrained = write(tmp_path / "other", ["other weights"])
     cells = [
         GridCell(baseline, TEXT, sgd),
-        GridCell(baseline, Text(["a", "b"], ["c", "e"]), sgd),
+        GridCell(baseline, Bitext(["a", "b"], ["c", "e"]), sgd),
         GridCell(baseline, TEXT, sgd, original_field=TEXT),
         GridCell(baseline, TEXT, sgd.model_copy(update={"online_clip_c": 1.0})),
         GridCell(Baseline.at(retrained, baseline.search, baseline.scoring), TEXT, sgd),

@@ -8,7 +8,7 @@ from keras import ops
 
 from nmt_keras_ol.model.layers import Shape, built, register
 from nmt_keras_ol.model.network import BySentence
-from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.model.products import Tensor, count_to
 from nmt_keras_ol.model.transformer.architecture import Architecture
 from nmt_keras_ol.model.transformer.blocks import Block, Norm
 from nmt_keras_ol.model.transformer.cache import Cache, FixedCache, KeysAndValues, Past, extended
@@ -77,7 +77,7 @@ class TransformerEncoder(Stack):
     is_decoder = False
 
     def call(self, embedded: Tensor, real: Tensor, training: bool = False) -> Tensor:
-        positions = _count_to(ops.shape(embedded)[1])
+        positions = count_to(ops.shape(embedded)[1])
         bias = self._with_positions(self._hiding_padding(real), positions - positions[:, None])
         x = self._enter(embedded, positions, training)
         for block in self.blocks:
@@ -109,7 +109,7 @@ class TransformerDecoder(Stack):
 
     def read(self, source: Source, embedded: Tensor, training: bool) -> tuple[Tensor, Tensor]:
         """The vectors of `embedded` `(rows, target, size)`, and their attention."""
-        positions = _count_to(ops.shape(embedded)[1])
+        positions = count_to(ops.shape(embedded)[1])
         offsets = positions - positions[:, None]
         bias = self._with_positions(self._hiding(offsets > 0), offsets)
         pasts = [None for _ in self.blocks]
@@ -120,11 +120,11 @@ class TransformerDecoder(Stack):
     ) -> tuple[Tensor, Tensor, Cache]:
         """One step on `embedded` `(rows, size)`: the vectors, their attention, the next cache."""
         start = time * width if isinstance(cache, FixedCache) else None
-        is_own = _count_to(ops.shape(embedded)[0])[:, None] % width == _count_to(width)
+        is_own = count_to(ops.shape(embedded)[0])[:, None] % width == count_to(width)
         is_ancestor = extended(cache.is_ancestor, is_own, 1, start)
         tokens = ops.shape(is_ancestor)[1]
         hidden = ops.reshape(ops.logical_not(is_ancestor), (-1, 1, width, tokens))
-        bias = self._with_positions(self._hiding(hidden), (_count_to(tokens) // width - time)[None])
+        bias = self._with_positions(self._hiding(hidden), (count_to(tokens) // width - time)[None])
         pasts = [Past(seen, start) for seen in cache.by_block.tensors]
         position = ops.reshape(time, (1,))
         vectors, attention, seen = self._decode(source, embedded, position, bias, pasts, False)
@@ -161,7 +161,3 @@ class TransformerDecoder(Stack):
         self, annotations: Tensor, embedded: Tensor, real: Tensor, training: bool = False
     ) -> Tensor:
         return self.read(self.prepare(annotations, real), embedded, training)[0]
-
-
-def _count_to(length: Tensor) -> Tensor:
-    return ops.arange(0, length, dtype="int32")

@@ -6,21 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.command.devices import start_device
+from nmt_keras_ol.modes.command.corpus_folder import CorpusFolder
 from nmt_keras_ol.modes.command.file_plan import FilePlan
-from nmt_keras_ol.modes.command.glossary_files import terms_in_files
-from nmt_keras_ol.modes.command.memory_files import MemoryFiles
 from nmt_keras_ol.modes.command.starting_model import StartingModel
 from nmt_keras_ol.modes.command.terminal import Terminal
+from nmt_keras_ol.modes.command.translators import Translators
 from nmt_keras_ol.settings.loading import Settings
-from nmt_keras_ol.settings.run import Mode, Split
-from nmt_keras_ol.text.corpora.sample import write_sample
+from nmt_keras_ol.settings.run import Mode
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, LineCount, aligned_length
 from nmt_keras_ol.text.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.text.tokenizers.words import Splitter, splitter
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.evaluation.metrics import Scoring
 
 TRANSLATIONS = "translations.txt"
@@ -45,10 +42,7 @@ class Run:
         self.given_models = self.start.given
         self.models = self.start.paths
         self.translations: Path | None = None
-        self.is_synthetic = False
         self.is_chief = True  # Of the workers of a training, only one writes files and goes on.
-        self._corpus_folder: Path | None = None
-        self._loaded: dict[tuple[Path, ...], Translator] = {}
         vocabulary = settings.vocabulary
         inputs = [files.source_file, files.reference_file, files.post_edit_file]
         inputs += [vocabulary.src_pretrained_vectors, vocabulary.trg_pretrained_vectors]
@@ -57,47 +51,26 @@ class Run:
         self._plan = FilePlan(path for path in inputs if path)
         self.is_planned = self._plan.will_write
 
-    def translator(self, paths: tuple[Path, ...]) -> "Translator":
-        """These checkpoints with MEMORY_FILES and GLOSSARY_FILES, loaded once."""
-        if paths not in self._loaded:
-            self._loaded[paths] = self.load(paths)
-            self.put_files_into(self._loaded[paths])
-        return self._loaded[paths]
-
-    def load(self, paths: tuple[Path, ...]) -> "Translator":
-        """These checkpoints as they were saved, for a mode that will change them."""
-        if not (self.files.memory_files or self.files.glossary_files) and paths in self._loaded:
-            return self._loaded.pop(paths)
-        start_device(self.terminal)
-        from nmt_keras_ol.decoding.translator import Translator
-
-        return Translator.load(
-            paths,
-            weights=self.files.model_weights,
-            use_memory=self.settings.online.memory is not False,
-            **self.settings.search.model_dump(),
-        )
-
-    @functools.cached_property
-    def memory_files(self) -> MemoryFiles:
-        return MemoryFiles(self.files.memory_files or [], self.reader, self.terminal)
-
-    @functools.cached_property
-    def _glossary(self) -> list[tuple[str, str]]:
-        return terms_in_files(self.files.glossary_files or [], self.reader, self.terminal)
-
-    def put_files_into(self, translator: "Translator") -> None:
-        self.memory_files.put_into(translator)
-        translator.add_terms(self._glossary)
-
     def needed_models(self) -> tuple[Path, ...]:
         """The checkpoint, or the ensemble, that the mode being planned starts from."""
         for path in self.models:
             if not self.is_planned(path):
                 self.start.require(path)
             self._plan.note_reading(path)
-        _ = self._glossary, self.memory_files  # Read now, to find a mistake before any work.
+        self.translators.read_files()
         return self.models
+
+    @functools.cached_property
+    def translators(self) -> Translators:
+        return Translators(self.settings, self.reader, self.terminal)
+
+    @functools.cached_property
+    def corpus(self) -> CorpusFolder:
+        return CorpusFolder(self.files, self.reader, self._plan, self.terminal)
+
+    @property
+    def reads_the_sample(self) -> bool:
+        return self.corpus.is_synthetic and not self.files.source_file
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -126,38 +99,8 @@ class Run:
         is_plain = self.files.apply_detokenization or method in ("sentencepiece", "pretrained")
         return None if is_plain else splitter(method, self.languages[1])
 
-    def prepare_corpus(self) -> Path:
-        """Its folder. With no DATA_ROOT_PATH, the first call writes the synthetic sample."""
-        if self._corpus_folder is None:
-            folder = self.files.data_root_path
-            self._corpus_folder = self._checked_corpus(folder) if folder else self._write_sample()
-        return self._corpus_folder
-
-    def _checked_corpus(self, folder: Path) -> Path:
-        if not folder.is_dir():
-            raise InputError(f"DATA_ROOT_PATH={folder}: there is no such folder")
-        for stem in self.files.text_files.values():
-            self._plan.note_reading(*self.reader.files_named(folder, stem))
-        return folder
-
-    def _write_sample(self) -> Path:
-        if self.languages != ("en", "fr"):
-            raise InputError(
-                f"There is no text for {'-'.join(self.languages)}: set DATA_ROOT_PATH or "
-                "SOURCE_FILE. Only the English-French sample is built in"
-            )
-        folder = self.output(None, "synthetic-sample/train.en").parent
-        write_sample(folder, self.files.encoding)
-        self.is_synthetic = True
-        self.terminal.log(f"Text: a synthetic English-French sample, in {folder}")
-        return folder
-
-    def split(self, split: Split) -> tuple[Path, Path]:
-        """The source and the target file of one split."""
-        return self.reader.files_named(self.prepare_corpus(), self.files.text_files[split])
-
     def source_file(self) -> Path:
-        path = self.files.source_file or self.split(self.files.eval_on_sets[0])[0]
+        path = self.files.source_file or self.corpus.split(self.files.eval_on_sets[0])[0]
         self._plan.note_reading(path)
         return path
 
@@ -168,7 +111,7 @@ class Run:
             return self.files.source_file
         if self.files.source_file:
             raise InputError(f"Set REFERENCE_FILE to the translation of {self.files.source_file}")
-        return self.split(self.files.eval_on_sets[0])[1]
+        return self.corpus.split(self.files.eval_on_sets[0])[1]
 
     def original_field(self) -> list[list[str]] | None:
         """The text of ORIGINAL_FILES."""

@@ -104,7 +104,7 @@ class DatastoreBuilder:
         self._as_seen = functools.lru_cache(maxsize=4096)(self._hide)
         self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
 
-    def voters(self, source: str, neighbours: Sequence[Neighbour]) -> list[DatastoreEntries]:
+    def entries(self, source: str, neighbours: Sequence[Neighbour]) -> list[DatastoreEntries]:
         copied, codec = self._copied(source, neighbours), self._codec
         found, ours = [copied], _grams(source)
         theirs = [_grams(each.source) for each, _ in neighbours]

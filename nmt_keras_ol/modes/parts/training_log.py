@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.training.curves import TensorBoardLog, draw_training_curve
-from nmt_keras_ol.training.trainer import Event, Trainer
+from nmt_keras_ol.training.trainer import FinishedUpdate, Trainer
 
 
 def follow(trainer: Trainer, run: Run, output: Path) -> None:
@@ -51,7 +51,7 @@ def _show(trainer: Trainer, run: Run) -> None:
         terminal.log("Stopped early: development BLEU no longer rises")
 
 
-def _logged_for_tensorboard(events: Iterator[Event], run: Run) -> Iterator[Event]:
+def _logged_for_tensorboard(events: Iterator[FinishedUpdate], run: Run) -> Iterator[FinishedUpdate]:
     settings = run.settings.training
     is_wanted = settings.tensorboard and run.is_chief
     if is_wanted and importlib.util.find_spec("tensorboard"):

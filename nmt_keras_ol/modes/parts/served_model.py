@@ -80,10 +80,10 @@ class ServedModel:
         from nmt_keras_ol.server.shared_model import SharedModel
 
         run = self._run
-        translator = run.load(self._models)
+        translator = run.translators.as_saved(self._models)
         backend.keep_graphs(translator.model, graphs, run.terminal.warn)
         frozen_memory = translator.memory.copy()  # The checkpoint's own, without the files
-        run.put_files_into(translator)
+        run.translators.put_files_into(translator)
         run.terminal.log(f"Online rule: {self._rule.describe()}")
         learner = make_learner(translator, self._rule, run.settings.run.seed)
         return SharedModel(

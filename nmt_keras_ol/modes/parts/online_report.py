@@ -30,7 +30,7 @@ _EFFORT = {
 }
 
 
-class Document(NamedTuple):
+class SimulatedDocument(NamedTuple):
     path: Path
     sources: list[str]
     post_edits: list[str]
@@ -41,7 +41,7 @@ class OnlineReport:
     def __init__(
         self,
         run: Run,
-        document: Document,
+        document: SimulatedDocument,
         models: Sequence[Path],
         translations: Path,
         adapted: Path,
@@ -88,7 +88,7 @@ class OnlineReport:
 
     @property
     def _is_synthetic(self) -> bool:
-        return self._run.is_synthetic and not self._run.files.source_file
+        return self._run.reads_the_sample
 
     def _results(
         self, comparison: Comparison, segments: Sequence["PostEditedLine"], seconds: float

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.experiments.cells import Baseline, Store, Text
+from nmt_keras_ol.experiments.cells import Baseline, Bitext, Store
 from nmt_keras_ol.experiments.experiment import Task, systems_of
 from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.modes.command.run import Run
@@ -35,11 +35,13 @@ class TaskPlan:
             raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
         if run.files.glossary_files:
             raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
-        folder = run.prepare_corpus()
+        folder = run.corpus.prepare()
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID
         self._systems = systems_of(grid, self._parameters, run.start.defaults)
-        self._development, self._test = (Text(*run.read(*run.split(s))) for s in _SPLITS[1:])
+        self._development, self._test = (
+            Bitext(*run.read(*run.corpus.split(s))) for s in _SPLITS[1:]
+        )
         self._original_field = run.original_field()
         self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
         self._trainings: dict[str, Train] = {}
@@ -48,8 +50,8 @@ class TaskPlan:
         else:
             self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
         # A task that names its model need not have the training text.
-        self._splits = [s for s in _SPLITS if s != "train" or run.split(s)[0].exists()]
-        ParallelCorpus([run.split(split) for split in self._splits], run.reader)
+        self._splits = [s for s in _SPLITS if s != "train" or run.corpus.split(s)[0].exists()]
+        ParallelCorpus([run.corpus.split(split) for split in self._splits], run.reader)
 
     def trained(self) -> Task:
         run, limits = self.run, self.run.settings.experiment
@@ -64,7 +66,7 @@ class TaskPlan:
             for seed, path in self._paths.items()
         }
         development = self._development.first(limits.dev_lines)
-        original = Text(*self._original_field) if self._original_field else development
+        original = Bitext(*self._original_field) if self._original_field else development
         test = self._test.first(limits.test_lines)
         return Task(
             self.name, baselines, development, test, original, self._systems, limits.grid_widenings
@@ -74,9 +76,11 @@ class TaskPlan:
         """Of each split and language. They are stored, as tokenising a corpus takes minutes."""
         run, counts = self.run, {}
         for split in self._splits:
-            key = fingerprint(["counts", *run.split(split), run.languages, run.files.encoding])
+            key = fingerprint(
+                ["counts", *run.corpus.split(split), run.languages, run.files.encoding]
+            )
             if not (record := self._store.read(key)):
-                corpus = ParallelCorpus([run.split(split)], run.reader)
+                corpus = ParallelCorpus([run.corpus.split(split)], run.reader)
                 record = {"counts": count_corpus(corpus, run.languages)}
                 self._store.write(key, record)
             counts[split] = [Counts(*side) for side in record["counts"]]
@@ -112,8 +116,8 @@ class TaskPlan:
             [
                 [group.model_dump(mode="json", exclude_defaults=True) for group in groups],
                 [seed, run.languages, run.files.encoding],
-                *run.split("train"),
-                *run.split("val"),
+                *run.corpus.split("train"),
+                *run.corpus.split("val"),
                 *(path for path in vectors if path and path.exists()),
             ]
         )
