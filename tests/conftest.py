@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import shutil
@@ -10,9 +11,10 @@ from hypothesis import settings
 
 import nmt_keras_ol
 from nmt_keras_ol.cli import main
+from nmt_keras_ol.deep_calls import with_room
 from tests.hub.mirror import Mirror
 from tests.hub.models import write_marian, write_t5
-from tests.support import arguments, graphs_left_unoptimized, write_corpus
+from tests.support import BARE, arguments, graphs_left_unoptimized, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
@@ -46,9 +48,18 @@ def unoptimized_graphs():
         yield
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    pyfuncitem.obj = functools.partial(with_room, pyfuncitem.obj)
+
+
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What the imports made stays to the end, so no collection need visit it.
 
 
 @pytest.fixture(scope="session")
@@ -86,8 +97,10 @@ def train_on_the_sample(folder):
         MAX_EPOCH=12,
         EVAL_EACH=4,
         PLOT_EVALUATION=False,
+        **BARE,
     )
-    assert main(["-c", str(config), *keys]) == 0
+    with graphs_left_unoptimized():
+        assert main(["-c", str(config), *keys]) == 0
     return folder / "model.keras"
 
 

@@ -98,8 +98,12 @@ ARCHITECTURES = {
 KINDS = [*VARIANTS, "transformer", *ARCHITECTURES, "ensemble"]
 # Keys for the command line: a model that trains in moments.
 TINY = {key.upper(): value for key, value in SIZES.items()} | dict(BATCH_SIZE=8, BEAM_SIZE=2)
+# Half the weights, and so two thirds of the tracing, for tests that are not about the network.
+BARE = dict(USE_BATCH_NORMALIZATION=False, USE_NOISE=False)
 # An untrained model never ends a sentence, and its curve shows nothing.
 BRIEF = dict(MAX_OUTPUT_TEXT_LEN_TEST=3, PLOT_EVALUATION=False)
+# The environment of a process that runs on JAX, and compiles quickly.
+JAX = dict(KERAS_BACKEND="jax", JAX_PLATFORMS="cpu", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
 
 SOURCES = ["Open the cover and the cover.", "Close.", "Check the green tray to clean the lid."]
 TARGETS = ["Ouvrez le capot et le capot.", "Fermez la porte bleue maintenant.", "Vérifiez."]

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
+from nmt_keras_ol.deep_calls import with_room
+
 _Result = TypeVar("_Result")
 
 
@@ -32,7 +34,9 @@ class Turns:
         self._waiting: deque[_Turn] = deque()
         self._changed = threading.Condition()
         self._may_have_backlog = self._is_closing = False
-        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
+        self._thread = threading.Thread(
+            target=with_room, args=[self._work], name="model", daemon=True
+        )
         self._thread.start()
 
     def run(self, work: Callable[[], _Result], is_long: bool = False) -> _Result:

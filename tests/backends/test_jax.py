@@ -10,6 +10,7 @@ from nmt_keras_ol import Translator
 from tests.backends import both
 from tests.support import (
     BRIEF,
+    JAX,
     TINY,
     arguments,
     distance,
@@ -23,7 +24,6 @@ from tests.support import (
 )
 
 NO_TENSORFLOW = "import runpy, sys; sys.modules['tensorflow'] = None; "
-JAX = dict(KERAS_BACKEND="jax", JAX_PLATFORMS="cpu", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
 
 
 def run_module(name, *argv, **environment):

@@ -6,6 +6,8 @@ import pytest
 
 from nmt_keras_ol import OnlineLearner
 
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
+
 
 @pytest.mark.parametrize(
     "source",

@@ -7,6 +7,8 @@ from nmt_keras_ol import Alignment
 from nmt_keras_ol.text.corpus import iterate_lines
 from tests.support import AWKWARD, SOURCES, TARGETS, sample_text
 
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
+
 
 def test_the_trained_model_translates_unseen_sentences(translator):
     sources, references = sample_text("dev")

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import InputError, Translator
-from tests.support import SOURCES, TARGETS, output_of, random_model, run_python
+from tests.support import JAX, SOURCES, TARGETS, output_of, random_model, run_python
+
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
-def test_plain_fit_trains_it(unoptimized_graphs):
+def test_plain_fit_trains_it():
     translator = Translator(random_model("conditional-tied"))
     before = sum(translator.score(SOURCES, TARGETS))
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=0)
@@ -47,6 +49,6 @@ def test_plain_keras_on_jax_loads_it_after_a_plain_import_and_scores_the_same(tm
         "loaded = map(nmt_keras_ol.Translator, models)\n"
         f"print(json.dumps([each.score({SOURCES!a}, {TARGETS!a}) for each in loaded]))"
     )
-    process = run_python(program, *translators, KERAS_BACKEND="jax", JAX_PLATFORMS="cpu")
+    process = run_python(program, *translators, **JAX)
     wanted = [translator.score(SOURCES, TARGETS) for translator in translators.values()]
     np.testing.assert_allclose(json.loads(output_of(process)), wanted, rtol=1e-5)

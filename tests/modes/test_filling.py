@@ -1,14 +1,14 @@
 import docx
 import pytest
 
-from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.command.translators import Translators
 from tests.text.documents.samples import p, r, word
 from tests.text.formats.helpers import DATA, document
 
 
 @pytest.fixture
 def translate(command, checkpoint, translator, monkeypatch):
-    monkeypatch.setattr(Run, "translator", lambda *_: translator)  # Its search is compiled.
+    monkeypatch.setattr(Translators, "shared", lambda *_: translator)  # Its search is compiled.
     return lambda **keys: command(MODE="translate", MODEL_PATH=checkpoint, **keys)
 
 

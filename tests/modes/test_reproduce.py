@@ -7,7 +7,7 @@ from distributed import LocalCluster
 
 from nmt_keras_ol import OnlineLearner
 from nmt_keras_ol.optimizers import PPAS
-from tests.support import BRIEF, TINY, read, sample_text, write, write_corpus
+from tests.support import BARE, BRIEF, TINY, read, sample_text, write, write_corpus
 
 SOURCES, POST_EDITS = sample_text("test")
 HOSTILE = "<script>alert(1)</script>"
@@ -77,7 +77,7 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, tr
 
 def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(command, tmp_path):
     keys = TINY | dict(MODE="reproduce", MAX_UPDATES=1, SEEDS=[4, 5], STORE_PATH=".", JOBS=1)
-    keys |= dict(TASKS=write_corpus(tmp_path / "tiny"), GRID={"none": {}}, **BRIEF)
+    keys |= dict(TASKS=write_corpus(tmp_path / "tiny"), GRID={"none": {}}, **BRIEF, **BARE)
     assert command(**keys)[2].count("Training a baseline") == 2
     assert re.search(
         r"\| tiny \| Baseline \| [\d.]+ ± .* \| 2 \|", (tmp_path / "seeds.md").read_text()

@@ -7,6 +7,7 @@ import pytest
 from nmt_keras_ol import Translator
 from nmt_keras_ol.training.step import TrainingStep
 from tests.support import (
+    BARE,
     BRIEF,
     TINY,
     assert_same_weights,
@@ -23,14 +24,14 @@ from tests.support import (
 @pytest.fixture
 def keys(tmp_path):
     corpus = write_corpus(tmp_path / "corpus")
-    return TINY | dict(MODE="train", DATA_ROOT_PATH=corpus, DROPOUT_P=0.1, EVAL_EACH=14)
+    return TINY | BARE | dict(MODE="train", DATA_ROOT_PATH=corpus, DROPOUT_P=0.1, EVAL_EACH=14)
 
 
 def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
     command, keys, tmp_path, monkeypatch
 ):
     keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50), EVAL_EACH=28)
-    keys |= BRIEF
+    keys |= BRIEF | dict(USE_NOISE=True)
     command(**keys, STORE_PATH="whole", MAX_UPDATES=200)
     command(**keys, STORE_PATH="parts", MAX_UPDATES=102)
 

@@ -14,7 +14,14 @@ from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.optimizers.base import PassiveAggressive
-from tests.support import SOURCES, TARGETS, assert_same_weights, distance, random_model
+from tests.support import (
+    SOURCES,
+    TARGETS,
+    assert_same_weights,
+    distance,
+    graphs_left_unoptimized,
+    random_model,
+)
 
 LONG, SHORT = "Ouvrez le bac et le bac et la porte.", "Le bac."
 # Words repeat within a pair, and come back after an absence. The third pair is passive.
@@ -87,8 +94,9 @@ def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):
     translator, start, _ = setup(variant)
     model = translator.model
     model.set_weights(start)
-    learn_plainly(variant, make())
-    wanted, wanted_hypotheses = model.get_weights(), translator.translate(SOURCES)
+    with graphs_left_unoptimized():  # Only the update under test is optimized, as a user's is.
+        learn_plainly(variant, make())
+        wanted, wanted_hypotheses = model.get_weights(), translator.translate(SOURCES)
 
     model.set_weights(start)
     learner = OnlineLearner(translator, make())
@@ -99,7 +107,8 @@ def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):
     assert outcomes.count("passive") == isinstance(learner.optimizer, PAS | PPAS)
     assert distance(wanted, start) > 0.05
     assert distance(model.get_weights(), wanted) < 1e-3 * distance(wanted, start)
-    assert translator.translate(SOURCES) == wanted_hypotheses
+    with graphs_left_unoptimized():
+        assert translator.translate(SOURCES) == wanted_hypotheses
 
 
 def test_an_update_leaves_tensors_that_were_read_before_it():

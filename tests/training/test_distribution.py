@@ -9,10 +9,12 @@ import pytest
 
 from nmt_keras_ol.cli import main
 from tests.support import (
+    BARE,
     BRIEF,
     TINY,
     arguments,
     distance,
+    graphs_left_unoptimized,
     output_of,
     run_python,
     stored_weights,
@@ -38,12 +40,11 @@ def alone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("alone")
     # 33 pairs: the last batch has one, so a device is left without any.
     keys = TINY | dict(MODE="train", DATA_ROOT_PATH=write_corpus(folder, train=33), MAX_EPOCH=1)
-    keys |= dict(
-        USE_NOISE=False, OPTIMIZER="SGD", MOMENTUM=0.9, LR=0.3, CLIP_C=1, WEIGHT_DECAY=0.01
-    )
+    keys |= BARE | dict(OPTIMIZER="SGD", MOMENTUM=0.9, LR=0.3, CLIP_C=1, WEIGHT_DECAY=0.01)
     config = write(folder / "empty.py", ["def load_parameters(): return {}"])
     argv = ["-c", str(config), *arguments(**keys, **BRIEF)]
-    assert main([*argv, f"STORE_PATH={folder}"]) == 0
+    with graphs_left_unoptimized():
+        assert main([*argv, f"STORE_PATH={folder}"]) == 0
     return [*argv, "STORE_PATH=."], stored_weights(folder / "model.keras")
 
 
@@ -54,7 +55,8 @@ def test_two_devices(alone, tmp_path):
 
 
 def test_two_devices_also_train_with_noise_dropout_and_batch_statistics(alone, tmp_path):
-    random = arguments(USE_NOISE=True, RECURRENT_DROPOUT_P=0.1, BATCH_NORMALIZATION_MODE=0)
+    random = arguments(USE_NOISE=True, RECURRENT_DROPOUT_P=0.1)
+    random += arguments(USE_BATCH_NORMALIZATION=True, BATCH_NORMALIZATION_MODE=0)
     output_of(run_python(TWO_DEVICES + MAIN, *alone[0], "N_GPUS=2", *random))
     assert all(np.isfinite(weight).all() for weight in stored_weights(tmp_path / "model.keras"))
 

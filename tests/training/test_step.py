@@ -86,7 +86,9 @@ def test_mixed_precision_is_close_and_a_frozen_encoder_stays(obvious):
         ("GRU", "ConditionalGRU", "scaled-dot", {"GRU_RESET_AFTER": False, "AMSGRAD": True}),
     ],
 )
-def test_each_cell_and_attention_learns_to_reverse_unseen_words(encoder, decoder, attention, more):
+def test_each_cell_and_attention_learns_to_reverse_unseen_words(
+    encoder, decoder, attention, more, unoptimized_graphs
+):
     # The conditional LSTM is the model that most other tests share.
     parts = ("SOURCE_TEXT_EMBEDDING", "TARGET_TEXT_EMBEDDING", "ENCODER_HIDDEN", "DECODER_HIDDEN")
     settings = validate(

@@ -47,12 +47,10 @@ class GraphFolder:
     def _stored(self, path: Path, specs: tuple[Any, ...], handles: list[tf.Tensor]) -> Any:
         if not path.exists():
             return None
-            return None
         try:
             return _read(path, specs, handles)
         except Exception as error:  # A damaged archive or graph raises errors of many kinds.
             self._warn(f"cannot read {path} ({type(error).__name__}), so it is made anew")
-            return None
             return None
 
 

@@ -21,6 +21,8 @@ from tests.support import (
     write_corpus,
 )
 
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
+
 
 def test_attention_is_that_of_keras():
     random = np.random.default_rng(0)
