@@ -92,8 +92,8 @@ class TermSearch:
             network, SearchSettings(beam_size=_WIDTH), [network.signature], "term_search"
         )
 
-    @functools.cached_property
     def _can_copy(self) -> bool:
+        """Asked each time: learning changes it, and a server's profiles share this object."""
         copied, guessed = self._scores([(word, _MADE_UP_WORDS[0]) for word in _MADE_UP_WORDS])
         return bool(copied.sum() - guessed.sum() > _COPYING_GAIN)
 
@@ -106,11 +106,11 @@ class TermSearch:
 
     def _plans(self, drafts: Sequence[Draft]) -> list[list[_Plan]]:
         """For each draft, one for each source that the model is to read."""
-        wanted, pairs = [], []
+        wanted, pairs, can_copy = [], [], self._can_copy()
         for draft in drafts:
             links, forms = draft.links, self._likeliest_forms(draft)
             main, sources = _with_taught_articles(draft, forms), [links.source]
-            if self._can_copy:
+            if can_copy:
                 sources.insert(0, source_with(links, draft.slots, forms))
             wanted.append((main, sources))
             pairs += [(links.source, links.target), *((source, main.text) for source in sources)]

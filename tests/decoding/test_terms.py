@@ -35,13 +35,24 @@ def test_the_sentence_agrees_with_a_glossarys_term(translator, term, source, exp
     # It cannot copy, so it is given the English for each term, which has the same effect.
     english = {"bouton": "button", "touche": "key", "écran": "screen", "lampe": "lamp"}
     source_with = term_search.source_with
-    monkeypatch.setattr(term_search.TermSearch, "_can_copy", property(lambda _: True))
+    monkeypatch.setattr(term_search.TermSearch, "_can_copy", lambda _: True)
     monkeypatch.setattr(
         term_search, "source_with", lambda *args: source_with(*args[:2], [english[args[2][0]]])
     )
     assert translator.translate([source]) != [expected]
     translator.add_terms([term])
     assert translator.translate([source]) == [expected]
+
+
+def test_whether_the_model_can_copy_is_judged_anew_each_time(translator, monkeypatch):
+    """In a server, one profile's weights must not decide it for another's."""
+    asked = []
+    monkeypatch.setattr(term_search, "source_with", lambda *_: asked.append(1) or "Use the key.")
+    translator.add_terms([("key", "bouton")])
+    for needed_gain, times in ((1e9, 0), (-1e9, 1), (1e9, 1)):
+        monkeypatch.setattr(term_search, "_COPYING_GAIN", needed_gain)
+        translator.translate(["Use the key."])
+        assert len(asked) == times
 
 
 def test_a_new_word_keeps_the_article_that_it_was_taught_with(translator):
