@@ -9,6 +9,7 @@ import pytest
 from nmt_keras_ol import Translator
 from tests.backends import both
 from tests.support import (
+    BARE,
     BRIEF,
     JAX,
     TINY,
@@ -66,7 +67,8 @@ def test_a_transformer_finds_the_same_lists_and_scores(outcomes):
 
 
 def test_the_main_job_takes_jax_where_there_is_no_tensorflow(tmp_path):
-    keys = TINY | BRIEF | dict(DATA_ROOT_PATH=write_corpus(tmp_path / "c", 8, 2, 2), STORE_PATH=".")
+    corpus = write_corpus(tmp_path / "c", 8, 2, 2)
+    keys = TINY | BRIEF | BARE | dict(DATA_ROOT_PATH=corpus, STORE_PATH=".")
     keys |= dict(MAX_UPDATES=2, DROPOUT_P=0.1, MIXED_PRECISION=True, MEMORY=False, TENSORBOARD=True)
     environment = JAX | dict(KERAS_BACKEND="tensorflow")
     output_of(run_module("nmt_keras_ol", *arguments(**keys), **environment))

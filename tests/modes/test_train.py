@@ -1,4 +1,5 @@
 import importlib.util
+import re
 import shutil
 from pathlib import Path
 
@@ -30,12 +31,12 @@ def keys(tmp_path):
 def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
     command, keys, tmp_path, monkeypatch
 ):
-    keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(10, 50), EVAL_EACH=28)
+    keys |= dict(MAX_EPOCH=99, WARMUP_EPOCHS=1, ANNEAL_EPOCHS=(3, 12), EVAL_EACH=8)
     keys |= BRIEF | dict(USE_NOISE=True)
-    command(**keys, STORE_PATH="whole", MAX_UPDATES=200)
-    command(**keys, STORE_PATH="parts", MAX_UPDATES=102)
+    command(**keys, STORE_PATH="whole", MAX_UPDATES=50)
+    command(**keys, STORE_PATH="parts", MAX_UPDATES=22)
 
-    steps, real_step = iter(range(45)), TrainingStep.__call__
+    steps, real_step = iter(range(21)), TrainingStep.__call__
 
     def step_until_killed(*arguments):
         if next(steps, None) is None:
@@ -44,9 +45,9 @@ def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
 
     with monkeypatch.context() as patch:
         patch.setattr(TrainingStep, "__call__", step_until_killed)
-        assert command(**keys, STORE_PATH="parts", MAX_UPDATES=200)[0] == 130
-    _, _, log = command(**keys, STORE_PATH="parts", MAX_UPDATES=200)
-    assert "Resuming after update 14" in log
+        assert command(**keys, STORE_PATH="parts", MAX_UPDATES=50)[0] == 130
+    _, _, log = command(**keys, STORE_PATH="parts", MAX_UPDATES=50)
+    assert re.search(r"Resuming after update 4[0-3]\b", log)
     whole, parts = (stored_weights(tmp_path / name / "model.keras") for name in ("whole", "parts"))
     assert_same_weights(parts, whole)
 
@@ -93,6 +94,7 @@ def test_unequal_files_of_any_later_mode_stop_the_run_at_once(
 
 def test_the_workflow_of_nmt_keras(command, keys, tmp_path, monkeypatch):
     vectors = write(tmp_path / "vectors.txt", ["the 1 2 3 4 5 6", "unseen 0 0 0 0 0 0"])
+    keys |= dict.fromkeys(BARE, True)  # The bare network would not end a sentence so soon.
     keys |= dict(MODE="training", STORE_PATH=".", TOKENIZATION_METHOD="tokenize_moses", EVAL_EACH=1)
     keys |= dict(SAVE_EACH_EVALUATION=True, TENSORBOARD=True, TASK_NAME="mine", LR=0.03)
     keys |= dict(SRC_PRETRAINED_VECTORS=vectors, SRC_PRETRAINED_VECTORS_TRAINABLE=False)

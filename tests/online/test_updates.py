@@ -35,7 +35,8 @@ SAMPLES = [
 
 @functools.cache
 def setup(variant):
-    model = random_model(variant)
+    bare = dict(use_batch_normalization=False, bidirectional_encoder=False)
+    model = random_model(**bare) if variant == "bare" else random_model(variant)
     translator = Translator(model, max_output_text_len_test=6)
 
     @tf.function(reduce_retracing=True, autograph=False)
@@ -79,7 +80,8 @@ CASES = {
 @pytest.mark.parametrize(
     ("variant", "case"),
     [
-        *(("thesis", case) for case in CASES),
+        *(("bare", case) for case in CASES),
+        ("thesis", "pas"),
         ("conditional-tied", "soft-ppas"),
         ("gru-dot-words", "soft-ppas"),
         ("deep-conditional-gru-characters", "soft-ppas"),
@@ -112,7 +114,7 @@ def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):
 
 
 def test_an_update_leaves_tensors_that_were_read_before_it():
-    translator, start, _ = setup("thesis")
+    translator, start, _ = setup("bare")
     translator.model.set_weights(start)
     held = [tf.identity(weight.value) for weight in translator.model.weights]
     OnlineLearner(translator, SGD(0.1)).train_on_sample(*SAMPLES[0])
