@@ -1,5 +1,6 @@
 """The devices and machines that share a training."""
 
+import functools
 import json
 import os
 from collections.abc import Callable, Sequence
@@ -55,4 +56,10 @@ def choose_devices(gpus: int) -> Devices:
     devices = found or tf.config.list_logical_devices("CPU")
     if len(devices) < gpus:
         raise InputError(f"N_GPUS={gpus}, but TensorFlow sees {len(found)}")
-    return Replicas(tf.distribute.MirroredStrategy(devices[:gpus]))
+    return Replicas(_mirrored(*devices[:gpus]))
+
+
+@functools.cache
+def _mirrored(*devices: tf.config.LogicalDevice) -> tf.distribute.Strategy:
+    """A second strategy would number its sums as the first did, and they would be mixed up."""
+    return tf.distribute.MirroredStrategy(list(devices))
