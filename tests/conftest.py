@@ -43,7 +43,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def unoptimized_graphs():
-    """Optimizing a graph takes seconds. Tests of the arithmetic and of the server leave it on."""
+    """Optimizing a graph takes seconds. Tests of updates, search and the server leave it on."""
     with graphs_left_unoptimized():
         yield
 
@@ -58,8 +58,20 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
 
 
-def pytest_collection_finish():
-    gc.freeze()  # What the imports made stays to the end, so no collection need visit it.
+def pytest_sessionfinish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def earlier_objects_frozen():
+    """Imports and cached graphs stay to the end, so no collection need visit them."""
+    gc.freeze()
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """For experiments whose pictures nobody looks at."""
+    monkeypatch.setattr("nmt_keras_ol.experiments.report.draw_figures", lambda *_: [])
 
 
 @pytest.fixture(scope="session")

@@ -127,7 +127,8 @@ def random_model(variant="thesis", seed=0, **changes):
     from nmt_keras_ol.model.transformer.graph import build_transformer
 
     if variant == "ensemble":
-        return ensemble([random_model(), random_model("transformer", seed=1)], [1, 2])
+        recurrent = random_model(use_batch_normalization=False, bidirectional_encoder=False)
+        return ensemble([recurrent, random_model("transformer", 1, n_layers_decoder=1)], [1, 2])
     keys = SIZES | (VARIANTS | {"transformer": TRANSFORMER}).get(variant, {}) | changes
     settings = validate({key.upper(): value for key, value in keys.items()})
     joint = settings.network.tie_embeddings or variant in ARCHITECTURES
@@ -184,6 +185,8 @@ def stored_weights(path):
 
 def run_python(program, *argv, **environment):
     """Start a program in a new process that can import the package."""
+    if environment.keys().isdisjoint(JAX):  # Most users lack JAX, which TensorFlow would import.
+        program = f"import sys; sys.modules['jax'] = None\n{program}"
     return subprocess.Popen(
         [sys.executable, "-c", program, *map(str, argv)],
         env={**os.environ, "PYTHONPATH": str(ROOT), **environment},

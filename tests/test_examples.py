@@ -6,7 +6,17 @@ import pytest
 
 from nmt_keras_ol.settings.loading import read_config, validate
 from nmt_keras_ol.settings.starters import REAL
-from tests.support import BRIEF, ROOT, SOURCES, TINY, output_of, read, run_python, write_corpus
+from tests.support import (
+    BARE,
+    BRIEF,
+    ROOT,
+    SOURCES,
+    TINY,
+    output_of,
+    read,
+    run_python,
+    write_corpus,
+)
 
 EXAMPLES = ROOT / "examples"
 
@@ -17,7 +27,7 @@ EXAMPLES = ROOT / "examples"
 def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
     keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
     keys |= dict(MODE="train,online", SRC_LAN="en", TRG_LAN="fr", TEXT_FILES={"train": "train."})
-    keys |= BRIEF
+    keys |= BRIEF | (BARE if name in ("manuals.py", "eutrans.py") else {})
     corpus = write_corpus(tmp_path / "corpus")
     assert command("-c", EXAMPLES / name, DATA_ROOT_PATH=corpus, **keys)[0] == 0
     assert len(read(tmp_path / "online-translations.txt")) == 6

@@ -9,7 +9,7 @@ from nmt_keras_ol.modes.command import devices
 from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import KEYS
 from nmt_keras_ol.settings.run import MODE_HELP
-from tests.support import ROOT, TINY, read, write
+from tests.support import BARE, ROOT, TINY, read, write
 
 
 def test_help_lists_every_mode(command, capfd):
@@ -32,7 +32,7 @@ def test_a_starter_config_is_written_used_and_never_replaced(command, refusal):
 
 
 def test_the_main_job_runs_in_an_empty_folder(command):
-    status, output, log = command(**TINY, MAX_UPDATES=3, MAX_OUTPUT_TEXT_LEN_TEST=3)
+    status, output, log = command(**TINY, **BARE, MAX_UPDATES=3, MAX_OUTPUT_TEXT_LEN_TEST=3)
     assert status == 0
     assert "Device: CPU" in log
     assert all(word in output for word in ("synthetic", "BLEU", "TER", "METEOR", "curve.png"))

@@ -97,7 +97,7 @@ def test_an_export_needs_no_prefix(t5_folder, command):
     assert [codec.decode_target(ids.numpy())] == read(Path("trained_models/translations.txt"))
 
 
-def test_the_experiment_takes_its_rates(marian_folder, command):
+def test_the_experiment_takes_its_rates(marian_folder, command, no_figures):
     corpus = write_corpus(Path("corpus"), dev=2, test=2)
     task = dict(DATA_ROOT_PATH=str(corpus), MODEL_PATH=str(marian_folder))
     grid = {"PAS": {"K": [1]}}

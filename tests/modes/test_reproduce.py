@@ -29,7 +29,9 @@ def results(folder):
     return {row["system"]: row | {"update_ms": bool(row["update_ms"])} for row in rows}
 
 
-def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, translator, tmp_path):
+def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(
+    command, keys, translator, tmp_path, request
+):
     status, output, log = command(**keys, JOBS=1)
     out = tmp_path / "out"
     assert status == 0
@@ -63,6 +65,7 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, tr
     assert "<script" not in page
     assert "tok:13a" in page
 
+    request.getfixturevalue("no_figures")
     assert "only redrawing" in command(**keys, JOBS=1)[2]
     assert (out / "report.html").read_text().count("<tr>") == page.count("<tr>")
 
@@ -75,7 +78,9 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(command, keys, tr
     assert read(tmp_path / "dask" / "table-6.5.md") == read(out / "table-6.5.md")
 
 
-def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(command, tmp_path):
+def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
+    command, tmp_path, no_figures
+):
     keys = TINY | dict(MODE="reproduce", MAX_UPDATES=1, SEEDS=[4, 5], STORE_PATH=".", JOBS=1)
     keys |= dict(TASKS=write_corpus(tmp_path / "tiny"), GRID={"none": {}}, **BRIEF, **BARE)
     assert command(**keys)[2].count("Training a baseline") == 2

@@ -24,8 +24,8 @@ from tests.support import (
 
 MAIN = (
     "import sys; from nmt_keras_ol.cli import main; import tensorflow as tf\n"
-    "tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True})\n"
-    "sys.exit(main())"
+    "tf.config.optimizer.set_experimental_options(dict(disable_meta_optimizer=True))\n"
+    "sys.exit(any(map(main, {!r})))"
 )
 TWO_DEVICES = (
     "import nmt_keras_ol, tensorflow as tf; [cpu] = tf.config.list_physical_devices('CPU')\n"
@@ -45,20 +45,27 @@ def alone(tmp_path_factory):
     argv = ["-c", str(config), *arguments(**keys, **BRIEF)]
     with graphs_left_unoptimized():
         assert main([*argv, f"STORE_PATH={folder}"]) == 0
-    return [*argv, "STORE_PATH=."], stored_weights(folder / "model.keras")
+    return argv, stored_weights(folder / "model.keras")
 
 
-def test_two_devices(alone, tmp_path):
-    argv, wanted = alone
-    output_of(run_python(TWO_DEVICES + MAIN, *argv, "N_GPUS=2"))
-    assert distance(stored_weights(tmp_path / "model.keras"), wanted) < 1e-3
-
-
-def test_two_devices_also_train_with_noise_dropout_and_batch_statistics(alone, tmp_path):
+@pytest.fixture(scope="module")
+def on_two_devices(alone, tmp_path_factory):
+    """The weights of that run, and of one with noise, dropout and batch statistics."""
+    folder = tmp_path_factory.mktemp("two")
     random = arguments(USE_NOISE=True, RECURRENT_DROPOUT_P=0.1)
     random += arguments(USE_BATCH_NORMALIZATION=True, BATCH_NORMALIZATION_MODE=0)
-    output_of(run_python(TWO_DEVICES + MAIN, *alone[0], "N_GPUS=2", *random))
-    assert all(np.isfinite(weight).all() for weight in stored_weights(tmp_path / "model.keras"))
+    runs = {folder / "same": [], folder / "random": random}
+    argvs = [[*alone[0], "N_GPUS=2", f"STORE_PATH={store}", *more] for store, more in runs.items()]
+    output_of(run_python(TWO_DEVICES + MAIN.format(argvs)))
+    return [stored_weights(store / "model.keras") for store in runs]
+
+
+def test_two_devices(alone, on_two_devices):
+    assert distance(on_two_devices[0], alone[1]) < 1e-3
+
+
+def test_two_devices_also_train_with_noise_dropout_and_batch_statistics(on_two_devices):
+    assert all(np.isfinite(weight).all() for weight in on_two_devices[1])
 
 
 def test_two_workers(alone, tmp_path):
@@ -70,7 +77,11 @@ def test_two_workers(alone, tmp_path):
         workers = []
         for index in range(2):
             role = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
-            workers.append(run_python(MAIN, *argv, TF_CONFIG=role, no_proxy="127.0.0.1"))
+            workers.append(
+                run_python(
+                    MAIN.format([[*argv, "STORE_PATH=."]]), TF_CONFIG=role, no_proxy="127.0.0.1"
+                )
+            )
             stack.callback(workers[-1].kill)
         for worker in workers:
             output_of(worker)

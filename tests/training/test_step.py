@@ -13,6 +13,8 @@ from nmt_keras_ol.training.step import TrainingStep
 from nmt_keras_ol.training.vocabulary import learn_codec
 from tests.support import SOURCES, TARGETS, distance, random_model
 
+pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
+
 
 def stepped(**settings):
     """A model's weights by id before one step of SGD at rate 1, and the model after it."""
@@ -86,9 +88,7 @@ def test_mixed_precision_is_close_and_a_frozen_encoder_stays(obvious):
         ("GRU", "ConditionalGRU", "scaled-dot", {"GRU_RESET_AFTER": False, "AMSGRAD": True}),
     ],
 )
-def test_each_cell_and_attention_learns_to_reverse_unseen_words(
-    encoder, decoder, attention, more, unoptimized_graphs
-):
+def test_each_cell_and_attention_learns_to_reverse_unseen_words(encoder, decoder, attention, more):
     # The conditional LSTM is the model that most other tests share.
     parts = ("SOURCE_TEXT_EMBEDDING", "TARGET_TEXT_EMBEDDING", "ENCODER_HIDDEN", "DECODER_HIDDEN")
     settings = validate(
