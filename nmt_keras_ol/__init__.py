@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import wrapt
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.native_logs import import_keras_quietly
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.alignment import Alignment
@@ -59,4 +60,6 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if _HOMES[name].startswith(("decoding", "online")):
+        import_keras_quietly()
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

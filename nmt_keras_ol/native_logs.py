@@ -1,5 +1,6 @@
 """Keeping TensorFlow's start quiet."""
 
+import importlib
 import os
 import sys
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 @contextmanager
 def native_logs_hidden() -> Iterator[None]:
     """TensorFlow's C++ writes its first lines before it reads any log level."""
-    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3":
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3" or sys.stderr is None:
         yield
         return
     sys.stderr.flush()
@@ -22,3 +23,9 @@ def native_logs_hidden() -> Iterator[None]:
     finally:
         os.dup2(standard_error, 2)
         os.close(standard_error)
+
+
+def import_keras_quietly() -> None:
+    if "keras" not in sys.modules:
+        with native_logs_hidden():
+            importlib.import_module("keras")
