@@ -10,8 +10,8 @@ def with_room(function: Callable[..., _Result], *arguments: Any, **keywords: Any
     """Call it on one large block of the interpreter's stack.
 
     CPython keeps frames in blocks of 16 KiB, and maps and unmaps one whenever a call crosses a
-    block's end: some 50,000 times in tracing one training step and its search. This function claims
-    a frame of 512 KiB, and so gets a block of twice that, whose second half serves all its callees.
+    block's end: tens of thousands of times in tracing one graph. This function claims a frame of
+    512 KiB, and so gets a block of twice that, whose second half serves all its callees.
     """
     return function(*arguments, **keywords)
 
