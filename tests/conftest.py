@@ -58,14 +58,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
 
 
-def pytest_sessionfinish():
-    gc.freeze()
-
-
-@pytest.fixture(scope="module", autouse=True)
-def earlier_objects_frozen():
-    """Imports and cached graphs stay to the end, so no collection need visit them."""
-    gc.freeze()
+def pytest_collection_finish():
+    gc.freeze()  # What the imports made stays to the end, so no collection need visit it.
 
 
 @pytest.fixture
