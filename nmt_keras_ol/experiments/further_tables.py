@@ -34,10 +34,12 @@ def _conclusions(tasks: Sequence[Findings]) -> Table:
         if before in task.evaluations and after in task.evaluations:
             known = task.comparisons[after] if before == BASELINE else task.compare(before, after)
             bleu, ter = known.differences["bleu"], known.differences["ter"]
-            figures = [*_figures(bleu), *_figures(ter)]
+            figures = [f for d in (bleu, ter) for f in (f"{d.change:+.2f}", f"{d.p_value:.3f}")]
+            figures += map(_interval, (bleu, ter))
             verdicts = f"{_verdict(bleu, 1)} / {_verdict(ter, -1)}"
             rows.append([claim, task.name, f"{after} against {before}", verdicts, *figures])
     columns = ["Conclusion", "Task", "Comparison", "By BLEU / TER", "Δ BLEU", "p", "Δ TER", "p"]
+    columns += ["Interval, BLEU", "Interval, TER"]
     note = (
         "Where one rule stands for several, development BLEU chose it. Brackets are 95% paired "
         f"bootstrap intervals. Unclear means p of {SIGNIFICANT} or more. No p is corrected for the "
@@ -46,9 +48,8 @@ def _conclusions(tasks: Sequence[Findings]) -> Table:
     return Table("conclusions", "The thesis's conclusions 1 to 3", columns, rows, 4, note)
 
 
-def _figures(difference: Difference) -> list[str]:
-    low, high = difference.interval
-    return [f"{difference.change:+.2f} [{low:+.2f}, {high:+.2f}]", f"{difference.p_value:.3f}"]
+def _interval(difference: Difference) -> str:
+    return "[{:+.2f}, {:+.2f}]".format(*difference.interval)
 
 
 def _verdict(difference: Difference, better: int) -> str:
@@ -66,13 +67,13 @@ def _sensitivity(tasks: Sequence[Findings]) -> Table:
                 ranked = sorted(line, key=lambda trial: trial.merit)
                 if not (line and ranked[-1].bleu):
                     continue
-                figures = [DIVERGED, ""]
+                figures = [DIVERGED, "", ""]
                 if ranked[0].bleu:
                     span = compare(ranked[0].bleu, ranked[-1].bleu, task.task.seed)
-                    figures = _figures(span)
+                    figures = [f"{span.change:.2f}", f"{span.p_value:.3f}", _interval(span)]
                 values = ", ".join(shown(trial.keys[key]) for trial in line)
                 rows.append([symbol(key), name, task.name, values, *figures])
-    columns = ["Setting", "Rule", "Task", "Values", "Best − worst BLEU", "p"]
+    columns = ["Setting", "Rule", "Task", "Values", "Best − worst BLEU", "p", "Interval"]
     note = (
         "On development text, with the other settings fixed, as in Figure 6.1. Picking the best "
         "and the worst makes p too small, and the 95% interval too high."

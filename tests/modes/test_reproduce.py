@@ -54,7 +54,9 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(
         assert float(row["bleu_low"]) < bleu < float(row["bleu_high"])
     assert results(out)["PPAS"]["update_ms"]
     change = [float(results(out)["PPAS"][f"bleu_change{end}"]) for end in ("", "_low", "_high")]
-    assert "| {:+.2f} [{:+.2f}, {:+.2f}] |".format(*change) in (out / "conclusions.md").read_text()
+    verdict = next(csv.DictReader(read(out / "conclusions.csv")))
+    assert verdict["Δ BLEU"] == f"{change[0]:+.2f}"
+    assert verdict["Interval, BLEU"] == "[{:+.2f}, {:+.2f}]".format(*change[1:])
 
     wanted = {f"table-6.{n}.{kind}" for n in (1, 4, 5, 6, 7) for kind in ("md", "csv", "tex")}
     wanted |= {f"figure-6.{n}.{kind}" for n in (1, 2, 3, 4) for kind in ("png", "pdf")}
