@@ -10,21 +10,17 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from online_runs import OnlineRun
 
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Scoring, measure
 from nmt_keras_ol.evaluation.significance import compare
+from nmt_keras_ol.online.simulation import post_edit_one
 from nmt_keras_ol.optimizers import SoftPPAS
-from nmt_keras_ol.text.corpus import iterate_lines
 
 Pairs = list[tuple[str, str]]
 READ_LINES = 300
-
-
-def read(corpus: Path, split: str) -> Pairs:
-    sides = (iterate_lines(corpus / f"{split}.{language}") for language in ("en", "fr"))
-    return list(zip(*sides, strict=True))
 
 
 def post_edit(translator: Translator, rule: SoftPPAS | None, pairs: Pairs) -> Measurement:
@@ -32,10 +28,8 @@ def post_edit(translator: Translator, rule: SoftPPAS | None, pairs: Pairs) -> Me
     if rule is None:
         found = translator.translate(sources)
     else:
-        learner, found = OnlineLearner(translator, rule), []
-        for source, reference in pairs:
-            found += translator.translate([source])
-            learner.train_on_sample(source, reference, found[-1])
+        learner = OnlineLearner(translator, rule)
+        found = [post_edit_one(translator, learner, *pair).hypothesis for pair in pairs]
     return measure(Bleu(Scoring("fr")), found, references)
 
 
@@ -64,7 +58,8 @@ def main() -> None:
 
     translator = Translator.load(options.model)
     start = translator.model.get_weights()
-    taught, unseen = read(options.corpus, "dev"), read(options.corpus, "test")[:READ_LINES]
+    taught = OnlineRun("", options.corpus / "dev").pairs()
+    unseen = OnlineRun("", options.corpus / "test", limit=READ_LINES).pairs()
     frozen = post_edit(translator, None, taught)
 
     def print_row(name: str, bleu: Measurement) -> None:

@@ -19,7 +19,11 @@ class CorpusFolder:
         self._plan = plan
         self._terminal = terminal
         self._folder: Path | None = None
-        self.is_synthetic = False  # True once the sample has been written
+
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether the sample has been written."""
+        return self._folder is not None and not self._files.data_root_path
 
     def prepare(self) -> Path:
         """The folder. With no DATA_ROOT_PATH, the first call writes the synthetic sample."""
@@ -48,6 +52,5 @@ class CorpusFolder:
         folder = self._files.store_path / "synthetic-sample"
         self._plan.claim(folder / "train.en", "another STORE_PATH")
         write_sample(folder, self._files.encoding)
-        self.is_synthetic = True
         self._terminal.log(f"Text: a synthetic English-French sample, in {folder}")
         return folder

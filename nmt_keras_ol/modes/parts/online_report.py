@@ -73,7 +73,7 @@ class OnlineReport:
         )
         comparison = Comparison.of(before, after, self._run.settings.run.seed)
         title = f"Post-editing {self._document.path.name}"
-        if self._is_synthetic:
+        if self._run.reads_the_sample:
             title += " (synthetic sample)"
         write_lines(self._files["trace"], _trace(segments, comparison))
         draw_learning_curve(comparison, self._rule.name, title, self._files["learning_curve"])
@@ -85,10 +85,6 @@ class OnlineReport:
         }
         write_results(self._files["results"], results | {"effort": effort})
         self._print(title, comparison, effort, baseline, adapted)
-
-    @property
-    def _is_synthetic(self) -> bool:
-        return self._run.reads_the_sample
 
     def _results(
         self, comparison: Comparison, segments: Sequence["PostEditedLine"], seconds: float
@@ -102,7 +98,7 @@ class OnlineReport:
             "significance": comparison.significance(),
             "sentences": len(segments),
             "outcomes": Counter(segment.outcome for segment in segments),
-            "synthetic": self._is_synthetic,
+            "synthetic": self._run.reads_the_sample,
             "signatures": comparison.system.signatures(),
             "settings": {
                 "MODEL_PATH": self._models,
