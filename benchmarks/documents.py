@@ -16,9 +16,9 @@ from pathlib import Path
 
 import docx
 
+from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.text.corpora.sample import sample_pairs
-from nmt_keras_ol.text.formats.base import Filling
-from nmt_keras_ol.text.pair_files import open_document
 
 ROOT = Path(__file__).resolve().parent.parent
 WORDS_A_PAGE = 400

@@ -18,7 +18,7 @@ import numpy as np
 from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.memory.datastore import FITS, WEIGHTS
+from nmt_keras_ol.adaptation.memory.datastore import FITS, WEIGHTS
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, UNK, pad, shift_right
 
 NAMES = [(kind, name) for kind, weights in WEIGHTS.items() for name in weights]
@@ -45,7 +45,7 @@ class Observer:
         self._read = tf.function(read, input_signature=signature, autograph=False)
 
     def ballot(self, source: str, post_edit: str) -> Ballot | None:
-        from nmt_keras_ol.decoding.recall import fits
+        from nmt_keras_ol.adaptation.memory.recall import fits
 
         memory, pipeline = self._translator.memory, self._translator.pipeline
         searcher, codec = pipeline.searcher, pipeline.codec

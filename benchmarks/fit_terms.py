@@ -19,14 +19,14 @@ from typing import NamedTuple
 import numpy as np
 from online_runs import OnlineRun
 
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.corrections import corrections_between
+from nmt_keras_ol.adaptation.terms.evidence import WEIGHTS
+from nmt_keras_ol.adaptation.terms.forms import filled, forms_of
+from nmt_keras_ol.adaptation.terms.links import WordLinks
+from nmt_keras_ol.adaptation.terms.slots import Slot, slots_in, unmet_slots
+from nmt_keras_ol.adaptation.terms.words import key_of
 from nmt_keras_ol.fingerprint import fingerprint
-from nmt_keras_ol.memory.post_edits import Memory
-from nmt_keras_ol.terms.corrections import corrections_between
-from nmt_keras_ol.terms.evidence import WEIGHTS
-from nmt_keras_ol.terms.forms import filled, forms_of
-from nmt_keras_ol.terms.links import WordLinks
-from nmt_keras_ol.terms.slots import Slot, slots_in, unmet_slots
-from nmt_keras_ol.terms.words import key_of
 from nmt_keras_ol.text.codec import clean
 
 RIDGE = 0.002

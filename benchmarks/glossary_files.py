@@ -14,7 +14,7 @@ from pathlib import Path
 import openpyxl
 
 from nmt_keras_ol import read_glossary
-from nmt_keras_ol.text.glossaries.tbx import tbx_file
+from nmt_keras_ol.formats.glossaries.tbx import tbx_file
 
 _STATUS = b'</term><termNote type="administrativeStatus">preferredTerm-admn-sts</termNote>'
 

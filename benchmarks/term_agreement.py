@@ -14,7 +14,7 @@ from typing import NamedTuple
 from online_runs import OnlineRun
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.terms.words import key_of
+from nmt_keras_ol.adaptation.terms.words import key_of
 
 MASCULINE, FEMININE, MASCULINE_VOWEL, FEMININE_VOWEL = range(4)
 ARTICLES = [  # The longer first, so that "de la" is not taken for "la".

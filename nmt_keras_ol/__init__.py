@@ -16,14 +16,14 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.native_logs import import_keras_quietly
 
 if TYPE_CHECKING:
+    from nmt_keras_ol.adaptation.terms.term import Term
     from nmt_keras_ol.decoding.alignment import Alignment
     from nmt_keras_ol.decoding.hypothesis import Hypothesis
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.formats.glossaries.reading import read_glossary
+    from nmt_keras_ol.formats.pair_files import read_pairs
     from nmt_keras_ol.online.learner import OnlineLearner
     from nmt_keras_ol.online.weight_learner import Update
-    from nmt_keras_ol.terms.term import Term
-    from nmt_keras_ol.text.glossaries.reading import read_glossary
-    from nmt_keras_ol.text.pair_files import read_pairs
+    from nmt_keras_ol.translator import Translator
 
 __version__ = "0.3.0"
 __all__ = [
@@ -49,17 +49,17 @@ _HOMES = {
     "Alignment": "decoding.alignment",
     "Hypothesis": "decoding.hypothesis",
     "OnlineLearner": "online.learner",
-    "Term": "terms.term",
-    "Translator": "decoding.translator",
+    "Term": "adaptation.terms.term",
+    "Translator": "translator",
     "Update": "online.weight_learner",
-    "read_glossary": "text.glossaries.reading",
-    "read_pairs": "text.pair_files",
+    "read_glossary": "formats.glossaries.reading",
+    "read_pairs": "formats.pair_files",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if _HOMES[name].startswith(("decoding", "online")):
+    if _HOMES[name].startswith(("decoding", "online", "translator")):
         import_keras_quietly()
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,1 +1,1 @@
-"""Translating and scoring with a trained model."""
+"""Search, scoring and alignment with a network."""

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
 from nmt_keras_ol.backends.starting import chosen_backend, start_backend
 from nmt_keras_ol.deep_calls import with_room
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.evaluation.report import all_metrics
 from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result
-from nmt_keras_ol.memory.post_edits import PostEdit
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
 # A run has collapsed if, over its last lines, it keeps under a quarter of the frozen model's BLEU.
 _COLLAPSE_LINES, _COLLAPSE_SHARE, _TELLING_BLEU = 50, 0.25, 5.0
@@ -49,7 +49,7 @@ def run_cell(cell: GridCell, checkpoint: bytes, frozen: Result | None) -> tuple[
 
 
 def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
     if baseline.key not in _loaded:
         _loaded.clear()

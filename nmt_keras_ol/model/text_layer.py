@@ -4,12 +4,11 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, SupportsBytes
 
 import keras
 from keras import ops
 
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
@@ -27,10 +26,10 @@ def asset_names(tokenization: str) -> list[str]:
 
 @register
 class Text(keras.layers.Layer):
-    """Marks the real tokens of the source, and carries the checkpoint's `Codec` and `Memory`.
+    """Marks the real tokens of the source, and carries the checkpoint's `Codec` and memory.
 
-    Keras saves a layer's assets with the model, so plain `model.save` keeps both. Nothing reads
-    the memory from here to translate: a search is given the memory that it may use.
+    Keras saves a layer's assets with the model, so plain `model.save` keeps both. The memory is
+    opaque here. Its bytes are made at each save, so that forgotten text is never written.
     """
 
     codec: Codec
@@ -52,21 +51,16 @@ class Text(keras.layers.Layer):
         self.format_version = format_version
         self.defaults = ModelDefaults(**(defaults or {}))
         self.origin = Origin(**origin) if origin else None
-        self._memory = self._saved_memory = Memory()
-
-    @property
-    def memory(self) -> Memory:
-        """The checkpoint's own. It is one object for the layer's life."""
-        return self._memory
+        self.memory: SupportsBytes = b""
 
     @contextmanager
-    def saving(self, memory: Memory) -> Iterator[None]:
+    def saving(self, memory: SupportsBytes) -> Iterator[None]:
         """Within this, a saved model has `memory` in place of the checkpoint's own."""
-        self._saved_memory = memory
+        own, self.memory = self.memory, memory
         try:
             yield
         finally:
-            self._saved_memory = self._memory
+            self.memory = own
 
     @classmethod
     def holding(cls, codec: Codec) -> Self:
@@ -105,8 +99,8 @@ class Text(keras.layers.Layer):
 
     def save_assets(self, directory: str) -> None:
         self.save_tokenizers(Path(directory))
-        if self._saved_memory or self._saved_memory.glossary:
-            self._saved_memory.write(Path(directory, _MEMORY_ASSET))
+        if memory := bytes(self.memory):
+            Path(directory, _MEMORY_ASSET).write_bytes(memory)
 
     def save_tokenizers(self, folder: Path) -> None:
         tokenizers = (self.codec.source_tokenizer, self.codec.target_tokenizer)
@@ -121,4 +115,4 @@ class Text(keras.layers.Layer):
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)
         if (stored := Path(directory, _MEMORY_ASSET)).exists():
-            self._memory.read(stored)
+            self.memory = stored.read_bytes()

@@ -12,8 +12,8 @@ from nmt_keras_ol.modes.score import refuse_long_lines
 from nmt_keras_ol.text.codec import clean
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.online.learner import OnlineLearner
+    from nmt_keras_ol.translator import Translator
 
 _RATIOS = {
     "ksr": "Keystrokes per 100 characters (KSR) ↓",

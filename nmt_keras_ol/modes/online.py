@@ -13,8 +13,8 @@ from nmt_keras_ol.modes.translate import search_in_chunks
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
     from nmt_keras_ol.online.simulation import PostEditedLine
+    from nmt_keras_ol.translator import Translator
 
 # Left out of a snapshot's name while unset, so that every release finds the same snapshot.
 _OPTIONAL_KEYS = (

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.formats.parallel import ParallelCorpus
 from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.starters import SAMPLE
-from nmt_keras_ol.text.parallel import ParallelCorpus
 from nmt_keras_ol.text.word_lists import read_vectors
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.vocabulary import learn_codec, load_pretrained_vectors
@@ -83,7 +83,7 @@ class Train:
             trainer.compete_with(best, self._development_bleu(best)())
 
     def _development_bleu(self, model: "keras.Model") -> Callable[[], float]:
-        from nmt_keras_ol.decoding.translator import Translator
+        from nmt_keras_ol.translator import Translator
 
         translator = Translator(model, **self._run.settings.search.model_dump())
         bleu, (sources, references) = Bleu(self._scoring), self._development

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nmt_keras_ol.chunking import CHUNK_LINES, chunks
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.parallel import SOURCE
 from nmt_keras_ol.modes.command.run import TRANSLATIONS, Run
 from nmt_keras_ol.modes.parts.filling import FillTargets
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, line_writer
-from nmt_keras_ol.text.parallel import SOURCE
 
 if TYPE_CHECKING:
     from nmt_keras_ol.decoding.hypothesis import Hypothesis
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
 
 class _Job(NamedTuple):

@@ -2,13 +2,13 @@
 
 import keras
 
-from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.memory.post_edits import PostEdit
+from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
+from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.online.losses import Loss
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
-from nmt_keras_ol.terms.corrections import Correction
 from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.translator import Translator
 
 
 class OnlineLearner:

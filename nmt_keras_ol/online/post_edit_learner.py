@@ -2,7 +2,7 @@
 
 import keras
 
-from nmt_keras_ol.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
 
 

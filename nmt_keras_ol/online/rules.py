@@ -5,11 +5,11 @@ from typing import Any
 import keras
 
 from nmt_keras_ol import optimizers
-from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.online.learner import OnlineLearner
 from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.online import OnlineSettings
+from nmt_keras_ol.translator import Translator
 
 
 def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> OnlineLearner | None:

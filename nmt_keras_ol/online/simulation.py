@@ -8,13 +8,13 @@ from typing import NamedTuple
 import keras
 from keras import ops
 
+from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
+from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.backends.current import backend
-from nmt_keras_ol.decoding.translator import Translator
-from nmt_keras_ol.memory.post_edits import PostEdit
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.learner import OnlineLearner
 from nmt_keras_ol.snapshot_file import SnapshotFile
-from nmt_keras_ol.terms.corrections import Correction
+from nmt_keras_ol.translator import Translator
 
 
 class PostEditedLine(NamedTuple):

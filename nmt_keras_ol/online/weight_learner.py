@@ -7,13 +7,13 @@ from typing import Literal
 import keras
 
 from nmt_keras_ol.backends.current import backend
-from nmt_keras_ol.decoding.translator import Translator
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.plain_update import fastest_update
 from nmt_keras_ol.online.pull import Pull
 from nmt_keras_ol.optimizers.base import PassiveAggressive
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, pad, shift_right
+from nmt_keras_ol.translator import Translator
 
 Outcome = Literal[
     "updated", "passive", "already_right", "remembered", "blank", "too_long", "not_finite"

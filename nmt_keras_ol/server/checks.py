@@ -6,13 +6,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.formats.bilingual.base import Languages
+from nmt_keras_ol.markup import numbers
 from nmt_keras_ol.server.documents import StoredDocument
 from nmt_keras_ol.server.mark_checks import mark_problems
 from nmt_keras_ol.server.segments import Problem, Segment, SegmentState, tidied
 from nmt_keras_ol.server.term_checks import glossary_of, term_problems
-from nmt_keras_ol.terms.finder import TermFinder
-from nmt_keras_ol.text.copying import numbers
-from nmt_keras_ol.text.formats.base import Languages
 
 _CONSISTENCY = "consistency"
 _Translations = dict[tuple[str, str], dict[str, list[int]]]  # Source and sense, text, segments

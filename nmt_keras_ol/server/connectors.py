@@ -7,12 +7,12 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.markup.blocks import escaped_as_html
 from nmt_keras_ol.server.context import Fields, ThePairs, profile_in, with_warning
 from nmt_keras_ol.server.detection import confidences
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, REQUEST_TEXTS, TEXT_CHARACTERS, Text
 from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs, LoadingFailed
 from nmt_keras_ol.server.records import Lesson
-from nmt_keras_ol.text.copying.blocks import escaped_as_html
 from nmt_keras_ol.text.languages import language_code
 
 router = APIRouter()

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Languages, State
+from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS
 from nmt_keras_ol.server.segments import SELECT_SEGMENTS, Segment, tidied
 from nmt_keras_ol.server.stored_file import Cuts, InFile, Outline, StoredFile, new_document_id
-from nmt_keras_ol.text.formats.base import Languages, State
-from nmt_keras_ol.text.pair_files import open_document
 
 
 class NoSuchDocument(LookupError):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from nmt_keras_ol.formats.bilingual.base import Filling
 from nmt_keras_ol.server.documents import StoredDocument
 from nmt_keras_ol.server.segments import Segment, SegmentState, tidied
 from nmt_keras_ol.server.stored_file import StoredFile
 from nmt_keras_ol.server.suggestions import suggest
-from nmt_keras_ol.text.formats.base import Filling
 
 
 class OutdatedPage(Exception):

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from rapidfuzz import fuzz
 
-from nmt_keras_ol.memory.post_edits import source_key
+from nmt_keras_ol.adaptation.memory.post_edits import source_key
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
+from nmt_keras_ol.markup.substitution import Languages, shape
 from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.records import Record
-from nmt_keras_ol.terms.words import is_function_word, key_of
-from nmt_keras_ol.text.copying.substitution import Languages, shape
 
 _MOST_DRAFTS = 512
 _MOST_MISSED = 2  # Post-edits that a draft may lack

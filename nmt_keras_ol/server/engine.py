@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from nmt_keras_ol.decoding.pauses import pausing_with
+from nmt_keras_ol.adaptation.pauses import pausing_with
+from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.drafts import Drafts
 from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.profile import Profile
@@ -17,8 +19,6 @@ from nmt_keras_ol.server.records import Lesson, Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.turns import Turns
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
-from nmt_keras_ol.terms.term import Occurrence, Term
-from nmt_keras_ol.text.copying.placement import Links
 
 _Result = TypeVar("_Result")
 _SHORT_CHARACTERS = 400  # A longer request pauses for shorter ones.

@@ -11,17 +11,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import StreamingResponse
 
+from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import source_key
+from nmt_keras_ol.formats.bilingual.tmx import tmx_file
+from nmt_keras_ol.formats.pair_files import dated_pairs_in, oldest_first
 from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.imports import Import
 from nmt_keras_ol.server.journal import LAST_ID
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.records import Lesson, Record
-from nmt_keras_ol.text.formats.tmx import tmx_file
-from nmt_keras_ol.text.pair_files import dated_pairs_in, oldest_first
 
 router = APIRouter()
 _LISTED = ("id", "source", "target", "origin", "time")

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from nmt_keras_ol.memory.post_edits import source_key
+from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.imports import Imports
 from nmt_keras_ol.server.profile_names import ProfileNames

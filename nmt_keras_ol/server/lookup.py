@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.memory.post_edits import source_key
+from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.server.context import Profile, TheEngine
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS, Text

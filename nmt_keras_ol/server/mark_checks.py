@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from nmt_keras_ol.markup.marks import Found, find_marks, is_positional
 from nmt_keras_ol.server.segments import Problem
-from nmt_keras_ol.text.copying.marks import Found, find_marks, is_positional
 
 _CODES = ("tag", "kept", "placeholder", "weblate")
 _COPIED = ("address", "emoji", "syntax")  # A translation may add these, but should lose none.

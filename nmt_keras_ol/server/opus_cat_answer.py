@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from nmt_keras_ol.markup.placement import Links, affinities
 from nmt_keras_ol.server.trados_tags import Runs
-from nmt_keras_ol.text.copying.placement import Links, affinities
 
 _SENTENCE_PIECE = 1
 _PIECE = regex.compile(r"\s*(?:[\p{Han}\p{Hiragana}\p{Katakana}]|\w+|\S)")

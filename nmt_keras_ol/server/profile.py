@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
-from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.records import Record
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.server.snapshots import Point
-from nmt_keras_ol.terms.finder import TermFinder
-from nmt_keras_ol.text.copying.placement import Links
 
 _KEPT_TRANSLATIONS = 8
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.fingerprint import fingerprint
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.server.journal import Journal
 from nmt_keras_ol.server.profile import Profile, remember
 from nmt_keras_ol.server.records import Record

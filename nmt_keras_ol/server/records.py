@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from nmt_keras_ol.memory.post_edits import PostEdit, as_corrections
-from nmt_keras_ol.terms.corrections import Correction
+from nmt_keras_ol.adaptation.memory.post_edits import PostEdit, as_corrections
+from nmt_keras_ol.adaptation.terms.corrections import Correction
 
 Origin = Literal["page", "suggest", "weblate", "watch", "import", "term"]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.stored_file import InFile
-from nmt_keras_ol.text.formats.base import State
 
 # A part's position is its segment's plus the characters before it, so no other row has to move.
 _POSITION = f"coalesce(position, number * {2 * TEXT_CHARACTERS})"

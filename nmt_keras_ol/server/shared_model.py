@@ -9,9 +9,9 @@ from typing import Any
 import keras
 import numpy as np
 
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.pipeline import Pipeline
 from nmt_keras_ol.backends.current import backend
-from nmt_keras_ol.decoding.pipeline import Pipeline
-from nmt_keras_ol.memory.post_edits import Memory
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.server.snapshots import Point
 

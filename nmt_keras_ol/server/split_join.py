@@ -4,11 +4,11 @@ import sqlite3
 from typing import Any
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.markup.marks import find_marks
 from nmt_keras_ol.server.documents import StoredDocument
 from nmt_keras_ol.server.edits import lock_of
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.segments import Segment, tidied
-from nmt_keras_ol.text.copying.marks import find_marks
 
 _OUTDATED = "That segment has just been split or joined in another tab"
 

@@ -14,10 +14,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.text.formats.base import Comment, Document, Languages, State
+from nmt_keras_ol.formats.bilingual.base import Comment, Document, Languages, State
+from nmt_keras_ol.formats.pair_files import is_csv, open_document, open_pairs_or_text
+from nmt_keras_ol.markup.segmentation import Span, sentence_spans
 from nmt_keras_ol.text.languages import base_language
-from nmt_keras_ol.text.pair_files import is_csv, open_document, open_pairs_or_text
-from nmt_keras_ol.text.segmentation import Span, sentence_spans
 
 _VERSION_2, _VERSION_3 = "v2-", "v3-"
 _FIRST_GAP = re.compile(

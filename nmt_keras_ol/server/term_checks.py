@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Hashable
 
-from nmt_keras_ol.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.server.documents import StoredDocument
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import LAST_ID
 from nmt_keras_ol.server.segments import Problem
-from nmt_keras_ol.terms.finder import TermFinder
 
 
 def glossary_of(document: StoredDocument) -> TermFinder:

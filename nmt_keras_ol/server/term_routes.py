@@ -5,18 +5,18 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
+from nmt_keras_ol.adaptation.terms.words import key_of
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.glossaries.listing import TERM_CHARACTERS, tidied
+from nmt_keras_ol.formats.glossaries.reading import glossary_in
+from nmt_keras_ol.formats.glossaries.tables import tsv_file
+from nmt_keras_ol.formats.glossaries.tbx import tbx_file
 from nmt_keras_ol.server.context import Body, Profile, TheEngine, attachment
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.limits import Text
 from nmt_keras_ol.server.records import Lesson
-from nmt_keras_ol.terms.words import key_of
 from nmt_keras_ol.text.folding import folded
-from nmt_keras_ol.text.formats.base import Pair
-from nmt_keras_ol.text.glossaries.listing import TERM_CHARACTERS, tidied
-from nmt_keras_ol.text.glossaries.reading import glossary_in
-from nmt_keras_ol.text.glossaries.tables import tsv_file
-from nmt_keras_ol.text.glossaries.tbx import tbx_file
 
 router = APIRouter()
 _Phrase = Annotated[str, Field(max_length=TERM_CHARACTERS)]

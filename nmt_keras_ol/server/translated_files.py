@@ -10,12 +10,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.datastructures import UploadFile
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.formats.documents import registry
+from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.connectors import Direction
 from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
-from nmt_keras_ol.text.documents import registry
-from nmt_keras_ol.text.formats.base import Filling
-from nmt_keras_ol.text.pair_files import open_document
 
 router = APIRouter()
 ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import source_key
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.pairs import LanguagePair
 from nmt_keras_ol.server.records import Lesson

@@ -6,11 +6,11 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.bilingual.plurals import PluralRule
 from nmt_keras_ol.server.context import Body, ThePairs, profile_in, with_warning
 from nmt_keras_ol.server.journal import Lesson
 from nmt_keras_ol.server.limits import Text
-from nmt_keras_ol.text.formats.base import Pair
-from nmt_keras_ol.text.formats.plurals import PluralRule
 
 router = APIRouter()
 # Other events also have a target: a comment, an open suggestion, or a machine's translation.

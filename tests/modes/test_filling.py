@@ -2,8 +2,8 @@ import docx
 import pytest
 
 from nmt_keras_ol.modes.command.translators import Translators
-from tests.text.documents.samples import p, r, word
-from tests.text.formats.helpers import DATA, document
+from tests.formats.bilingual.helpers import DATA, document
+from tests.formats.documents.samples import p, r, word
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 import sacrebleu
 
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.memory.datastore import FITS
+from nmt_keras_ol.adaptation.memory.datastore import FITS
 from nmt_keras_ol.optimizers import SoftPPAS
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, pad
 from tests.support import ROOT, read, sample_text, write

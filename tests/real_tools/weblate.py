@@ -6,9 +6,9 @@ import shutil
 import httpx
 from playwright.sync_api import sync_playwright
 
+from tests.formats.documents.helpers import zipped
 from tests.real_tools.programs import CORRECTED_WORD, CORRECTION, FIRST, SECOND, wait_for
 from tests.real_tools.weblate_site import VERSION, Site
-from tests.text.documents.helpers import zipped
 
 _STOCK, _OURS = "LibreTranslate", "nmt-keras-ol"
 _ASKED_BEFORE, _WITH_MARKS = "Check the cover.", "Open the <b>cover</b> of %(name)s."

@@ -12,7 +12,8 @@ import keras
 from starlette.testclient import TestClient
 
 from nmt_keras_ol import Update
-from nmt_keras_ol.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.server.app import make_app
 from nmt_keras_ol.server.database import Database
@@ -22,7 +23,6 @@ from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 from nmt_keras_ol.server.profiles import IDLE_BYTES, Profiles
 from nmt_keras_ol.server.shared_model import SharedModel
 from nmt_keras_ol.settings.server import ServerSettings
-from nmt_keras_ol.terms.corrections import Correction
 
 TOO_LONG = "word " * 30 + "end"
 EN_FR = dict(source="en", target="fr")

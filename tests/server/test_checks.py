@@ -2,8 +2,8 @@ import pytest
 
 from nmt_keras_ol.server.mark_checks import mark_problems
 from nmt_keras_ol.server.segment_views import word_count
+from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
-from tests.text.formats.helpers import po
 
 CROSSED = "A tag ends before it starts, or two pairs of tags cross"
 SPANS = '<sc id="1"/>a<ec startRef="1"/> <sc id="2"/>b<ec startRef="2"/>'

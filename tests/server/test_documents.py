@@ -10,8 +10,8 @@ from nmt_keras_ol.server.database import MIGRATIONS, Database
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.download import download
 from nmt_keras_ol.server.journal import Journal
+from tests.formats.bilingual.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
 from tests.server.desk import Desk
-from tests.text.formats.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
 
 
 class Capitals:

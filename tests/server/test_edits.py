@@ -6,9 +6,9 @@ from lxml import etree
 
 from nmt_keras_ol.server.download import OutdatedPage, download
 from nmt_keras_ol.server.suggestions import suggest
+from tests.formats.bilingual.helpers import DATA, document, po, tmx, tu, xliff_2
 from tests.server.desk import Desk
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
-from tests.text.formats.helpers import DATA, document, po, tmx, tu, xliff_2
 
 WORDS = ["Open", "Close", "Lock", "Clean", "Press"]
 FILES = {

@@ -9,9 +9,9 @@ from lxml import etree
 
 from nmt_keras_ol.server.database import MIGRATIONS
 from nmt_keras_ol.server.records import Lesson
+from tests.formats.bilingual import helpers
+from tests.formats.bilingual.helpers import tmx, tu
 from tests.server.stand_in import pairs
-from tests.text.formats import helpers
-from tests.text.formats.helpers import tmx, tu
 
 
 def imported(client, pairs, name="a.tsv"):

@@ -3,8 +3,8 @@ import polib
 import pytest
 
 from nmt_keras_ol.server import translated_files
+from tests.formats.documents.samples import opened, p, r, word
 from tests.server.stand_in import EN_FR
-from tests.text.documents.samples import opened, p, r, word
 
 FRENCH, ENGLISH = "Fermez la porte avant de partir.", "Close the door before you leave."
 ELSEWHERE = {"Origin": "https://client.test", "Sec-Fetch-Site": "cross-site"}

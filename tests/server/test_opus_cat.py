@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.opus_cat_answer import aligned_answer
 from nmt_keras_ol.server.trados_tags import Runs
 from nmt_keras_ol.server.watch import Watcher
-from nmt_keras_ol.text.copying.placement import Links
 from tests.server.plugins import (
     TAG,
     as_trados_sends,

@@ -15,7 +15,7 @@ from libretranslatepy import LibreTranslateAPI
 from playwright.sync_api import expect, sync_playwright
 
 from nmt_keras_ol import read_pairs
-from nmt_keras_ol.text.formats.tmx import tmx_file
+from nmt_keras_ol.formats.bilingual.tmx import tmx_file
 from tests.server.running import KEY, SECRET, Server
 from tests.support import ROOT, sample_text
 

@@ -5,8 +5,8 @@ import pytest
 
 from nmt_keras_ol import InputError
 from nmt_keras_ol.server.split_join import join, joining_gap, split
+from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
-from tests.text.formats.helpers import po
 
 
 def test_a_message_is_confirmed_in_the_file_when_all_its_parts_are(start):

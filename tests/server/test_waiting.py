@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nmt_keras_ol.decoding.pauses import between_pauses, pause, pausing_with
+from nmt_keras_ol.adaptation.pauses import between_pauses, pause, pausing_with
 from nmt_keras_ol.server.drafts import bears_on
 from nmt_keras_ol.server.records import Lesson, Record
 from tests.server.stand_in import pairs

@@ -3,8 +3,8 @@
 import docx
 
 from nmt_keras_ol.server.stored_file import StoredFile
-from tests.text.documents.samples import opened, p, r, word
-from tests.text.formats.helpers import EN_FR
+from tests.formats.bilingual.helpers import EN_FR
+from tests.formats.documents.samples import opened, p, r, word
 
 
 def test_a_word_file_comes_back_with_its_post_edits(start):

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.parallel import Reader
 from nmt_keras_ol.modes.command.file_plan import FilePlan
 from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.run import FileSettings, Split
 from nmt_keras_ol.text.corpora.sample import write_sample
-from nmt_keras_ol.text.parallel import Reader
 
 
 class CorpusFolder:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.glossaries.reading import glossary_at
+from nmt_keras_ol.formats.parallel import Reader
 from nmt_keras_ol.modes.command.terminal import Terminal
-from nmt_keras_ol.text.formats.base import Pair
-from nmt_keras_ol.text.glossaries.reading import glossary_at
-from nmt_keras_ol.text.parallel import Reader
 
 
 def terms_in_files(paths: Sequence[Path], reader: Reader, terminal: Terminal) -> list[Pair]:

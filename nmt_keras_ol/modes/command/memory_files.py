@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.memory.post_edits import PostEdit
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.pair_files import dated_pairs_in, oldest_first, open_binary
+from nmt_keras_ol.formats.parallel import ParallelCorpus, Reader
 from nmt_keras_ol.modes.command.terminal import Terminal
-from nmt_keras_ol.text.formats.base import Pair
-from nmt_keras_ol.text.pair_files import dated_pairs_in, oldest_first, open_binary
-from nmt_keras_ol.text.parallel import ParallelCorpus, Reader
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
 
 class MemoryFiles:

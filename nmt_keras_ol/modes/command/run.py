@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.modes.command.corpus_folder import CorpusFolder
 from nmt_keras_ol.modes.command.file_plan import FilePlan
 from nmt_keras_ol.modes.command.starting_model import StartingModel
@@ -14,7 +15,6 @@ from nmt_keras_ol.modes.command.translators import Translators
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.run import Mode
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, LineCount, aligned_length
-from nmt_keras_ol.text.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.text.tokenizers.words import Splitter, splitter
 
 if TYPE_CHECKING:

@@ -4,15 +4,15 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt_keras_ol.formats.parallel import Reader
 from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.glossary_files import terms_in_files
 from nmt_keras_ol.modes.command.memory_files import MemoryFiles
 from nmt_keras_ol.modes.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import Settings
-from nmt_keras_ol.text.parallel import Reader
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
 
 class Translators:
@@ -35,7 +35,7 @@ class Translators:
         if not (self._files.memory_files or self._files.glossary_files) and paths in self._shared:
             return self._shared.pop(paths)
         start_device(self._terminal)
-        from nmt_keras_ol.decoding.translator import Translator
+        from nmt_keras_ol.translator import Translator
 
         return Translator.load(
             paths,

@@ -9,6 +9,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.experiments.cells import Baseline, Bitext, Store
 from nmt_keras_ol.experiments.experiment import Task, systems_of
 from nmt_keras_ol.fingerprint import fingerprint
+from nmt_keras_ol.formats.parallel import ParallelCorpus
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.train import Train
 from nmt_keras_ol.settings.experiment import SMALL_GRID
@@ -17,7 +18,6 @@ from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.run import Split
 from nmt_keras_ol.text.corpora.counts import Counts, count_corpus
 from nmt_keras_ol.text.corpora.sample import CLIENT_DEV
-from nmt_keras_ol.text.parallel import ParallelCorpus
 
 _SPLITS: tuple[Split, ...] = ("train", "val", "test")
 

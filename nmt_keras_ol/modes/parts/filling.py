@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Document, Filling, State
+from nmt_keras_ol.formats.documents.registry import document_format_of, is_office_file
+from nmt_keras_ol.formats.pair_files import format_of, open_binary, open_document
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.storage import replacing
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
-from nmt_keras_ol.text.documents.registry import document_format_of, is_office_file
-from nmt_keras_ol.text.formats.base import Document, Filling, State
-from nmt_keras_ol.text.pair_files import format_of, open_binary, open_document
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.decoding.translator import Translator
+    from nmt_keras_ol.translator import Translator
 
 _SEGMENTS_A_STEP = 64  # Of the progress bar
 

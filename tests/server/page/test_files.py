@@ -6,10 +6,10 @@ import polib
 import pytest
 from playwright.sync_api import expect
 
+from tests.formats.bilingual.helpers import DATA, po, xliff_2
+from tests.formats.documents.helpers import sources
+from tests.formats.documents.test_every_format import FILES
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
-from tests.text.documents.helpers import sources
-from tests.text.documents.test_every_format import FILES
-from tests.text.formats.helpers import DATA, po, xliff_2
 
 TEMPLATE = r"""#, fuzzy
 msgid ""

@@ -3,8 +3,8 @@
 from lxml import etree
 from playwright.sync_api import expect
 
+from tests.formats.bilingual.helpers import pairs, tmx, tu
 from tests.server.schemas import assert_valid_tmx
-from tests.text.formats.helpers import pairs, tmx, tu
 
 
 def test_close_matches_show_their_score_and_differences_and_the_memory_can_be_searched(tab):

@@ -1,0 +1,1 @@
+"""What stands round the network for a translator: the memory, terms, candidates and the check."""

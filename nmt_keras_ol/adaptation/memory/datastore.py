@@ -1,0 +1,170 @@
+"""The tokens that may vote for the next word: of similar post-edits, and of the source itself.
+
+A voter's score is a weighted sum of what is known of it beforehand, its traits, and of how it fits
+the hypothesis at each step. The next word's probability is then
+
+    (p_network(word) + Σ exp(score) over that word's voters) / (1 + Σ exp(score) over all voters)
+
+so the memory's share is not fixed: it rises and falls with the evidence at each word.
+"""
+
+import functools
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nmt_keras_ol.adaptation.memory.post_edits import Neighbour, PostEdit
+from nmt_keras_ol.markup.model_view import ModelView
+from nmt_keras_ol.markup.substitution import Pair, foreign_numbers, with_figures_of
+from nmt_keras_ol.text.codec import Codec, clean
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
+
+# The names of `decoding.recall.fits`.
+FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
+# Fitted to development text by benchmarks/fit_memory.py.
+WEIGHTS = {
+    "stored": {
+        "base": -7.89,
+        "log_age": -0.16,
+        "log_rank": -0.06,
+        "in_source": 0.49,
+        "ends": -0.71,
+        "corrected": 0.73,
+        "similarity": 7.66,
+        "follows_one": 2.01,
+        "follows_two": 0.98,
+        "log_probability": 0.2,
+        "already_used": -0.21,
+        "shared_of_ours": 0.9,
+        "shared_of_theirs": 1.13,
+        "closest_match": -0.91,
+        "doubt": 2.17,
+    },
+    "copied": {
+        "base": -8.0,
+        "kept_before": 0.86,
+        "like_code": 0.21,
+        "like_a_name": 0.98,
+        "log_pieces": 0.83,
+        "follows_one": 4.42,
+        "follows_two": 1.07,
+        "log_probability": 0.2,
+        "already_used": -1.1,
+        "doubt": 2.78,
+    },
+}
+_OLDEST = 300  # Beyond this, age tells nothing more.
+_OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
+_WORD = re.compile(r"\w+")
+_DIGITS = re.compile(r"\d+")
+
+
+class DatastoreEntries(NamedTuple):
+    """The tokens of one sentence, in order and with its end mark."""
+
+    kind: str
+    ids: list[int]
+    traits: dict[str, NDArray[np.floating] | Sequence[float] | float]
+    source_ids: list[int] | None = None  # A stored pair's, from which its states are computed.
+    silent: Sequence[int] = ()  # The places of tokens that may not vote.
+
+    def context(self) -> NDArray[np.int32]:
+        """`(tokens, 3)`: each token, the one before it, and the one before that."""
+        padded = np.array([BOS, BOS, *self.ids], np.int32)
+        return np.stack([padded[2:], padded[1:-1], padded[:-2]], axis=1)
+
+    def weights(self, strength: float) -> NDArray[np.float32]:
+        """`(tokens, 1 + len(FITS))`: the score of the traits, then the weight of each fit."""
+        weights = WEIGHTS[self.kind]
+        rows = np.tile([math.log(strength), *(weights.get(f, 0) for f in FITS)], (len(self.ids), 1))
+        for name, values in self.traits.items():
+            rows[:, 0] += weights[name] * np.asarray(values)
+        rows[np.equal(self.ids, UNK), 0] = -np.inf  # It would stand for some other word.
+        rows[list(self.silent), 0] = -np.inf
+        return rows.astype(np.float32)
+
+
+class _Encoded(NamedTuple):
+    source_ids: list[int]
+    target_ids: list[int]
+    corrected: list[float]
+    words: list[str]  # For each target token, the word that it is part of
+
+
+class DatastoreBuilder:
+    """Finds the voters for a source. `view_of` says how the model sees a source."""
+
+    def __init__(self, codec: Codec, view_of: Callable[[str], ModelView]) -> None:
+        self._codec = codec
+        self._view_of = view_of
+        self._as_seen = functools.lru_cache(maxsize=4096)(self._hide)
+        self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
+
+    def entries(self, source: str, neighbours: Sequence[Neighbour]) -> list[DatastoreEntries]:
+        copied, codec = self._copied(source, neighbours), self._codec
+        found, ours = [copied], _grams(source)
+        theirs = [_grams(each.source) for each, _ in neighbours]
+        closest = max((len(ours & each) / len(ours | each) for each in theirs), default=0)
+        for rank, (post_edit, age) in enumerate(neighbours):
+            seen = self._as_seen(post_edit)
+            pair = with_figures_of(source, Pair(seen.source, seen.target), codec.languages)
+            source_ids, ids, corrected, words = self._encoded(PostEdit(*pair, seen.shown))
+            if codec.source_fits(source_ids) and codec.target_fits(ids):
+                traits: dict[str, NDArray[np.floating] | Sequence[float] | float] = {
+                    "base": 1.0,
+                    "log_age": math.log(min(age, _OLDEST)),
+                    "log_rank": math.log1p(rank),
+                    "shared_of_ours": len(ours & theirs[rank]) / len(ours),
+                    "shared_of_theirs": len(ours & theirs[rank]) / len(theirs[rank]),
+                    "closest_match": closest,
+                    "in_source": [float(token in copied.ids) for token in ids],
+                    "ends": [float(token == EOS) for token in ids],
+                    "corrected": corrected,
+                }
+                silent = self._foreign_tokens(source, pair.target, words)
+                found.append(DatastoreEntries("stored", ids, traits, source_ids, silent))
+        return found
+
+    def _hide(self, post_edit: PostEdit) -> PostEdit:
+        view = self._view_of(post_edit.source)
+        shown = post_edit.shown and view.hide(post_edit.shown)
+        return PostEdit(view.plain, clean(view.hide(post_edit.target)), shown)
+
+    def _encode(self, post_edit: PostEdit) -> _Encoded:
+        codec, shown = self._codec, set(_WORD.findall(post_edit.shown or post_edit.target))
+        by_word = codec.target_tokenizer.words(post_edit.target)
+        words = [word for word, pieces in by_word for _ in range(pieces)]
+        corrected = [float(not shown.issuperset(_WORD.findall(word))) for word in words]
+        ids = codec.encode_source(post_edit.source), codec.encode_target(post_edit.target)
+        return _Encoded(*ids, [*corrected, 0.0], words)
+
+    def _foreign_tokens(self, source: str, target: str, words: Sequence[str]) -> list[int]:
+        """Those of the numbers that the source lacks."""
+        foreign = foreign_numbers(source, target, self._codec.source_language)
+        digits = {run for number in foreign for run in _DIGITS.findall(number.text)}
+        return [n for n, word in enumerate(words) if digits.intersection(_DIGITS.findall(word))]
+
+    def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> DatastoreEntries:
+        """Names, numbers and code pass unchanged, above all where the translator left them so."""
+        rows = []
+        for place, (word, pieces) in enumerate(self._codec.target_tokenizer.words(clean(source))):
+            core = _OUTER_PUNCTUATION.sub("", word)
+            kept = [core in each.target for each, _ in neighbours if core and core in each.source]
+            like_code = bool(re.search(r"\d|.[A-Z]|_", word))
+            kept_before = 2 * sum(kept) / len(kept) - 1 if kept else 0
+            row = kept_before, like_code, place > 0 and word[:1].isupper(), math.log(pieces)
+            rows += [row] * pieces
+        columns = np.array([*rows, (0, 0, 0, 0)], float).T
+        names = "kept_before", "like_code", "like_a_name", "log_pieces"
+        traits = {"base": 1.0, **dict(zip(names, columns, strict=True))}
+        return DatastoreEntries("copied", self._codec.encode_target(source), traits)
+
+
+def _grams(sentence: str) -> set[str]:
+    """Its runs of four characters, in which long and so rarer words count for more."""
+    text = f"  {sentence.lower()}  "
+    return {text[start : start + 4] for start in range(len(text) - 3)}

@@ -1,0 +1,203 @@
+"""Gettext's PO. Changes are spliced into its lines, so nothing else is rewrapped."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import (
+    Document,
+    Entry,
+    Filling,
+    Languages,
+    Pair,
+    Splice,
+    State,
+    line_ending,
+    spliced,
+)
+from nmt_keras_ol.formats.bilingual.plurals import PluralRule, usual_header
+from nmt_keras_ol.formats.bilingual.po_syntax import (
+    Message,
+    charset_of,
+    flags_of,
+    quoted,
+    read_messages,
+)
+from nmt_keras_ol.text.languages import same_language
+from nmt_keras_ol.text.spacing import spaced_like
+
+_UTF_8 = "text/plain; charset=UTF-8"
+
+
+class _Forms(NamedTuple):
+    """A message, and the number of the entry for each of its forms."""
+
+    message: Message
+    numbers: dict[int, int]  # The form that translates msgid is first.
+    main: int  # The form that gives the message's pair
+
+
+class PoDocument(Document):
+    """Each form of a plural is a segment."""
+
+    def __init__(self, content: bytes, name: str, languages: Languages) -> None:
+        self._charset, self._languages = charset_of(content), languages
+        try:
+            self._text = content.decode(self._charset)
+        except UnicodeError:
+            raise InputError(f"{name} is not in the charset that its header names") from None
+        self._ending = line_ending(self._text)
+        messages = list(read_messages(self._text, name, self._charset))
+        self._header = next((message for message in messages if message.is_header), None)
+        self._language = self._stated("Language") or languages[1]
+        if not same_language(self._language, languages[1]):
+            self.language_mismatch = (
+                f"{name} is for {self._language}, but the model translates to {languages[1]}"
+            )
+        self._plurals = [message for message in messages if message.plural is not None]
+        self._plural_forms, self._rule = self._plural_rule()
+        self.entries = []
+        self._messages = [self._add_entries(m) for m in messages if m.singular.strip()]
+
+    def pairs(self) -> Iterator[Pair]:
+        """One for each message, since the forms of a plural would give a source several targets."""
+        entries = (self.entries[forms.numbers[forms.main]] for forms in self._messages)
+        confirmed = (entry for entry in entries if entry.state is State.CONFIRMED)
+        if not self.language_mismatch:
+            yield from ((entry.source, entry.target) for entry in confirmed)
+        elif same_language(self._language, self._languages[0]):
+            yield from ((entry.target, entry.source) for entry in confirmed)
+
+    def first_numbering(self) -> list[list[int]]:
+        """It had a segment for msgid, and one for msgid_plural if there was a second form."""
+        numbering = []
+        for message, numbers, _ in self._messages:
+            in_order = list(numbers.values())
+            has_plural = len(message.forms) > 1 and bool((message.plural or "").strip())
+            if has_plural and len(in_order) == 1:
+                numbering += [in_order, in_order]
+            else:
+                numbering += [[number] for number in in_order[: 2 if has_plural else 1]]
+        return numbering
+
+    def _stated(self, key: str) -> str:
+        header = self._header.translation(0) if self._header else ""
+        found = re.search(rf"^{key}:(.*)", header, re.MULTILINE | re.IGNORECASE)
+        return found[1].strip() if found else ""
+
+    def _plural_rule(self) -> tuple[str, PluralRule]:
+        """The header's or else the language's, unless the translations have fewer forms."""
+        if rule := PluralRule.of_header(header := self._stated("Plural-Forms")):
+            return header, rule
+        translated = (m for m in self._plurals if any(form.text for form in m.forms.values()))
+        count = max((len(message.forms) for message in translated), default=0)
+        by_count = {1: usual_header("ja"), 2: usual_header("en")}
+        usual = usual_header(self._language)
+        header = usual if usual.startswith(f"nplurals={count};") else by_count.get(count, usual)
+        rule = PluralRule.of_header(header)
+        assert rule
+        return header, rule
+
+    def _add_entries(self, message: Message) -> _Forms:
+        sources, main = {0: message.singular}, 0
+        if message.plural is not None:
+            singular = self._rule.singular_form(message.singular, message.plural)
+            written = (form for form, field in message.forms.items() if field.text)
+            forms = sorted({*range(self._rule.count), *written})
+            forms.sort(key=lambda form: form != self._rule.forms[1])
+            plural = message.plural if message.plural.strip() else message.singular
+            sources = {form: message.singular if form == singular else plural for form in forms}
+            main = self._rule.plural_form if singular is None else singular
+        state, numbers = State.DRAFT if message.is_fuzzy else State.CONFIRMED, {}
+        for form, source in sources.items():
+            examples = self._rule.examples(form) if len(sources) > 1 else ""
+            numbers[form] = len(self.entries)
+            note = f"For {examples}" if examples else ""
+            entry = Entry.of(source, message.translation(form), state, note)
+            sense = f"{message.context}\4{note}"
+            self.entries.append(entry._replace(comments=message.comments, sense=sense))
+        return _Forms(message, numbers, main)
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        splices = []
+        for message, numbers, _ in self._messages:
+            if own := {form: changes[n] for form, n in numbers.items() if n in changes}:
+                splices += self._translation_splices(message, numbers, own)
+                # The flag is the whole message's, and gettext would show an empty form as it is.
+                others = {self.entries[n].state for n in numbers.values() if n not in changes}
+                reviewed = all(filling.reviewed for filling in own.values())
+                is_done = reviewed and others <= {State.CONFIRMED}
+                splices += self._flag_splices(message, fuzzy=not is_done)
+        if not splices:
+            return self._text.encode(self._charset)
+        fields = self._missing_fields(spliced(self._text, splices))
+        text = spliced(self._text, self._header_splices(fields) + splices)
+        return text.encode("utf-8" if "Content-Type" in fields else self._charset)
+
+    def _translation_splices(
+        self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
+    ) -> list[Splice]:
+        """A template has two forms for every language, so forms may come and go."""
+        lines = ""
+        for form in sorted(numbers):
+            old = message.forms.get(form)
+            if old and form not in changes:
+                lines += self._text[old.start : old.end].rstrip("\r\n") + self._ending
+                continue
+            source = self.entries[numbers[form]].source
+            text = spaced_like(source, changes[form].text) if form in changes else ""
+            keyword = "msgstr" if message.plural is None else f"msgstr[{form}]"
+            lines += f"{keyword} {quoted(text)}{self._ending}"
+        fields = list(message.forms.values())
+        return [Splice(fields[0].start, fields[-1].end, lines)]
+
+    def _flag_splices(self, message: Message, fuzzy: bool) -> list[Splice]:
+        if fuzzy == message.is_fuzzy:
+            return []
+        if not message.flag_lines:
+            place = message.flags_place or 0
+            return [Splice(place, place, f"#, fuzzy{self._ending}")]
+        splices = []
+        for line in message.flag_lines[:1] if fuzzy else message.flag_lines:
+            others = [flag for flag in flags_of(line) if flag != "fuzzy"]
+            flags = ["fuzzy", *others] if fuzzy else others
+            text = f"#, {', '.join(flags)}{self._ending}" if flags else ""
+            splices.append(Splice(line.start, line.end, text))
+        return splices
+
+    def _missing_fields(self, text: str) -> dict[str, str]:
+        """What the header must say for gettext to compile `text`, and does not."""
+        fields = {}
+        charset = self._stated("Content-Type").partition("charset=")[2]
+        try:
+            text.encode(self._charset if charset else "ascii")
+        except UnicodeEncodeError:
+            fields["Content-Type"] = _UTF_8
+        if charset == "CHARSET":
+            fields["Content-Type"] = _UTF_8
+        stated = self._stated("Plural-Forms")
+        if (self._plurals or stated) and stated != self._plural_forms:
+            fields["Plural-Forms"] = self._plural_forms
+        if fields and not charset:
+            fields["Content-Type"] = _UTF_8
+        if fields and not self._stated("Language"):
+            fields["Language"] = self._language.replace("-", "_")
+        return fields
+
+    def _header_splices(self, fields: Mapping[str, str]) -> list[Splice]:
+        if not fields:
+            return []
+        header = self._header.translation(0) if self._header else ""
+        lines = [line for line in header.split("\n") if line]
+        for key, value in fields.items():
+            keys = [line.partition(":")[0].lower() for line in lines]
+            place = keys.index(key.lower()) if key.lower() in keys else len(lines)
+            lines[place : place + 1] = [f"{key}: {value}"]
+        strings = [quoted(f"{line}\n") for line in lines]
+        text = self._ending.join(['msgstr ""', *strings, ""])
+        if not self._header:
+            start = 1 if self._text.startswith("\ufeff") else 0
+            return [Splice(start, start, f'msgid ""{self._ending}{text}{self._ending}')]
+        old = next(iter(self._header.forms.values()))
+        return [Splice(old.start, old.end, text), *self._flag_splices(self._header, False)]

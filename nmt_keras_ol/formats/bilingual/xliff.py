@@ -1,0 +1,178 @@
+"""XLIFF 1.2 and 2, with the dialects of Trados, memoQ and Phrase."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+
+from nmt_keras_ol.formats.bilingual import safe_xml, xliff_states
+from nmt_keras_ol.formats.bilingual.base import Document, Filling, Languages, Pair, State
+from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE
+from nmt_keras_ol.formats.bilingual.xliff_inline import has_words, inline_markup
+from nmt_keras_ol.formats.bilingual.xliff_units import Unit, UnitSegment
+from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
+from nmt_keras_ol.text.languages import language_tag, same_language
+from nmt_keras_ol.text.spacing import spaced_like
+
+
+class XliffDocument(Document):
+    def __init__(self, content: bytes, name: str, languages: Languages) -> None:
+        self._content, self._name, self._languages = content, name, languages
+        self._tree = safe_xml.parse(content, name, "xliff")
+        elements = self._tree.iter("{*}trans-unit", "{*}segment")
+        self._units = [Unit(each) for each in elements if each.find("{*}source") is not None]
+        ours = [unit for unit in self._units if _suits(unit.languages, languages)]
+        if self._units and not ours:
+            theirs = " to ".join(code or "?" for code in self._units[0].languages)
+            model = " to ".join(languages)
+            self.language_mismatch = f"{name} is {theirs}, but the model is {model}"
+        self._unmarked_copy = _state_of_unmarked_copies(self._units)
+        self._numbers: dict[Unit, list[int]] = {}
+        self.entries = []
+        for unit in filter(_is_listed, ours):
+            first = len(self.entries)
+            entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
+            self.entries += [entry._replace(comments=unit.comments) for entry in entries]
+            self._numbers[unit] = list(range(first, len(self.entries)))
+
+    def pairs(self) -> Iterator[Pair]:
+        for unit in self._units:
+            entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
+            confirmed = (entry for entry in entries if entry.state is State.CONFIRMED)
+            if _suits(unit.languages, self._languages):
+                yield from ((entry.source, entry.target) for entry in confirmed)
+            elif _suits(unit.languages, self._languages[::-1]):
+                yield from ((entry.target, entry.source) for entry in confirmed)
+
+    def first_numbering(self) -> list[list[int]]:
+        """It left out excluded units, and did not cut a unit whose target lacked a segment."""
+        numbering = []
+        for unit, numbers in self._numbers.items():
+            if not unit.is_excluded:
+                numbering += [[number] for number in numbers] if unit.is_cut_alike else [numbers]
+        return numbering
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        editor = XmlEditor(self._content, self._name, self._tree)
+        for unit, numbers in self._numbers.items():
+            if own := {place: changes[n] for place, n in enumerate(numbers) if n in changes}:
+                others = {self.entries[n].state for n in numbers if n not in changes}
+                marks = _mark(editor, unit, own, others <= {State.CONFIRMED, State.LOCKED})
+                _write_targets(editor, unit, own, marks)
+                holder, attribute = unit.language_holder
+                if holder is not None and not holder.get(attribute):
+                    editor.set_attributes(holder, {attribute: language_tag(self._languages[1])})
+        return editor.written()
+
+
+def _suits(stated: Languages, wanted: Languages) -> bool:
+    both = zip(stated, wanted, strict=True)
+    return all(not theirs or same_language(theirs, ours) for theirs, ours in both)
+
+
+def _is_listed(unit: Unit) -> bool:
+    """Tools keep a document's structure in excluded units that hold nothing but codes."""
+    if unit.is_excluded:
+        return bool(unit.segments and has_words(unit.source))
+    return bool(unit.segments)
+
+
+def _state_of_unmarked_copies(units: list[Unit]) -> State:
+    """A person may mean "Paris" for "Paris". Where all are copies, a tool has made them."""
+    segments = itertools.chain.from_iterable(unit.segments for unit in units)
+    copies = [s.is_a_copy for s in segments if s.stated is None and s.target_text.strip()]
+    return State.UNTRANSLATED if len(copies) > 1 and all(copies) else State.DRAFT
+
+
+def _mark(
+    editor: XmlEditor, unit: Unit, changes: Mapping[int, Filling], others_are_done: bool
+) -> xliff_states.Attributes:
+    """Sets the marks on elements that exist, and returns those that the target must get."""
+    element, has_definitions = unit.element, True
+    for place, filling in changes.items():
+        if (definition := unit.segments[place].definition) is None:
+            has_definitions = False
+        else:
+            editor.set_attributes(definition, xliff_states.trados_marks(filling))
+    # The other marks are the whole unit's, which is no further than its least advanced segment.
+    reviewed = all(filling.reviewed for filling in changes.values())
+    typed = all(filling.reviewed or filling.typed for filling in changes.values())
+    if reviewed and not others_are_done:
+        return {}
+    if element.get("approved") == "yes":  # The approval was of other text.
+        editor.set_attributes(element, {"approved": "no"})
+    tool_marks = xliff_states.tool_marks(element, reviewed, typed)
+    editor.set_attributes(element, tool_marks)
+    bearer = xliff_states.state_bearer(element)
+    if (has_definitions or tool_marks) and (bearer is None or not bearer.get("state")):
+        return {}
+    marks = xliff_states.standard_marks(element, reviewed, typed)
+    if bearer is None:
+        return marks
+    editor.set_attributes(bearer, marks)
+    return {}
+
+
+def _write_targets(
+    editor: XmlEditor, unit: Unit, changes: Mapping[int, Filling], marks: xliff_states.Attributes
+) -> None:
+    markups = {
+        place: _markup(editor, unit, unit.segments[place], f) for place, f in changes.items()
+    }
+    lacking = {}
+    for place, markup in markups.items():
+        if (segment := unit.segments[place]).target is None:
+            lacking[segment.source] = markup
+        else:
+            editor.set_content(segment.target, markup)
+    if not lacking:
+        return
+    if unit.has_translation:
+        _add_segments(editor, unit, lacking)
+        return
+    if unit.source in lacking:
+        content = lacking[unit.source]
+    else:  # The segments and what lies between them, with no text but ours.
+        segments = dict.fromkeys((segment.source for segment in unit.segments), "") | lacking
+        content = editor.content_with(unit.segmented_source, segments)
+    if unit.target is None:
+        _add_target(editor, unit, content, marks)
+    else:
+        editor.set_content(unit.target, content)
+
+
+def _markup(editor: XmlEditor, unit: Unit, segment: UnitSegment, filling: Filling) -> str:
+    text = spaced_like(segment.source_text, filling.text)
+    holders = [segment.source, segment.target, *unit.source_marks]
+    return inline_markup(editor, text, holders)
+
+
+def _add_target(
+    editor: XmlEditor, unit: Unit, content: str, marks: xliff_states.Attributes
+) -> None:
+    name = f"{unit.element.prefix}:target" if unit.element.prefix else "target"
+    declared = unit.source.nsmap.items() - unit.element.nsmap.items()
+    attributes = {f"xmlns:{prefix}": uri for prefix, uri in declared if prefix}
+    tag = f"<{name}>"
+    for key, value in {**attributes, "xml:space": unit.source.get(XML_SPACE), **marks}.items():
+        tag = with_attribute(tag, key, value)
+    before = unit.source if unit.segmented_source is None else unit.segmented_source
+    editor.insert_after(before, f"{tag}{content}</{name}>")
+
+
+def _add_segments(editor: XmlEditor, unit: Unit, markups: Mapping[object, str]) -> None:
+    """Into a target that has only some of the source's, each before the next one that it has."""
+    present = {mark.get("mid"): mark for mark in unit.target_marks}
+    for place, mark in enumerate(unit.source_marks):
+        if mark not in markups:
+            continue
+        markup = editor.start_tag(mark) + markups[mark] + editor.end_tag(mark)
+        later = (present.get(each.get("mid")) for each in unit.source_marks[place + 1 :])
+        if (following := next((each for each in later if each is not None), None)) is not None:
+            editor.insert_before(following, markup + _spaces(mark.tail))
+        elif unit.target[-1].tail or place == 0:
+            editor.append(unit.target, markup + _spaces(mark.tail))
+        else:
+            editor.append(unit.target, _spaces(unit.source_marks[place - 1].tail) + markup)
+
+
+def _spaces(between: str | None) -> str:
+    return " " if between and between.isspace() else ""

@@ -1,0 +1,136 @@
+"""XLIFF's inline elements as short tags in a text, such as <g id="1">, and back again."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
+
+_HOLD_TEXT = ("g", "pc", "mrk")  # The content of any other is code.
+_ITS_TRANSLATE = "{http://www.w3.org/2005/11/its}translate"
+# Trados's comments, bookmarks and tracked insertions are no part of the sentence.
+_UNSHOWN = ("x-sdl-added", "x-sdl-comment", "x-sdl-location", "x-sdl-feedback-added")
+_DELETED = ("x-sdl-deleted", "x-sdl-feedback-deleted")
+
+
+class _Tag(NamedTuple):
+    text: str
+    short_text: str  # With no attribute but the id, as stored post-edits may have it
+    role: Literal["start", "end", "code"]
+    element: Element
+
+
+def inline_text(element: Element) -> str:
+    if element is None:
+        return ""
+    return "".join(part if isinstance(part, str) else part.text for part in _parts(element))
+
+
+def has_words(element: Element) -> bool:
+    """Whether it has more than tags and spaces."""
+    parts = () if element is None else _parts(element)
+    return any(isinstance(part, str) and part.strip() for part in parts)
+
+
+def inline_markup(editor: XmlEditor, text: str, holders: Sequence[Element]) -> str:
+    """`text` as XML. A tag is an element of the first of `holders` that has it, and is used once.
+
+    Anything else that looks like a tag is text.
+    """
+    waiting = _tags_of(holders)
+    spellings = {spelling for tag in waiting for spelling in (tag.text, tag.short_text) if spelling}
+    pattern = "|".join(map(re.escape, spellings)) or "(?!)"
+    parts: list[str | _Tag] = []
+    for number, piece in enumerate(re.split(f"({pattern})", text)):
+        tag = _tag_meant(piece, waiting, parts) if number % 2 else None
+        if tag:
+            waiting.remove(tag)
+        parts.append(tag or piece)
+    markup, unclosed = "", []
+    for part in _with_starts_before_ends(parts):
+        if isinstance(part, str):
+            markup += editor.escaped(part)
+        elif part.role == "code":
+            markup += editor.markup(part.element)
+        elif part.role == "start":
+            markup += editor.start_tag(part.element)
+            unclosed.append(part.element)
+        elif unclosed:  # The translator may have closed it before it was opened.
+            markup += editor.end_tag(unclosed.pop())
+    return markup + "".join(map(editor.end_tag, reversed(unclosed)))
+
+
+def _parts(element: Element) -> Iterator[str | _Tag]:
+    yield element.text or ""
+    for child in element:
+        name = local_name(child)
+        kind = child.get("mtype") if name == "mrk" else None
+        if kind == "seg":
+            yield from _parts(child)
+        elif name in _HOLD_TEXT and kind not in _DELETED:
+            short = f'<{name} id="{_plain(child.get("id", ""))}">'
+            start, end = ("", "") if kind in _UNSHOWN else (f"<{_label(child)}>", f"</{name}>")
+            yield _Tag(start, short, "start", child)
+            yield from _parts(child)
+            yield _Tag(end, f"</{name}>", "end", child)
+        elif name and name not in _HOLD_TEXT:
+            own_id = _plain(child.get("id", ""))
+            short = f'<{name} id="{own_id}"/>' if own_id else f"<{name}/>"
+            yield _Tag(f"<{_label(child)}/>", short, "code", child)
+        yield child.tail or ""
+
+
+def _label(element: Element) -> str:
+    """The name, what tells the element from its like, and whether its text must be copied."""
+    name = local_name(element)
+    key = next((key for key in ("id", "startRef", "mid", "hex") if element.get(key)), None)
+    attributes = {key: _plain(element.get(key))} if key else {}
+    if element.get("mtype") == "protected":
+        attributes["mtype"] = "protected"
+    elif "no" in (element.get("translate"), element.get(_ITS_TRANSLATE)):
+        attributes["translate"] = "no"
+    if name in _HOLD_TEXT and not attributes:
+        attributes["id"] = ""
+    return " ".join([name, *(f'{key}="{value}"' for key, value in attributes.items())])
+
+
+def _plain(identifier: str) -> str:
+    return re.sub(r"[^\w.-]", "", identifier)
+
+
+def _tags_of(holders: Sequence[Element]) -> list[_Tag]:
+    tags: list[_Tag] = []
+    for holder in holders:
+        own = [] if holder is None else [part for part in _parts(holder) if isinstance(part, _Tag)]
+        known = {tag.text for tag in tags}
+        new = {tag.element for tag in own if tag.role != "end" and tag.text not in known}
+        tags += [tag for tag in own if tag.element in new]
+    return tags
+
+
+def _tag_meant(text: str, waiting: Sequence[_Tag], before: Sequence[str | _Tag]) -> _Tag | None:
+    found = [tag for tag in waiting if tag.text == text]
+    found = found or [tag for tag in waiting if tag.short_text == text]
+    # An end that does not name its start belongs to the last start that is open.
+    for part in reversed(before) if len(found) > 1 else ():
+        if own := next((tag for tag in found if _ends(tag, part)), None):
+            return own
+    return found[0] if found else None
+
+
+def _with_starts_before_ends(parts: Sequence[str | _Tag]) -> list[str | _Tag]:
+    """XLIFF 2 forbids an `ec` before its `sc`, and an `em` before its `sm`."""
+    ordered = list(parts)
+    for place, part in enumerate(ordered):
+        later = range(place + 1, len(ordered)) if isinstance(part, _Tag) else ()
+        if start := next((n for n in later if _ends(part, ordered[n])), None):
+            ordered[place], ordered[start] = ordered[start], part
+    return ordered
+
+
+def _ends(end: str | _Tag, start: str | _Tag) -> bool:
+    if isinstance(end, str) or isinstance(start, str):
+        return False
+    reference = end.element.get("startRef")
+    return bool(reference) and reference == start.element.get("id")

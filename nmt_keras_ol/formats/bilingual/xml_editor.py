@@ -1,0 +1,163 @@
+"""Changing XML in its own text. Serialising the tree would respell what was never touched."""
+
+import codecs
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
+
+from lxml import etree
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual import safe_xml
+from nmt_keras_ol.formats.bilingual.base import Splice, line_ending, spliced
+from nmt_keras_ol.formats.bilingual.safe_xml import Element
+
+_TAG = re.compile(r"""<(?:[^>"']+|"[^"]*"|'[^']*')*+>""")
+_NAME = re.compile(r"<([^\s/>]+)")
+_ATTRIBUTE = re.compile(r"""(?P<name>\s+[^\s=]+)(?P<equals>\s*=\s*)(?:"[^"]*"|'[^']*')""")
+# These codecs keep a byte-order mark as a character, so it comes back if the file has one.
+_CODEC_BY_FIRST_BYTES = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    b"<\0": "utf-16-le",
+    b"\0<": "utf-16-be",
+}
+
+
+class _Span(NamedTuple):
+    start: int
+    content_start: int
+    content_end: int
+    end: int
+
+
+class XmlEditor:
+    """Collects changes to the elements of `tree`, which was parsed from `content`."""
+
+    def __init__(self, content: bytes, name: str, tree: Element) -> None:
+        marked = (c for start, c in _CODEC_BY_FIRST_BYTES.items() if content.startswith(start))
+        self._codec = next(marked, tree.docinfo.encoding or "utf-8")
+        try:
+            self._text = content.decode(self._codec)
+            spans = _spans(self._text)
+        except (LookupError, UnicodeError, expat.ExpatError):
+            raise InputError(f"{name} cannot be written back as it is: save it as UTF-8") from None
+        self._spans = dict(zip(tree.iter(etree.Element), spans, strict=True))
+        self._ending = line_ending(self._text)
+        self._start_tags: dict[Element, str] = {}
+        self._contents: dict[Element, str] = {}
+        self._insertions: list[Splice] = []
+
+    def markup(self, element: Element) -> str:
+        return self._text[self._spans[element].start : self._spans[element].end]
+
+    def start_tag(self, element: Element) -> str:
+        """As one that an end tag will follow."""
+        return self._own_start_tag(element).removesuffix(">").removesuffix("/") + ">"
+
+    def end_tag(self, element: Element) -> str:
+        return f"</{_NAME.findall(self._own_start_tag(element))[0]}>"
+
+    def escaped(self, text: str) -> str:
+        return escape(safe_xml.writable(text), {"\r": "&#13;"}).replace("\n", self._ending)
+
+    def content_with(self, element: Element, inner: Mapping[Element, str]) -> str:
+        """Its content as the file has it, with other content in the descendants named."""
+        span = self._spans[element]
+        splices = [Splice(0, span.content_start, ""), Splice(span.content_end, len(self._text), "")]
+        splices += [self._with_content(each, content) for each, content in inner.items()]
+        return spliced(self._text, splices)
+
+    def set_content(self, element: Element, markup: str) -> None:
+        self._contents[element] = markup
+
+    def set_attributes(self, element: Element, values: Mapping[str, str | None]) -> None:
+        """`None` removes one. A name in a namespace is written `{uri}name`."""
+        prefixes = {uri: prefix for prefix, uri in element.nsmap.items() if prefix}
+        tag = self._own_start_tag(element)
+        for key, value in values.items():
+            name = etree.QName(key)
+            prefix = f"{prefixes[name.namespace]}:" if name.namespace else ""
+            tag = with_attribute(tag, prefix + name.localname, value)
+        self._start_tags[element] = tag
+
+    def insert_after(self, element: Element, markup: str) -> None:
+        """On a line of its own, with the same indentation, if `element` starts a line."""
+        span = self._spans[element]
+        before = self._text[self._text.rfind(">", 0, span.start) + 1 : span.start]
+        indentation = re.search(r"\r?\n[ \t]*\Z", before)
+        markup = indentation[0] + markup if indentation else markup
+        self._insertions.append(Splice(span.end, span.end, markup))
+
+    def insert_before(self, element: Element, markup: str) -> None:
+        start = self._spans[element].start
+        self._insertions.append(Splice(start, start, markup))
+
+    def append(self, element: Element, markup: str) -> None:
+        """To an element that has content."""
+        end = self._spans[element].content_end
+        self._insertions.append(Splice(end, end, markup))
+
+    def written(self) -> bytes:
+        splices = [self._with_content(*change) for change in self._contents.items()]
+        splices += [
+            Splice(self._spans[element].start, self._spans[element].content_start, tag)
+            for element, tag in self._start_tags.items()
+            if element not in self._contents
+        ]
+        text = spliced(self._text, splices + self._insertions)
+        return text.encode(self._codec, "xmlcharrefreplace")
+
+    def _own_start_tag(self, element: Element) -> str:
+        span = self._spans[element]
+        return self._start_tags.get(element) or self._text[span.start : span.content_start]
+
+    def _with_content(self, element: Element, content: str) -> Splice:
+        span = self._spans[element]
+        markup = self.start_tag(element) + content + self.end_tag(element)
+        return Splice(span.start, span.end, markup)
+
+
+def with_attribute(tag: str, name: str, value: str | None) -> str:
+    """A start tag with that attribute set or, for `None`, removed."""
+    for match in _ATTRIBUTE.finditer(tag):
+        if match["name"].strip() == name:
+            new = "" if value is None else match["name"] + match["equals"] + quoteattr(value)
+            return tag[: match.start()] + new + tag[match.end() :]
+    if value is None:
+        return tag
+    end = len(tag.removesuffix(">").removesuffix("/").rstrip())
+    return f"{tag[:end]} {name}={quoteattr(value)}{tag[end:]}"
+
+
+def _spans(text: str) -> list[_Span]:
+    """Where each element lies, in document order. lxml knows only the line, and expat the byte."""
+    parser, encoded = expat.ParserCreate("utf-8"), text.encode()
+    spans: list[_Span] = []
+    unclosed: list[int] = []
+    last_byte = last_character = 0
+
+    def tag_here() -> tuple[int, int]:
+        nonlocal last_byte, last_character
+        last_character += len(encoded[last_byte : parser.CurrentByteIndex].decode())
+        last_byte = parser.CurrentByteIndex
+        tag = _TAG.match(text, last_character)
+        assert tag
+        return tag.span()
+
+    def opened(*_: object) -> None:
+        start, end = tag_here()
+        unclosed.append(len(spans))
+        spans.append(_Span(start, end, end, end))
+
+    def closed(_: str) -> None:
+        span = spans[number := unclosed.pop()]
+        if not text.endswith("/>", span.start, span.end):
+            spans[number] = _Span(span.start, span.content_start, *tag_here())
+
+    parser.StartElementHandler, parser.EndElementHandler = opened, closed
+    parser.Parse(encoded, True)
+    return spans

@@ -1,0 +1,132 @@
+"""What the formats have in common: each sentence of each paragraph is an entry."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
+
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
+from nmt_keras_ol.formats.documents.cutting import Stretch, reading, stretches
+from nmt_keras_ol.formats.documents.pieces import (
+    Code,
+    Paragraph,
+    Piece,
+    Role,
+    Text,
+    has_role,
+    merged,
+    text_of,
+)
+from nmt_keras_ol.formats.documents.sentence import Sentence
+from nmt_keras_ol.formats.documents.source_file import SourceFile
+from nmt_keras_ol.markup.segmentation import Cut
+
+
+class Editor(Protocol):
+    """One reading of a file. Writing its paragraphs changes it, so it serves only once."""
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        """In the order in which a person would read them."""
+
+    def saved(self) -> bytes:
+        """The file, in the target language."""
+
+
+class MonolingualDocument(Document):
+    """It holds only the file and its entries. The file is parsed again to be written."""
+
+    def __init__(self, file: SourceFile, editor: Callable[[SourceFile], Editor], cut: Cut) -> None:
+        self._file, self._editor = file, editor
+        self._cut = functools.cache(cut)
+        self.entries = []
+        self._numbers: list[list[int]] = []  # For each paragraph, its sentences' entries
+        self._latest: dict[tuple[str, State], int] = {}
+        self._gaps: dict[int, str] = {}
+        self._pairs: Counter[int] = Counter()  # How often an entry can join the one before
+        for paragraph in editor(file).paragraphs():
+            self._numbers.append(self._read(paragraph))
+        self._uses = Counter(number for numbers in self._numbers for number in numbers)
+
+    def joining_gap(self, number: int) -> str | None:
+        """Only within a paragraph, for a sentence with no tags, and if its copies can join too."""
+        is_joinable = self._pairs[number] == self._uses[number] == self._uses[number - 1]
+        return self._gaps.get(number) if is_joinable else None
+
+    def _read(self, paragraph: Paragraph) -> list[int]:
+        numbers: list[int] = []
+        between: list[Piece] = []
+        for pieces, is_sentence in stretches(paragraph.pieces, self._cut):
+            if not is_sentence:
+                between += pieces
+                continue
+            sentence = Sentence(pieces)
+            number = self._number_of(_entry(sentence, paragraph), paragraph.is_copy)
+            if numbers[-1:] == [number - 1] and not sentence.has_tags and _is_blank(between):
+                self._gaps[number] = " " if between else ""
+                self._pairs[number] += 1
+            numbers.append(number)
+            between = []
+        return numbers
+
+    def _number_of(self, entry: Entry, is_copy: bool) -> int:
+        key = entry.source, entry.state
+        if not (is_copy and key in self._latest):
+            self._latest[key] = len(self.entries)
+            self.entries.append(entry)
+        return self._latest[key]
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        texts = {n: f.text for n, f in changes.items() if f.text.strip() != self.entries[n].source}
+        if not texts:
+            return self._file.content
+        editor = self._editor(self._file)
+        paragraphs = list(editor.paragraphs())  # All are read before any is changed.
+        for paragraph, numbers in zip(paragraphs, self._numbers, strict=True):
+            if any(number in texts for number in numbers):
+                parts = list(stretches(paragraph.pieces, self._cut))
+                paragraph.write(_translated(parts, [texts.get(number) for number in numbers]))
+        return editor.saved()
+
+
+def _entry(sentence: Sentence, paragraph: Paragraph) -> Entry:
+    note = "; ".join(filter(None, [paragraph.note, *sentence.legend()]))
+    state = State.LOCKED if paragraph.is_locked else State.UNTRANSLATED
+    return Entry(sentence.source, "", state, note)
+
+
+def _is_blank(pieces: Sequence[Piece]) -> bool:
+    return all(
+        has_role(p, Role.SPACE) or (isinstance(p, Text) and p.text.isspace()) for p in pieces
+    )
+
+
+def _translated(parts: Sequence[Stretch], translations: Sequence[str | None]) -> list[Piece]:
+    """None leaves a sentence as it is. An empty translation has been joined to the one before."""
+    result: list[Piece] = []
+    waiting, space = iter(translations), None
+    for pieces, is_sentence in parts:
+        translation = next(waiting) if is_sentence else None
+        while translation == "" and result and _is_blank(result[-1:]):
+            result.pop()
+        if is_sentence and space and translation != "":
+            result.append(space)
+        if reading(pieces) and translation != "":
+            space = None
+        if translation is not None:
+            old, pieces = pieces, Sentence(pieces).translated(translation)
+            space = _space_after(old, pieces) or space
+        result += map(_as_written, pieces)
+    return merged(result)
+
+
+def _space_after(source: Sequence[Piece], translation: Sequence[Piece]) -> Text | None:
+    """Chinese and Japanese have none between sentences, but their translation may need one."""
+    texts = [piece for piece in translation if isinstance(piece, Text)]
+    if text_of(source).endswith(tuple("。！？」")) and texts and texts[-1].text[-1] in '.!?"”»':
+        return Text(" ", texts[-1].style)
+    return None
+
+
+def _as_written(piece: Piece) -> Piece:
+    is_text = isinstance(piece, Code) and isinstance(piece.content, Text)
+    return piece.content if isinstance(piece, Code) and is_text else piece

@@ -1,0 +1,154 @@
+"""The pieces of Word's paragraphs. Word cuts runs anywhere, and a field can span paragraphs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.office.runs import attribute, emphasis, has_switch, look_of
+from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Style, laid_out
+
+NO_BREAK_HYPHEN = "\u2011"
+_NOT_SEEN = {"lang", "noProof", "hint", "webHidden"}
+_CONTAINERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "dir", "bdo"}
+PROPERTIES = {"pPr", "smartTagPr", "customXmlPr", "fldData"}
+# Word puts these back by itself, or they fit only the words that they are in.
+_DROPPED = {"rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
+_WORDS = {"sym", "ruby", "pgNum", "object", "oMath", "oMathPara", "sdt", "fldSimple"}
+_PROSE_FIELDS = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF", "INCLUDETEXT"}
+_PROSE_FIELDS |= {"TITLE", "SUBJECT", "DOCPROPERTY", "IF", "QUOTE", "FILLIN"}
+_CHOSEN_CONTENT = {"date", "dropDownList", "checkbox", "citation", "picture", "equation"}
+_WORDS_OWN_BOOKMARK = re.compile(r"_GoBack|_Hlk\d+|OLE_LINK\d+")
+_CODE_STYLE = re.compile(
+    r"(?i)(?:html|source|inline)?(?:code|verbatim|preformatted)(?:block|char|listing|text)?|sourcetext"
+)
+_SYMBOL_FONT = re.compile(r"Symbol|W[ie][nb]g?dings.*")
+
+
+class InRun(NamedTuple):
+    """A child of a run, which needs a run round it."""
+
+    element: Element
+    style: Style
+
+
+class Container(NamedTuple):
+    element: Element
+    inside: Element  # The one that holds the runs
+
+
+@dataclass(eq=False)
+class _Field:
+    instruction: str = ""
+    shows_result: bool = False
+
+
+class WordReader:
+    """It must be given the paragraphs of a part in their order."""
+
+    def __init__(self) -> None:
+        self._fields: dict[Element, list[_Field]] = {}  # Those that are open, in each story
+        self._open: list[_Field] = []
+        self._loose_bookmarks: set[str] = set()
+
+    def pieces(self, paragraph: Element) -> list[Piece]:
+        story = next(paragraph.iterancestors("{*}txbxContent"), paragraph.getroottree().getroot())
+        self._open = self._fields.setdefault(story, [])
+        pieces = list(self._children(paragraph))
+        return [] if _CODE_STYLE.fullmatch(_value(paragraph.find("{*}pPr"), "pStyle")) else pieces
+
+    def _children(self, parent: Element) -> Iterator[Piece]:
+        for child in parent:
+            name = local_name(child)
+            if name == "r":
+                yield from self._run(child)
+            elif (inside := _inside(child, name)) is not None:
+                letter = LINK if name == "hyperlink" else "g"
+                yield Code(Role.OPEN, Container(child, inside), letter, key=child)
+                yield from self._children(inside)
+                yield Code(Role.CLOSE, Container(child, inside), key=child)
+            elif name in _WORDS:
+                yield Code(Role.WORD, child, shown=_shown(child))
+            elif name not in PROPERTIES and name not in _DROPPED:
+                yield Code(Role.LOOSE if self._is_loose(child, name) else Role.MARK, child)
+
+    def _is_loose(self, element: Element, name: str) -> bool:
+        if name == "bookmarkStart" and _WORDS_OWN_BOOKMARK.fullmatch(attribute(element, "name")):
+            self._loose_bookmarks.add(attribute(element, "id"))
+        return name.startswith("bookmark") and attribute(element, "id") in self._loose_bookmarks
+
+    def _run(self, run: Element) -> Iterator[Piece]:
+        properties = run.find("{*}rPr")
+        letter = emphasis(lambda key: has_switch(properties, key))
+        style = Style(look_of(properties, _NOT_SEEN), letter, properties)
+        for child in run:
+            name, content = local_name(child), InRun(child, style)
+            if name == "t":
+                yield from self._text(child.text or "", content)
+            elif name == "noBreakHyphen":
+                yield from self._text(NO_BREAK_HYPHEN, content)
+            elif name == "fldChar":
+                yield self._field_edge(content)
+            elif name not in _DROPPED:
+                if name == "instrText" and self._open:
+                    self._open[-1].instruction += child.text or ""
+                role = _role(child, name) if self._shows_prose() else Role.MARK
+                yield Code(role, content, shown=_shown(child) if role is Role.WORD else "")
+
+    def _text(self, text: str, content: InRun) -> Iterator[Piece]:
+        properties = content.style.content
+        is_code = _CODE_STYLE.fullmatch(_value(properties, "rStyle"))
+        is_symbol = _SYMBOL_FONT.fullmatch(_value(properties, "rFonts", "ascii"))
+        is_raised = _value(properties, "vertAlign") == "superscript"
+        if is_raised and text == text.strip() and not any(map(str.isalpha, text)):
+            yield Code(Role.MARK, content)  # A reference or a power
+        elif not self._shows_prose() or is_code or (is_symbol and text.strip()):
+            yield Code(Role.WORD, content, shown=text)
+        else:
+            yield from laid_out(text.replace("\n", " ").replace("\xad", ""), content.style)
+
+    def _field_edge(self, content: InRun) -> Code:
+        kind = attribute(content.element, "fldCharType")
+        if kind == "begin":
+            self._open.append(_Field())
+            return Code(Role.OPEN, content, key=self._open[-1])
+        if kind == "end" and self._open:
+            return Code(Role.CLOSE, content, key=self._open.pop())
+        if self._open:
+            self._open[-1].shows_result = True
+        return Code(Role.MARK, content)
+
+    def _shows_prose(self) -> bool:
+        """The result of any other field, such as a date or a citation, is Word's to write."""
+        return all(field.shows_result and _is_prose(field.instruction) for field in self._open)
+
+
+def _is_prose(instruction: str) -> bool:
+    return "".join(instruction.split()[:1]).upper() in _PROSE_FIELDS
+
+
+def _inside(element: Element, name: str) -> Element:
+    """The element that holds this one's runs, or None if they are not to be translated."""
+    if name in _CONTAINERS or (name == "fldSimple" and _is_prose(attribute(element, "instr"))):
+        return element
+    if name == "sdt" and not _CHOSEN_CONTENT & set(map(local_name, element.iterfind("{*}sdtPr/*"))):
+        return element.find("{*}sdtContent")
+    return None
+
+
+def _role(element: Element, name: str) -> Role:
+    if name in ("tab", "ptab") or attribute(element, "type") in ("page", "column"):
+        return Role.CUT
+    if name in ("br", "cr"):
+        return Role.LINE
+    return Role.WORD if name in _WORDS else Role.MARK
+
+
+def _shown(element: Element) -> str:
+    return "".join(text.text or "" for text in element.iter("{*}t"))
+
+
+def _value(properties: Element, name: str, key: str = "val") -> str:
+    found = None if properties is None else properties.find(f"{{*}}{name}")
+    return "" if found is None else attribute(found, key)

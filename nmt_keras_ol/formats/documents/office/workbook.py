@@ -1,0 +1,127 @@
+"""An Excel workbook: its cells' texts, notes, text boxes, charts, headers and input messages."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.office.base import OfficeEditor
+from nmt_keras_ol.formats.documents.office.drawings import (
+    DRAWING_HOLDERS,
+    chart_labels,
+    drawing_paragraphs,
+)
+from nmt_keras_ol.formats.documents.office.formulas import compared_texts, follow_translations
+from nmt_keras_ol.formats.documents.office.runs import (
+    add_text,
+    emphasis,
+    has_switch,
+    look_of,
+    new_run,
+    plain_paragraph,
+)
+from nmt_keras_ol.formats.documents.office.workbook_texts import cell_text, header, input_messages
+from nmt_keras_ol.formats.documents.pieces import (
+    Code,
+    Paragraph,
+    Piece,
+    Role,
+    Style,
+    Text,
+    laid_out,
+    text_of,
+)
+
+_HEADERS = [page + end for page in ("odd", "even", "first") for end in ("Header", "Footer")]
+_ESCAPE = re.compile("(_x[0-9A-Fa-f]{4}_)")  # Such as a carriage return
+_IS_COMPARED = "A formula or a list depends on this text"
+
+
+class WorkbookEditor(OfficeEditor):
+    root_name = "workbook"
+    holders = (*DRAWING_HOLDERS, "c", "text", "dataValidation", *_HEADERS)
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        package, sheets = self._package, self._listed("sheet")
+        parts = [part for _, part in sheets]
+        self._with_formulas = [self._main, *parts, *self._related(parts, "table")]
+        pivots = self._related([self._main], "pivotCacheDefinition")
+        self._compared = compared_texts(map(package.root, self._with_formulas + pivots))
+        self._shared_parts = self._related([self._main], "sharedStrings")
+        self._shared = [s for part in self._shared_parts for s in package.root(part).iter("{*}si")]
+        self._unread = set(self._shared)
+        self._translations: dict[Element, tuple[str, str]] = {}
+        for sheet, part in sheets:
+            yield from self._part(part, sheet.get("name", ""))
+
+    def saved(self) -> bytes:
+        for part in self._shared_parts:
+            self._package.changed(part)
+        follow_translations(self._package, self._with_formulas, self._translations)
+        return super().saved()
+
+    def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
+        name = local_name(element)
+        if name == "c" and (string := self._new_string_of(element)) is not None:
+            write = functools.partial(self._write_cell, string)
+            paragraph = Paragraph(_pieces(string), write, element.get("r", ""), is_copy=True)
+            yield self._locked_if_compared(paragraph)
+        elif name == "text" and local_name(element.getparent()) == "comment":
+            yield Paragraph(_pieces(element), functools.partial(_write, element))
+        elif name == "text" and local_name(element.getparent()) == "threadedComment":
+            yield plain_paragraph(element, "")
+        elif name == "dataValidation":
+            yield from input_messages(element)
+        elif name in _HEADERS:
+            yield header(element)
+        else:
+            yield from drawing_paragraphs(element)
+            yield from map(self._locked_if_compared, chart_labels(element))
+
+    def _new_string_of(self, cell: Element) -> Element:
+        """None for a number or a formula, and for a text that an earlier cell shares."""
+        if cell.get("t") == "inlineStr":
+            return cell.find("{*}is")
+        number = (cell.findtext("{*}v") or "").strip() if cell.get("t") == "s" else ""
+        if not (number.isdecimal() and len(number) < 10 and int(number) < len(self._shared)):
+            return None
+        if (string := self._shared[int(number)]) not in self._unread:
+            return None
+        self._unread.remove(string)
+        return string
+
+    def _locked_if_compared(self, paragraph: Paragraph) -> Paragraph:
+        if text_of(paragraph.pieces).strip().casefold() in self._compared:
+            return paragraph._replace(is_locked=True, note=_IS_COMPARED)
+        return paragraph
+
+    def _write_cell(self, string: Element, pieces: list[Piece]) -> None:
+        old = cell_text(string)
+        _write(string, pieces)
+        self._translations[string] = old, cell_text(string)
+
+
+def _pieces(string: Element) -> list[Piece]:
+    pieces: list[Piece] = []
+    for child in string.iterchildren("{*}t", "{*}r"):
+        style, text = None, child.text
+        if local_name(child) == "r":
+            properties, text = child.find("{*}rPr"), child.findtext("{*}t")
+            letter = emphasis(functools.partial(has_switch, properties))
+            style = Style(look_of(properties, ()), letter, properties)
+        for number, part in enumerate(_ESCAPE.split(text or "")):
+            pieces += [Code(Role.MARK, Text(part, style))] if number % 2 else laid_out(part, style)
+    return pieces
+
+
+def _write(string: Element, pieces: list[Piece]) -> None:
+    """The readings of Japanese words (`rPh`) go with those words."""
+    for child in list(string.iterchildren("{*}t", "{*}r", "{*}rPh")):
+        string.remove(child)
+    texts = [piece for piece in pieces if isinstance(piece, Text)]
+    if any(text.style for text in texts):
+        for text, style in texts:
+            add_text(new_run(string, style), text)
+    else:
+        add_text(string, text_of(texts))
+    string.extend(string.findall("{*}phoneticPr"))  # It must come last.

@@ -1,0 +1,152 @@
+"""SRT and WebVTT. Cues keep their numbers and timings, and share a sentence that spans them."""
+
+import functools
+import html
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from nmt_keras_ol.formats.bilingual.base import line_ending
+from nmt_keras_ol.formats.documents.edits import Edits
+from nmt_keras_ol.formats.documents.pieces import (
+    Code,
+    Paragraph,
+    Piece,
+    Role,
+    Style,
+    Text,
+    has_role,
+    is_content,
+    merged,
+)
+from nmt_keras_ol.formats.documents.source_file import SourceFile
+from nmt_keras_ol.formats.documents.subtitle_cues import Cue, cue_pieces, cues_of
+
+LINE_CHARACTERS = 42
+_LONGEST_PAUSE_SECONDS = 3.0  # Within a sentence
+_MOST_CUES = 6  # Of one sentence: automatic captions have no full stops.
+_NEXT_CUE = object()
+_ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？]["'”’»」)\s]*$|[\])]$""")
+
+
+class SubtitleEditor:
+    def __init__(self, file: SourceFile) -> None:
+        text, name = file.text(), file.name
+        self._edits = Edits(text)
+        self._encoding = file.marked_encoding or "utf-8"
+        self._ending = line_ending(text)
+        self._is_webvtt = text.lstrip("\ufeff").startswith("WEBVTT")
+        self._cues = cues_of(text, name, self._is_webvtt or name.lower().endswith(".vtt"))
+        self._pieces = [
+            merged(cue_pieces(self._edits.old(c.text), self._is_webvtt)) for c in self._cues
+        ]
+
+    def paragraphs(self) -> Iterator[Paragraph]:
+        first = 0
+        for last in range(len(self._cues)):
+            if last + 1 - first < _MOST_CUES and self._goes_on(last):
+                continue
+            pieces = list(self._pieces[first])
+            for later in self._pieces[first + 1 : last + 1]:
+                pieces += [Code(Role.BREAK, _NEXT_CUE), *later]
+            minutes, seconds = divmod(int(self._cues[first].start), 60)
+            write = functools.partial(self._write, self._cues[first : last + 1])
+            yield Paragraph(pieces, write, f"At {minutes}:{seconds:02}")
+            first = last + 1
+
+    def saved(self) -> bytes:
+        return self._edits.result().encode(self._encoding)
+
+    def _goes_on(self, number: int, looks_ahead: int = 2) -> bool:
+        """Whether this cue's last sentence does, in the next cue."""
+        if number + 1 == len(self._cues):
+            return False
+        before, after = _last_words(self._pieces[number]), _first_words(self._pieces[number + 1])
+        pause = self._cues[number + 1].start - self._cues[number].end
+        if not (before and after) or after[0] in "[(" or pause > _LONGEST_PAUSE_SECONDS:
+            return False
+        is_small = after.lstrip(".… ")[:1].islower()
+        if _ENDS_A_SENTENCE.search(before):
+            return is_small and before.endswith(("...", "…"))
+        if is_small or before.endswith((",", "、", "，")):
+            return True
+        # A name may follow, or else neither is a sentence, as with titles and songs.
+        if before.isupper() != after.isupper() or not looks_ahead:
+            return False
+        ends = _ENDS_A_SENTENCE.search(_last_words(self._pieces[number + 1]))
+        return bool(ends) or self._goes_on(number + 1, looks_ahead - 1)
+
+    def _write(self, cues: Sequence[Cue], pieces: list[Piece]) -> None:
+        shares: list[list[Piece]] = [[]]
+        for piece in pieces:
+            if isinstance(piece, Code) and piece.content is _NEXT_CUE:
+                shares.append([])
+            else:
+                shares[-1].append(piece)
+        # A translation can have fewer words than its sentence has cues.
+        shown = next((share for share in shares if any(map(is_content, share))), [Text("…")])
+        for cue, share in zip(cues, shares, strict=True):
+            shown = share if any(map(is_content, share)) else shown
+            text = self._tagged(_wrapped(shown)).replace("-->", "->")
+            lines = filter(None, (line.strip(" ") for line in text.split("\n")))
+            self._edits.replace(cue.text, [self._ending.join(lines)])
+
+    def _tagged(self, pieces: Sequence[Piece]) -> str:
+        text = ""
+        for style, group in itertools.groupby(_with_styles(pieces), lambda each: each[0]):
+            tags = style.key if style and isinstance(style.key, tuple) else ()
+            text += "".join(tag for _, tag in tags)
+            for _, piece in group:
+                if isinstance(piece, Code):
+                    text += piece.content
+                else:
+                    text += _escaped(piece.text) if self._is_webvtt else piece.text
+            text += "".join(f"</{name}>" for name, _ in reversed(tags))
+        return text
+
+
+def _escaped(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def _with_styles(pieces: Sequence[Piece]) -> Iterator[tuple[Style | None, Piece]]:
+    """A line's end between two texts of one style lies inside their tags."""
+    for before, piece, after in zip([None, *pieces], pieces, [*pieces[1:], None], strict=False):
+        if isinstance(piece, Text):
+            yield piece.style, piece
+        elif isinstance(before, Text) and isinstance(after, Text) and before.style == after.style:
+            yield before.style if piece.role is Role.SPACE else None, piece
+        else:
+            yield None, piece
+
+
+def _first_words(pieces: Sequence[Piece]) -> str:
+    """Up to the next speaker's turn or note of music, so empty if the cue starts with one."""
+    spoken = itertools.takewhile(lambda piece: not has_role(piece, Role.CUT), pieces)
+    return " ".join(piece.text for piece in spoken if isinstance(piece, Text)).strip()
+
+
+def _last_words(pieces: Sequence[Piece]) -> str:
+    cuts = (n for n, piece in enumerate(pieces) if has_role(piece, Role.CUT))
+    return _first_words(pieces[max(cuts, default=-1) + 1 :])
+
+
+def _wrapped(pieces: Sequence[Piece]) -> list[Piece]:
+    """A cue with one long line gets two, as even as they can be."""
+    texts = [piece.text if isinstance(piece, Text) else "" for piece in pieces]
+    line = "".join(texts)
+    if len(line) <= LINE_CHARACTERS or any(has_role(piece, Role.SPACE) for piece in pieces):
+        return list(pieces)
+    spaces = [match.start() for match in re.finditer(r"(?<![«-]) (?![!?:;»])", line)]
+    if not spaces:
+        return list(pieces)
+    cut = min(spaces, key=lambda n: abs(n - len(line) / 2) - 4 * (line[n - 1] in ",.;:!?"))
+    result: list[Piece] = []
+    for piece, text in zip(pieces, texts, strict=True):
+        if isinstance(piece, Text) and 0 <= cut < len(text):
+            end = Code(Role.SPACE, "\n")
+            result += [Text(text[:cut], piece.style), end, Text(text[cut + 1 :], piece.style)]
+        else:
+            result.append(piece)
+        cut -= len(text)
+    return merged(result)

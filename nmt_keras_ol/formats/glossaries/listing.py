@@ -1,0 +1,99 @@
+"""What a file says of its terms, and the rule that leaves each term one translation."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.text.folding import folded
+from nmt_keras_ol.text.languages import language_tag
+
+TERM_CHARACTERS = 200
+_EXAMPLES = 3
+_REJECTED = re.compile(
+    r"deprecat|supersed|obsolet|forbid|reject|non.?term|not.?recommended|do not use|d[ée]conseill"
+)
+_PREFERRED = re.compile(r"(?<!not )(?<!non-)preferred")
+
+
+class Translation(NamedTuple):
+    text: str
+    language: str  # As the file names it. Empty if it does not.
+    status: str = ""  # In lower case
+
+
+class Concept(NamedTuple):
+    """A row of a table, or an entry of a termbase."""
+
+    place: str
+    sources: list[str]
+    translations: list[Translation]
+
+
+class GlossaryFile(NamedTuple):
+    terms: list[Pair]
+    warnings: list[str]  # A line for each kind of thing that was left out
+
+
+class _Choice(NamedTuple):
+    rank: tuple[bool, bool]  # The lowest wins.
+    source: str
+    target: str
+
+
+def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -> GlossaryFile:
+    """Of several translations: the one with the model's own code, a preferred one, the first."""
+    chosen: dict[str, _Choice] = {}
+    untranslated, too_long = [], []
+    ambiguous: dict[str, str] = {}
+    for place, sources, translations in concepts:
+        sources = list(filter(None, map(tidied, sources)))
+        options = _options(translations, target_language)
+        if not sources:
+            continue
+        if any(len(text) > TERM_CHARACTERS for text in (*sources, *(t for _, t in options))):
+            too_long.append(place)
+            continue
+        if not any(translation.text.strip() for translation in translations):
+            untranslated.append(f"{sources[0]} ({place})")
+        for source in sources:
+            key = source if source.isupper() else folded(source)  # "IT" is not "it".
+            for rank, target in options:
+                if key not in chosen or rank < chosen[key].rank:
+                    chosen[key] = _Choice(rank, source, target)
+                    ambiguous.pop(key, None)
+                elif rank == chosen[key].rank and folded(target) != folded(chosen[key].target):
+                    ambiguous.setdefault(
+                        key, f"{source} is {chosen[key].target}, not {target} ({place})"
+                    )
+    remarks = {
+        "with several translations, of which the first is used": list(ambiguous.values()),
+        "left out, with no translation": untranslated,
+        f"left out, with over {TERM_CHARACTERS} characters": too_long,
+    }
+    warnings = [_warning(name, what, cases) for what, cases in remarks.items() if cases]
+    return GlossaryFile([(each.source, each.target) for each in chosen.values()], warnings)
+
+
+def tidied(term: str) -> str:
+    """A no-break space inside it is kept, as it is a part of the spelling."""
+    return re.sub(r"[ \t\r\n]+", " ", unicodedata.normalize("NFC", term)).strip()
+
+
+def _options(
+    translations: Sequence[Translation], wanted: str
+) -> list[tuple[tuple[bool, bool], str]]:
+    options = []
+    for text, language, status in translations:
+        if (text := tidied(text)) and not (status and _REJECTED.search(status)):
+            is_exact = language_tag(language).lower() == language_tag(wanted).lower()
+            is_preferred = bool(status and _PREFERRED.search(status))
+            options.append(((not is_exact, not is_preferred), text))
+    return options
+
+
+def _warning(name: str, what: str, cases: Sequence[str]) -> str:
+    count = "1 term" if len(cases) == 1 else f"{len(cases):,} terms"
+    more = "; …" if len(cases) > _EXAMPLES else ""
+    return f"{name}: {count} {what}: {'; '.join(cases[:_EXAMPLES])}{more}"

@@ -1,0 +1,142 @@
+"""Glossaries in delimited text and in spreadsheets."""
+
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import python_calamine
+import regex
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.table_cells import Dialect
+from nmt_keras_ol.formats.glossaries.columns import (
+    Columns,
+    Line,
+    Target,
+    first_two_columns,
+    named_columns,
+)
+from nmt_keras_ol.formats.glossaries.listing import Concept, Translation, tidied
+
+_SAMPLE_ROWS = 200
+_ALTERNATIVES = regex.compile(r"(?<!&#?\w+);|[|\n]| / ")  # Not the end of an entity
+_COMMENT = re.compile(r"#(\s|$)|sep=.?$")  # OmegaT's first line, and Excel's
+_YES = ("true", "yes", "y", "x", "1", "oui", "vrai")
+
+
+def text_concepts(
+    content: bytes, name: str, languages: Languages, encoding: str
+) -> Iterator[Concept]:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:  # UTF-16 without a byte-order mark decodes as UTF-8.
+        raise InputError(f"{name} is not {encoding.upper()} text: save it as UTF-8, or as XLSX")
+    lines = list(_lines(text, _dialect(text, name, languages)))
+    columns = named_columns(lines, languages) or first_two_columns(lines, name, languages)
+    return _concepts(lines, columns, "line")
+
+
+def spreadsheet_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Concept]:
+    """Each visible sheet whose header names the languages, or else the first that has text."""
+    sheets = _sheets(content, name)
+    columns = {title: named_columns(lines, languages) for title, lines in sheets.items()}
+    if sheets and not any(columns.values()):
+        first = next(iter(sheets))
+        columns[first] = first_two_columns(sheets[first], name, languages)
+    for title, found in columns.items():
+        if found:
+            yield from _concepts(sheets[title], found, f"{title}, row")
+
+
+def tsv_file(terms: Iterable[Pair], languages: Languages) -> bytes:
+    dialect = Dialect("\t")
+    rows = ("\t".join(map(dialect.written, pair)) for pair in (languages, *terms))
+    return "".join(f"{row}\n" for row in rows).encode()
+
+
+def _lines(text: str, dialect: Dialect) -> Iterator[Line]:
+    for row in dialect.rows(text):
+        # "#" alone may head a column of row numbers.
+        is_heading = row.text(0) == "#" and row.filled_cells > 1
+        if is_heading or not _COMMENT.match(row.text(0)):
+            yield Line(row.line, row.texts)
+
+
+def _dialect(text: str, name: str, languages: Languages) -> Dialect:
+    """The one that gives a header. Or else tabs, or the delimiter that cuts most rows."""
+    tabs, commas, semicolons = Dialect.of_tabs(text), Dialect(","), Dialect(";")
+    shares = {}
+    for dialect in (tabs, commas, semicolons):
+        sample = list(itertools.islice(_lines(text, dialect), _SAMPLE_ROWS))
+        if named_columns(sample, languages):
+            return dialect
+        shares[dialect] = sum(len(line.cells) > 1 for line in sample) / max(len(sample), 1)
+    # In one column of terms, a few may have a comma.
+    if shares[tabs] >= 0.5 or max(shares.values()) <= 0.5:
+        return tabs
+    if shares[commas] == shares[semicolons]:
+        raise InputError(
+            f"{name} can be cut at a comma or at a semicolon: put {' and '.join(languages)} in a "
+            "first row"
+        )
+    return max(shares, key=shares.__getitem__)
+
+
+def _sheets(content: bytes, name: str) -> dict[str, list[Line]]:
+    sheets = {}
+    try:
+        workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for sheet in workbook.sheets_metadata:
+            is_visible = sheet.visible == python_calamine.SheetVisibleEnum.Visible
+            if is_visible and sheet.typ == python_calamine.SheetTypeEnum.WorkSheet:
+                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                lines = (
+                    Line(n, list(map(_text, row))) for n, row in enumerate(rows, 1) if any(row)
+                )
+                sheets[sheet.name] = [line for line in lines if line.filled_columns]
+    except python_calamine.CalamineError as error:
+        raise InputError(f"{name} cannot be read as a spreadsheet: {error}") from None
+    return {title: lines for title, lines in sheets.items() if lines}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Concept]:
+    header = columns.header
+    for line in lines:
+        if header and (line.number < header.number or line.cells == header.cells):
+            continue
+        # In a source, a line break is more likely a wrapped phrase, and a wrong guess is silent.
+        sources = [tidied(line.cell(column)) for column in columns.sources]
+        targets = {target: line.cell(target.column).strip() for target in columns.targets}
+        translations = [
+            Translation(part, target.language, _status(line, header, target))
+            for target, text in targets.items()
+            for part in _alternatives(text, sources)
+        ]
+        sources = [part for text in sources for part in _alternatives(text, targets.values())]
+        yield Concept(f"{unit} {line.number}", sources, translations)
+
+
+def _alternatives(cell: str, other_side: Iterable[str]) -> list[str]:
+    """There are two in "bouton; touche", but one in "On / Off" beside "Marche / Arrêt"."""
+    if " / " in cell and any("/" in text for text in other_side):
+        return [cell]
+    return _ALTERNATIVES.split(cell)
+
+
+def _status(line: Line, header: Line | None, target: Target) -> str:
+    """A yes under "Forbidden" is the status "forbidden"."""
+    words = []
+    for column in target.statuses:
+        value = line.cell(column).strip().lower()
+        words.append(header.cell(column).lower() if header and value in _YES else value)
+    return " ".join(words)

@@ -1,0 +1,147 @@
+"""Opening files of pairs, and documents to translate. The ending of the name tells the format."""
+
+import codecs
+import functools
+import io
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import Document, Languages, Pair
+from nmt_keras_ol.formats.bilingual.plain import PlainDocument
+from nmt_keras_ol.formats.bilingual.po import PoDocument
+from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, has_columns
+from nmt_keras_ol.formats.bilingual.tmx import TmxDocument, dated_tmx_pairs
+from nmt_keras_ol.formats.bilingual.xliff import XliffDocument
+from nmt_keras_ol.formats.documents.base import MonolingualDocument
+from nmt_keras_ol.formats.documents.registry import EDITORS, document_format_of
+from nmt_keras_ol.formats.documents.source_file import SourceFile
+from nmt_keras_ol.formats.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
+from nmt_keras_ol.markup.segmentation import Cut, sentence_spans
+from nmt_keras_ol.text.corpus import decode_lines
+
+_FORMATS = {
+    **dict.fromkeys([".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xliff"),
+    **dict.fromkeys([".po", ".pot"], "po"),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "table"),
+    ".tmx": "tmx",
+}
+
+
+def read_pairs(
+    path: str | os.PathLike[str],
+    source_language: str,
+    target_language: str,
+    encoding: str = "utf-8",
+) -> Iterator[Pair]:
+    """Yield the confirmed (source, target) pairs of a TMX, XLIFF, PO, CSV or tab-separated file.
+
+    Drafts, and segments that are locked or lack either language, are left out. `encoding` is for
+    CSV and tab-separated text; the other formats state their own.
+    """
+    with open_binary(Path(path)) as file:
+        yield from pairs_in(file, str(path), (source_language, target_language), encoding)
+
+
+def pairs_in(file: BinaryIO, name: str, languages: Languages, encoding: str) -> Iterator[Pair]:
+    return (pair for _, pair in dated_pairs_in(file, name, languages, encoding))
+
+
+def dated_pairs_in(
+    file: BinaryIO, name: str, languages: Languages, encoding: str
+) -> Iterator[tuple[str, Pair]]:
+    """Dates sort as text. Only TMX has them, and one that is not known is empty."""
+    check_kind(file, name, kind := format_of(name))
+    if kind == "tmx":
+        dated = dated_tmx_pairs(file, name, languages)
+    else:
+        pairs = _parse(file.read(), name, kind or "table", languages, encoding).pairs()
+        dated = (("", pair) for pair in pairs)
+    for date, pair in dated:
+        source, target = (unicodedata.normalize("NFC", text).strip() for text in pair)
+        if source and target:
+            yield date, (source, target)
+
+
+def oldest_first(dated_pairs: Iterable[tuple[str, Pair]]) -> list[Pair]:
+    """The order for a memory, where the last pair of a source wins. Equals keep their order."""
+    return [pair for _, pair in sorted(dated_pairs, key=lambda dated: dated[0])]
+
+
+def open_document(
+    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+) -> Document:
+    """A file to translate. One of no known format, or CSV with one column, is plain text.
+
+    A format that has paragraphs finds their sentences with `cut` alone, so that a stored document
+    can be cut again as it was, whatever the library has become since.
+    """
+    kind = format_of(name) or document_format_of(name)
+    refuse_other_kinds(content, name, kind)
+    if kind in EDITORS:
+        cut = cut or functools.partial(sentence_spans, language=languages[0])
+        return MonolingualDocument(
+            SourceFile(content, name, languages, encoding), EDITORS[kind], cut
+        )
+    if kind is None:
+        refuse_markup_as_text(content, name)
+    return open_pairs_or_text(content, name, languages, encoding, cut)
+
+
+def open_pairs_or_text(
+    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+) -> Document:
+    """Any file that is not one of pairs is plain text, even HTML."""
+    kind = format_of(name)
+    if is_csv(name) and not has_columns("\n".join(_lines(content, name, encoding)), languages):
+        kind = None
+    document = _parse(content, name, kind, languages, encoding, cut)
+    if document.language_mismatch:
+        raise InputError(document.language_mismatch)
+    return document
+
+
+def format_of(name: str | PurePath) -> str | None:
+    return _FORMATS.get(PurePath(name).suffix.lower())
+
+
+def is_csv(name: str | PurePath) -> bool:
+    return PurePath(name).suffix.lower() == ".csv"
+
+
+def open_binary(path: Path) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}") from error
+
+
+def _parse(
+    content: bytes,
+    name: str,
+    kind: str | None,
+    languages: Languages,
+    encoding: str,
+    cut: Cut | None = None,
+) -> Document:
+    cut = cut or functools.partial(sentence_spans, language=languages[0])
+    match kind:
+        case "tmx":
+            return TmxDocument(content, name, languages)
+        case "xliff":
+            return XliffDocument(content, name, languages)
+        case "po":
+            return PoDocument(content, name, languages)
+    lines = _lines(content, name, encoding)  # This also says what is wrong with an encoding.
+    if kind == "table":
+        return DelimitedFile(content.decode(encoding), name, languages, encoding, is_csv(name))
+    ending = "\r\n" if "\r\n" in content.decode(encoding) else "\n"
+    written_as = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+    return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as, cut)
+
+
+def _lines(content: bytes, name: str, encoding: str) -> list[str]:
+    return list(decode_lines(io.TextIOWrapper(io.BytesIO(content), encoding, newline="\n"), name))

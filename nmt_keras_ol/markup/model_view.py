@@ -1,0 +1,69 @@
+"""A segment as a model should see it, and the way back from the model's translation."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from nmt_keras_ol.markup import icu
+from nmt_keras_ol.markup.casing import Recased, Truecaser, in_capitals
+from nmt_keras_ol.markup.markup import Markup
+from nmt_keras_ol.markup.placement import Links, restore, translated_spans
+from nmt_keras_ol.text.codec import Codec, clean
+from nmt_keras_ol.text.languages import language_code
+
+
+@dataclass(frozen=True)
+class ModelView:
+    """A source without its marks and in its usual case. Of an ICU message, one wording."""
+
+    markup: Markup
+    casing: Recased
+    target_caser: Truecaser | None = None  # None: the model sees all text as it is.
+
+    @property
+    def plain(self) -> str:
+        return self.markup.plain
+
+    def hide(self, translation: str) -> str:
+        """A translation of this source, as the model should learn it."""
+        if self.target_caser is None:
+            return translation
+        plain = self.markup.hide(icu.usual_wording(translation))
+        return self.target_caser.lowered(plain) if self.casing.capitals else plain
+
+    def reveal(self, plain: str, links: Callable[[str, str], Links | None], typed: str = "") -> str:
+        """The model's translation with its capitals and marks. It starts with `hide(typed)`."""
+        if not (self.markup.marks or self.casing.capitals or typed):
+            return plain
+        found = functools.cache(functools.partial(links, self.plain, plain))
+        if self.casing.capitals:
+            spans = [(0, len(plain))]
+            if not self.casing.is_all_capitals:
+                spans = translated_spans(self.plain, self.casing.capitals, plain, found)
+            start = len(self.hide(typed))
+            plain = in_capitals(
+                plain, [(max(a, start), max(b, start)) for a, b in spans], self.plain
+            )
+        return restore(self.markup, plain, found, typed)
+
+
+class ModelViews:
+    """Makes the view of each source. Unless `protects`, a view changes nothing."""
+
+    def __init__(self, codec: Codec, protects: bool) -> None:
+        self._protects = protects
+        self._language = language_code(codec.source_language)
+        # A digit that has no subword of its own would only derail the sentence.
+        self._knows_numbers = any(
+            "2" in s and "<0x" not in s for s in codec.source_tokenizer.split("2")
+        )
+        self._source_caser = Truecaser(codec.source_tokenizer, codec.source_language)
+        self._target_caser = Truecaser(codec.target_tokenizer, codec.target_language)
+
+    def of(self, source: str) -> ModelView:
+        source = clean(source)
+        if not self._protects:
+            return ModelView(Markup(source), Recased(source))
+        markup = Markup.of(icu.usual_wording(source), self._language, self._knows_numbers)
+        casing = self._source_caser.recase(markup.plain)
+        return ModelView(replace(markup, plain=casing.text), casing, self._target_caser)

@@ -1,0 +1,113 @@
+"""Cutting text into sentences, and a line that is too long for a model into parts that fit."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+
+import regex
+import sentencex
+from rapidfuzz.distance import Levenshtein
+
+from nmt_keras_ol.markup.marks import find_marks
+from nmt_keras_ol.text.languages import base_language
+
+Span = tuple[int, int]
+Cut = Callable[[str], list[Span]]  # From a text to its segments. What lies between them is blank.
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_LIST_ITEM = re.compile(r"(?:[-*•–—]|\(?(?:\d+(?:\.\d+)*|[a-z])[.)])\s")
+_SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}["'”’»)\]]*(?:\s|$)""")
+_CLOSED_LINE = regex.compile(r"""[\p{Sentence_Terminal}:]["'”’»)\]]*$""")
+_WRAPPED_WIDTHS = range(50, 121)
+_CLOSING_TAGS = re.compile(r"(?:</[\w:.-]+>|<(?:ec|em|ept|ex)\s[^<>]*>)*\s*")
+# No sentence by itself: "10.", "IV.", an initial, or the French titles that the library lacks.
+_LABEL = regex.compile(r"\P{L}*|\(?(?:\p{Lu}|\p{Ll}|[IVX]+|MM|Mmes?|Mlles?)[.)]")
+_WEAKER_BREAKS = (re.compile(r"[,;:]\s+|[，；、]"), re.compile(r"\s+"))
+
+
+def sentence_spans(text: str, language: str) -> list[Span]:
+    """Where each sentence starts and ends, without its outer spaces.
+
+    A line break ends one, unless the line was only wrapped. No cut falls inside a tag, a
+    placeholder or an address, and the closing tags after a full stop stay with it.
+    """
+    return [
+        (start + first, start + last)
+        for start, end in _unwrapped_lines(text)
+        for first, last in _sentences_of_line(text[start:end].replace("\n", " "), language)
+    ]
+
+
+def cut_to_fit(line: str, fits: Callable[[str], bool], language: str) -> list[str]:
+    """The line itself if it fits; otherwise its sentences, halved until each part does."""
+    if fits(line):
+        return [line]
+    sentences = (line[start:end] for start, end in sentence_spans(line, language))
+    return [part for sentence in sentences for part in _halve(sentence, fits) if part]
+
+
+def _unwrapped_lines(text: str) -> Iterator[Span]:
+    for paragraph in _paragraphs(text):
+        width = max(len(line[0]) for line in paragraph)
+        is_prose = any(_SENTENCE_END.search(line[0]) for line in paragraph)
+        start = paragraph[0].start()
+        for line, following in itertools.pairwise(paragraph):
+            if not (is_prose and _runs_on(line[0], following[0], width)):
+                yield start, line.end()
+                start = following.start()
+        yield start, paragraph[-1].end()
+
+
+def _paragraphs(text: str) -> list[list[re.Match[str]]]:
+    paragraphs: list[list[re.Match[str]]] = []
+    for line in _LINE.finditer(text):
+        if paragraphs and text.count("\n", paragraphs[-1][-1].end(), line.start()) == 1:
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return paragraphs
+
+
+def _runs_on(line: str, following: str, width: int) -> bool:
+    if _CLOSED_LINE.search(line) or _LIST_ITEM.match(following):
+        return False
+    is_full = width in _WRAPPED_WIDTHS and len(line) + 1 + len(following.split()[0]) > width
+    return is_full or following[0].islower()
+
+
+def _sentences_of_line(line: str, language: str) -> Iterator[Span]:
+    marks, start = find_marks(line), 0
+    for boundary in sentencex.get_sentence_boundaries(base_language(language), line):
+        end = boundary["end_index"]
+        if closing := _CLOSING_TAGS.match(line, end):
+            end = closing.end()
+        sentence = line[start:end].rstrip()
+        # Scripts whose full stop is ASCII put a space after it: File.Open is one word.
+        is_glued = line[end - 1].isascii() and not line[end - 1].isspace()
+        is_in_a_mark = any(mark.start < end < mark.end for mark in marks)
+        if end < len(line) and not (is_glued or is_in_a_mark or _LABEL.fullmatch(sentence)):
+            yield start, start + len(sentence)
+            start = end
+    yield start, len(line)
+
+
+def _halve(text: str, fits: Callable[[str], bool]) -> list[str]:
+    if len(text) <= 1 or fits(text):
+        return [text]
+    middle = cut = len(text) // 2
+    for pattern in _WEAKER_BREAKS:
+        # Only the middle half is searched, so that each cut shrinks the text by a quarter.
+        breaks = pattern.finditer(text, middle // 2, middle + middle // 2)
+        if places := [match.end() for match in breaks]:
+            cut = min(places, key=lambda place: abs(place - middle))
+            break
+    return _halve(text[:cut].strip(), fits) + _halve(text[cut:].strip(), fits)
+
+
+def rest_after(typed: str, translation: str) -> str:
+    """The part of `translation` that `typed` has not reached, when no search can tell."""
+    if translation.startswith(typed):
+        return translation[len(typed) :]
+    words = translation.split(" ")
+    cut = min(range(len(words) + 1), key=lambda n: Levenshtein.distance(typed, " ".join(words[:n])))
+    return "".join(f" {word}" for word in words[cut:])[typed.endswith(" ") :]

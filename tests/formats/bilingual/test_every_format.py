@@ -1,0 +1,70 @@
+import pytest
+
+from nmt_keras_ol import InputError, read_pairs
+from tests.formats.bilingual.helpers import DATA, filled, pairs
+
+PAIRS = {
+    "printer.tmx": [("Open the <b>cover</b>.", "Ouvrez le <b>capot</b>."), ("A & B", "A et B é")],
+    "printer.xlf": [("Open the cover.", "Ouvrez l'étui.")],
+    "printer-2.0.xlf": [("Open the cover.", "Ouvrez l'étui.")],
+    "printer.po": [("Open the cover.", "Ouvrez l'étui."), ("%d tray", "%d bac")],
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_pairs_are_the_same_however_the_file_was_saved(name):
+    text = (DATA / name).read_text(encoding="utf-8")
+    assert list(read_pairs(DATA / name, "EN-us", "fr_FR")) == PAIRS[name]
+    assert pairs("\ufeff" + text.replace("\n", "\r\n"), name.upper()) == PAIRS[name]
+    assert pairs(text.replace("UTF-8", "windows-1252").encode("cp1252"), name) == PAIRS[name]
+    assert pairs(text, name, ("fr", "en")) == [pair[::-1] for pair in PAIRS[name]]
+    assert pairs(text, name, ("en", "it")) == []
+    if not name.endswith(".po"):
+        assert pairs(text.replace("UTF-8", "UTF-16").encode("utf-16"), name) == PAIRS[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", "a\tb\nc d\n", "a.tsv, line 2: expected a source, a tab"),
+        ("a.tsv", "7\ta\tb\n", "a.tsv, line 1 has more than two columns"),
+        ("a.tmx", "<tmx>\n<tu></tmx>", "a.tmx, line 2: bad XML"),
+        ("a.tmx", "", "a.tmx, line 1: bad XML"),
+        ("a.xlf", "<html/>", "a.xlf is not XLIFF"),
+        ("a.po", 'msgid "a"\nnonsense\n', "a.po, line 2: not valid PO"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_line(name, content, message):
+    with pytest.raises(InputError, match=message):
+        pairs(content, name)
+
+
+@pytest.mark.parametrize("root", ["tmx", "xliff"])
+def test_no_entity_is_resolved(root, tmp_path):
+    (tmp_path / "secret").write_text("private")
+    (dtd := tmp_path / "outside.dtd").write_text('<!ENTITY e "private">')
+    body = f'<{root}><tu><tuv xml:lang="en"><seg>&e;</seg></tuv></tu></{root}>'
+    for doctype in (f'[<!ENTITY e SYSTEM "{tmp_path}/secret">]', f'SYSTEM "{dtd}"'):
+        with pytest.raises(InputError, match=r"(never|not) resolved"):
+            pairs(f"<!DOCTYPE {root} {doctype}>{body}", f"a.{root}")
+
+
+@pytest.mark.parametrize(
+    ("name", "new"), [("printer.xlf", 3), ("printer-2.0.xlf", 2), ("printer.po", 2)]
+)
+def test_only_reviewed_targets_become_pairs(name, new):
+    assert pairs(filled(name), name) == PAIRS[name]
+    assert len(pairs(filled(name, reviewed=True), name)) == len(PAIRS[name]) + new
+
+
+def test_plain_text_keeps_its_layout():
+    text = b"Ask Dr. Lid, e.g. Ann. Then go!\n\n  Stop\n"
+    assert filled("a.txt", content=text, translate=lambda s: f"[{s}]") == (
+        b"[Ask Dr. Lid, e.g. Ann.] [Then go!]\n\n  [Stop]\n"
+    )
+
+
+def test_plain_text_keeps_its_byte_order_mark_and_line_ends():
+    assert (
+        filled("a.txt", content="\ufeffGo\r\n\r\nStop\r\n").decode() == "\ufeffGO\r\n\r\nSTOP\r\n"
+    )

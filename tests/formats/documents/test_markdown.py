@@ -1,0 +1,111 @@
+import lxml.html
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.formats.documents.helpers import capitals, sources, translated
+
+TEXT = """---
+title: First steps
+layout: page
+---
+# Café *rules*
+
+Run `make all` and read [the
+guide](http://a.test/a_b "tip"), or [Notes].[^1]
+It costs $5 \\* 2.
+
+> [!NOTE]
+> - [ ] Keep it **very
+>   clean**. Then go.
+
+| Key | Use |
+|---|---|
+| `a\\|b` | Left \\| right |
+
+```sh
+echo keep this
+```
+
+    and this
+
+<p align="center">
+  <img src="a.png" alt="Our logo"> Made with <b>love</b>
+</p>
+
+Press <kbd>Tab</kbd> ![a key](k.png) or see <http://a.test>.
+
+!!! note
+    Mind the gap.
+
+[notes]: http://a.test/notes
+[^1]: A footnote.
+"""
+
+
+def rendered(text):
+    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    return lxml.html.fragment_fromstring(html, create_parent=True)
+
+
+def shape(text):
+    return [
+        (element.tag, element.get("href"), element.get("src")) for element in rendered(text).iter()
+    ]
+
+
+def test_segments():
+    assert sources(TEXT, "a.md") == [
+        *("First steps", "Café <i1>rules</i1>"),
+        *("Run {1} and read <a2>the guide</a2>, or <a3>Notes</a3>.", "It costs $5 * 2."),
+        *("Keep it <b1>very clean</b1>.", "Then go.", "Key", "Use", "Left | right"),
+        *("Made with <b1>love</b1>", "Our logo", "Press {1} <x2/> or see {3}.", "a key"),
+        *("Mind the gap.", "A footnote."),
+    ]
+
+
+@pytest.mark.parametrize("saved", [TEXT, "\ufeff" + TEXT.replace("\n", "\r\n")], ids=["lf", "crlf"])
+def test_another_parser_finds_the_same_structure(saved):
+    result = translated(saved, "a.md")
+    assert shape(result) == shape(saved)
+    assert sources(result, "a.md") == list(map(capitals, sources(TEXT, "a.md")))
+    for kept in ("layout: page", "`make all`", "echo keep this", "and this", "<kbd>Tab</kbd>"):
+        assert kept in result
+    assert result.count("\r") in (0, result.count("\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "translation", "wanted"),
+    [
+        ("A **b**", "Un<b1> mot </b1>ici", "Un **mot** ici"),
+        ("A **b**", "Un<b1></b1>", "Un"),
+        ("A _b_", "日本<i1>語</i1>です", "日本<em>語</em>です"),
+        ("A [b]\n\n[b]: /", "Un <a1>lien</a1>", "Un [lien][b]\n\n[b]: /"),
+        ("![b]\n\n[b]: /", "un [c]", "![un \\[c\\]][b]\n\n[b]: /"),
+        ("A b", "1. Un *mot*", "1\\. Un \\*mot\\*"),
+        ("A b", "[[Wiki]] a_b {{ c_ }} http://a.test/_b", "[[Wiki]] a_b {{ c_ }} http://a.test/_b"),
+        ("See [[a b]] :tada:", "{2} Voir {1}", ":tada: Voir [[a b]]"),
+        ("Use {1} `a`", "{2} et {1}", "`a` et {1}"),
+        ("\\*A", "Un", "Un"),
+        ("# My tea\n[1](#my-tea)", "Thé", '# <a id="my-tea"></a>Thé\n[1](#my-tea)'),
+    ],
+)
+def test_a_translation_is_written_so_that_it_reads_as_meant(text, translation, wanted):
+    assert translated(text, "a.md", lambda _: translation) == wanted
+
+
+SIGNS = st.sampled_from([*"*_`[]()<>#-+|!\\~&=: 1.a", "<b>", "&amp;", "[b]", "mot"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A **b** [c](d)", "> - A **b** [c](d)\n\n[b]: /", "|A **b** [c](d)|\n|-|", "# A **b** [c](d)"],
+)
+@given(st.lists(st.lists(SIGNS, max_size=3).map("".join), min_size=5, max_size=5))
+def test_no_translation_becomes_markup(text, words):
+    translation = "{}<b1>{}x</b1>{}<a2>y{}</a2>{}".format(*words)
+    result = translated(text, "a.md", lambda _: translation)
+    assert shape(result) == shape(text)
+    wanted = "{}{}x{}y{}{}".format(*words)
+    assert "".join(rendered(result).text_content().split()) == wanted.replace(" ", "")
