@@ -16,6 +16,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.native_logs import import_keras_quietly
 
 if TYPE_CHECKING:
+    from nmt_keras_ol.adaptation.checks.finding import Finding
     from nmt_keras_ol.adaptation.terms.term import Term
     from nmt_keras_ol.decoding.alignment import Alignment
     from nmt_keras_ol.decoding.hypothesis import Hypothesis
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 __all__ = [
     "Alignment",
+    "Finding",
     "Hypothesis",
     "InputError",
     "OnlineLearner",
@@ -47,6 +49,7 @@ wrapt.register_post_import_hook(lambda _: importlib.import_module(f"{__name__}.m
 
 _HOMES = {
     "Alignment": "decoding.alignment",
+    "Finding": "adaptation.checks.finding",
     "Hypothesis": "decoding.hypothesis",
     "OnlineLearner": "online.learner",
     "Term": "adaptation.terms.term",

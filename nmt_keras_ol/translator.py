@@ -10,6 +10,8 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
+from nmt_keras_ol.adaptation.checks.check import findings
+from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.pipeline import Pipeline
 from nmt_keras_ol.adaptation.terms.term import Term
@@ -108,6 +110,14 @@ class Translator:
     def complete(self, source: str, prefix: str) -> str:
         """The best translation that starts with `prefix`, which may end in the middle of a word."""
         return self.pipeline.complete(source, prefix, self.memory_in_use)
+
+    def check(self, sources: Sequence[str], translations: Sequence[str]) -> list[list[Finding]]:
+        """For each pair, what is probably wrong with the translation: usually nothing."""
+        _require_pairs(sources, translations)
+        languages = self.pipeline.codec.languages
+        glossary = self.memory_in_use.finder(languages, learned=False)
+        pairs = zip(sources, translations, strict=True)
+        return [findings(source, text, languages, glossary) for source, text in pairs]
 
     def remember(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Put (source, target) pairs in the memory, oldest first. No weight changes."""

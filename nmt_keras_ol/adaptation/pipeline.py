@@ -74,14 +74,14 @@ class Pipeline:
     def fits(self, source: str) -> bool:
         return self.codec.source_fits(self.codec.encode_source(source))
 
-    def translate(self, sources: Sequence[str], memory: Memory | None) -> list[str]:
+    def _translate(self, sources: Sequence[str], memory: Memory | None) -> list[str]:
         return [hypotheses[0].text for hypotheses in self.n_best(sources, 1, memory)]
 
-    def translate_keeping_lines(self, texts: Sequence[str], memory: Memory | None) -> list[str]:
+    def translate(self, texts: Sequence[str], memory: Memory | None) -> list[str]:
         """Each line or block of HTML on its own, unless the memory has the whole text."""
         known = [memory.exact(text, self.codec.languages) if memory else None for text in texts]
         unknown = [text for text, whole in zip(texts, known, strict=True) if not whole]
-        found = iter(translated_by_blocks(unknown, lambda lines: self.translate(lines, memory)))
+        found = iter(translated_by_blocks(unknown, lambda lines: self._translate(lines, memory)))
         return [
             spaced_like(text, whole) if whole else next(found)
             for text, whole in zip(texts, known, strict=True)
@@ -111,9 +111,9 @@ class Pipeline:
         if (known := self._known(source, memory)) and known.startswith(prefix):
             return known
         if not (source and prefix.strip()):
-            return prefix + self.translate([source], memory)[0]
+            return prefix + self._translate([source], memory)[0]
         if self._is_message(source):
-            return prefix + rest_after(prefix, self.translate([source], memory)[0])
+            return prefix + rest_after(prefix, self._translate([source], memory)[0])
         typed, plain_source = view.hide(prefix), clean(view.plain)
         plain = typed + self._continuation(plain_source, typed, memory)
         if memory:
@@ -169,7 +169,7 @@ class Pipeline:
         if known := self._known(text, memory):
             return [_certain(known)]
         if self._is_message(text):
-            return [_certain(translate_message(text, lambda parts: self.translate(parts, memory)))]
+            return [_certain(translate_message(text, lambda parts: self._translate(parts, memory)))]
         return []
 
     def _search_plain(

@@ -55,7 +55,7 @@ class Profile:
 
     def translate(self, texts: Sequence[str]) -> list[str]:
         self._model.pipeline.label_weights(self.point)
-        return self._model.pipeline.translate_keeping_lines(texts, self._memory_to_search())
+        return self._model.pipeline.translate(texts, self._memory_to_search())
 
     def complete(self, source: str, prefix: str) -> str:
         self._model.pipeline.label_weights(self.point)
@@ -117,7 +117,7 @@ class Profile:
         """A translator asks for it, and then corrects it: one search serves both."""
         if source not in self._last_translated:
             self._model.pipeline.label_weights(self.point)
-            [text] = self._model.pipeline.translate_keeping_lines([source], self.memory)
+            [text] = self._model.pipeline.translate([source], self.memory)
             recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
             self._last_translated = dict(recent) | {source: text}
         return self._last_translated[source]

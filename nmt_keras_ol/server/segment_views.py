@@ -5,10 +5,10 @@ from typing import Any
 
 import regex
 
+from nmt_keras_ol.adaptation.checks.marks import codes_of
 from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.server.checks import problems_of
 from nmt_keras_ol.server.documents import StoredDocument
-from nmt_keras_ol.server.mark_checks import codes_of
 from nmt_keras_ol.server.segments import Segment
 from nmt_keras_ol.server.split_join import joining_gap
 

@@ -59,7 +59,7 @@ class SharedModel:
     def translate_frozen(self, text: str) -> str:
         with self._base_weights_in_use():
             self.pipeline.label_weights(Point())
-            return self.pipeline.translate_keeping_lines([text], self._frozen_memory)[0]
+            return self.pipeline.translate([text], self._frozen_memory)[0]
 
     def _try_an_update(self) -> None:
         if self.learner.weights:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from nmt_keras_ol.adaptation.checks.marks import mark_findings
 from nmt_keras_ol.server.documents import StoredDocument
-from nmt_keras_ol.server.mark_checks import mark_problems
 from nmt_keras_ol.server.segments import Segment
 
 
@@ -20,9 +20,9 @@ def suggest(
         texts = engine.translate(document.profile, sources)
     for place, segment in enumerate(segments):
         # The memory may hold a translation whose broken tags were accepted, or imported.
-        if mark_problems(segment.source, texts[place]):
+        if mark_findings(segment.source, texts[place]):
             plain = frozen(document, segment)
-            if not mark_problems(segment.source, plain):
+            if not mark_findings(segment.source, plain):
                 texts[place] = plain
     with document.database.transaction() as connection:
         for segment, text in zip(segments, texts, strict=True):

@@ -53,13 +53,13 @@ class Pipeline:
         if label is not None:
             assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
 
-    def translate_keeping_lines(self, texts, memory):
+    def translate(self, texts, memory):
         self.searches += 1
         state = number(self.weight), list(memory), sorted(memory.glossary)
         return [memory.exact(text) or str(checksum(text, state)) for text in texts]
 
     def n_best(self, texts, n, memory):
-        [best] = self.translate_keeping_lines(texts, memory)
+        [best] = self.translate(texts, memory)
         return [[SimpleNamespace(text=best + "!" * rank) for rank in range(n)]]
 
     def corrections(self, source, target, shown, memory):
@@ -76,7 +76,7 @@ class Pipeline:
         return False  # So there is no attention.
 
     def complete(self, source, prefix, memory):
-        return prefix + self.translate_keeping_lines([source], memory)[0]
+        return prefix + self.translate([source], memory)[0]
 
 
 class Weights:

@@ -1,6 +1,6 @@
 import pytest
 
-from nmt_keras_ol.server.mark_checks import mark_problems
+from nmt_keras_ol.adaptation.checks.marks import mark_findings
 from nmt_keras_ol.server.segment_views import word_count
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
@@ -30,7 +30,7 @@ SPANS = '<sc id="1"/>a<ec startRef="1"/> <sc id="2"/>b<ec startRef="2"/>'
     ],
 )
 def test_marks(source, target, messages):
-    assert [problem.message for problem in mark_problems(source, target)] == messages
+    assert [problem.message for problem in mark_findings(source, target)] == messages
 
 
 def test_numbers_may_be_written_in_any_way_but_not_changed(start):

@@ -36,11 +36,9 @@ def test_a_post_edit_bears_on_a_draft_that_repeats_what_it_corrected(source, dra
 
 def test_a_confirmation_and_a_draft_need_no_turn_and_learning_is_as_it_was(start, monkeypatch):
     parts, patient = start(), start("patient")
-    draft, search = parts.translate("a", "Ink"), parts.pipeline.translate_keeping_lines
+    draft, search = parts.translate("a", "Ink"), parts.pipeline.translate
     free = threading.Event()
-    monkeypatch.setattr(
-        parts.pipeline, "translate_keeping_lines", lambda *a: free.wait(30) and search(*a)
-    )
+    monkeypatch.setattr(parts.pipeline, "translate", lambda *a: free.wait(30) and search(*a))
     confirm(parts, "Lid", "Capot", "Couvercle")
     assert parts.engine.suggest("a", "Ink") == draft
     assert parts.weights.steps == 1  # The warm-up's
@@ -78,7 +76,7 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
     wanted = parts.translate("a", LONG), parts.translate("b", "Short")
     parts.engine.undo("b", *parts.teach("b", ("x", "y")) * 2)  # So that it searches again.
     search, has_begun, answered = (
-        parts.pipeline.translate_keeping_lines,
+        parts.pipeline.translate,
         *(threading.Event() for _ in "ab"),
     )
 
@@ -91,7 +89,7 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
                     break
         return search(texts, memory)
 
-    monkeypatch.setattr(parts.pipeline, "translate_keeping_lines", until_the_other_is_answered)
+    monkeypatch.setattr(parts.pipeline, "translate", until_the_other_is_answered)
     with ThreadPoolExecutor() as pool:
         long = pool.submit(parts.translate, "a", LONG)
         has_begun.wait(30)

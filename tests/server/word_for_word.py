@@ -35,7 +35,7 @@ def translating_word_for_word(parts):
             return whole
         return " ".join([prefix.rstrip(), *whole.split()[len(prefix.split()) :]])
 
-    parts.pipeline.translate_keeping_lines, parts.pipeline.complete = translate, complete
+    parts.pipeline.translate, parts.pipeline.complete = translate, complete
     return parts
 
 

@@ -80,9 +80,7 @@ class FillTargets:
         with self._run.terminal.progress("Translating", len(distinct)) as advance:
             for chunk in chunks(distinct):
                 for batch in chunks(sorted(chunk, key=len), _SEGMENTS_A_STEP):
-                    texts = translator.pipeline.translate_keeping_lines(
-                        batch, translator.memory_in_use
-                    )
+                    texts = translator.pipeline.translate(batch, translator.memory_in_use)
                     found.update(zip(batch, texts, strict=True))
                     advance(len(batch))
         return found

@@ -1,4 +1,4 @@
-"""Whether a translation has the glossary's terms. Learned terms are habits, and are not checked."""
+"""The glossary that a profile's translations are checked against."""
 
 import functools
 from collections.abc import Hashable
@@ -8,7 +8,6 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.server.documents import StoredDocument
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.journal import LAST_ID
-from nmt_keras_ol.server.segments import Problem
 
 
 def glossary_of(document: StoredDocument) -> TermFinder:
@@ -19,15 +18,6 @@ def glossary_of(document: StoredDocument) -> TermFinder:
     )
     [state] = document.database.rows(query, document.profile)
     return _glossary(document.engine, document.profile, state)
-
-
-def term_problems(source: str, target: str, glossary: TermFinder) -> list[Problem]:
-    terms = dict.fromkeys(each.term for each in glossary.occurrences(source)) if glossary else {}
-    return [
-        Problem("terms", f"The glossary has “{term.target}” for “{term.source}”")
-        for term in terms
-        if not term.is_in(target, glossary.languages[1])
-    ]
 
 
 @functools.lru_cache(maxsize=4)

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.markup.marks import Found, find_marks, is_positional
-from nmt_keras_ol.server.segments import Problem
 
 _CODES = ("tag", "kept", "placeholder", "weblate")
 _COPIED = ("address", "emoji", "syntax")  # A translation may add these, but should lose none.
@@ -17,7 +17,7 @@ def codes_of(source: str) -> list[str]:
     return [mark.text for mark in find_marks(source) if mark.kind in _CODES]
 
 
-def mark_problems(source: str, target: str) -> list[Problem]:
+def mark_findings(source: str, target: str) -> list[Finding]:
     marks = find_marks(source)
     codes = [mark for mark in marks if mark.kind in _CODES]
     written = _occurrences(codes, target)
@@ -34,7 +34,7 @@ def mark_problems(source: str, target: str) -> list[Problem]:
             messages.append(f"The program fills these in order: {' '.join(_positional(codes))}")
         if _are_well_ordered(codes) and not _are_well_ordered(written):
             messages.append("A tag ends before it starts, or two pairs of tags cross")
-    return [Problem("tags", message) for message in messages]
+    return [Finding("mark", message) for message in messages]
 
 
 def _occurrences(codes: list[Found], target: str) -> list[Found]:

@@ -1,0 +1,1 @@
+"""The one check of a translation against its source."""
