@@ -41,8 +41,21 @@ def test_the_default_rule_learns_a_clients_terms(command, document, tmp_path):
     assert results["adapted"]["bleu"] > results["baseline"]["bleu"] + 5
     assert results["adapted"]["ter"] < results["baseline"]["ter"]
     assert results["significance"]["bleu"]["p_value"] < 0.01
+    assert results["harm"]["better"] > results["harm"]["worse"]
     assert output.count(" improved") == 3
     assert (tmp_path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_line_that_learning_ruins_is_counted_and_shown(command, document, translator, tmp_path):
+    sources = SOURCES[:1] * 2
+    _, output, _ = command(
+        **document(sources, translator.translate(sources)),
+        POST_EDIT_FILE=write(tmp_path / "edits", sources),
+        ONLINE_OPTIMIZER="none",
+        MEMORY=True,
+    )
+    assert results_in(tmp_path)["harm"].items() >= {"better": 0, "worse": 50}.items()
+    assert "50.0%" in output and "Line 2 got worst" in output
 
 
 def test_idle_keys_and_results_that_will_be_replaced_are_warned_of(command, document):

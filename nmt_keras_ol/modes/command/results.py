@@ -13,6 +13,7 @@ from nmt_keras_ol.backends.starting import chosen_backend
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
+    from nmt_keras_ol.evaluation.harm import Harm
     from nmt_keras_ol.evaluation.report import Comparison, Evaluation
 
 RESULTS_FORMAT = 1
@@ -48,6 +49,15 @@ def comparison_table(comparison: "Comparison", before: str, after: str) -> Table
             "{:+.2f} to {:+.2f}".format(*difference.interval),
             f"{difference.p_value:.3f}",
         )
+    return table
+
+
+def harm_table(harm: "Harm") -> Table:
+    table = _table("Lines")
+    table.add_row("Much better than before ↑", f"{harm.better:.1f}%")
+    table.add_row("Much worse than before ↓", f"{harm.worse:.1f}%")
+    table.add_row("Newly untranslated ↓", str(harm.untranslated))
+    table.add_row("Newly cut short ↓", str(harm.cut_short))
     return table
 
 

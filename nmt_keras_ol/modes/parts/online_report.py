@@ -9,10 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nmt_keras_ol.evaluation.effort import measure_effort
+from nmt_keras_ol.evaluation.harm import Harm, measure_harm, worst_line
 from nmt_keras_ol.evaluation.learning_curve import draw_learning_curve
 from nmt_keras_ol.evaluation.report import Comparison, evaluate
 from nmt_keras_ol.modes.command.devices import start_device
-from nmt_keras_ol.modes.command.results import comparison_table, figures_table, write_results
+from nmt_keras_ol.modes.command.results import (
+    comparison_table,
+    figures_table,
+    harm_table,
+    write_results,
+)
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.command.terminal import results_console
 from nmt_keras_ol.text.corpus import write_lines
@@ -83,8 +89,9 @@ class OnlineReport:
             | {"original_field_bleu": own_field_bleu[system]}
             for system, lines in (("baseline", baseline), ("adapted", adapted))
         }
-        write_results(self._files["results"], results | {"effort": effort})
-        self._print(title, comparison, effort, baseline, adapted)
+        harm = measure_harm(self._document.sources, self._document.references, baseline, adapted)
+        write_results(self._files["results"], results | {"harm": asdict(harm), "effort": effort})
+        self._print(title, comparison, harm, effort, baseline, adapted)
 
     def _results(
         self, comparison: Comparison, segments: Sequence["PostEditedLine"], seconds: float
@@ -126,6 +133,7 @@ class OnlineReport:
         self,
         title: str,
         comparison: Comparison,
+        harm: Harm,
         effort: dict[str, dict[str, Any]],
         baseline: list[str],
         adapted: list[str],
@@ -133,9 +141,13 @@ class OnlineReport:
         console = results_console(*self._files.values())
         console.print(f"\n{title}: {len(adapted)} lines, {self._rule.name}")
         console.print(comparison_table(comparison, "Before", "After"))
+        console.print(harm_table(harm))
         console.print(figures_table(_EFFORT, effort["baseline"], effort["adapted"]))
-        for line in sorted(comparison.most_improved(_EXAMPLES)):
-            console.print(f"Line {line + 1} improved", style="bold")
+        examples = dict.fromkeys(sorted(comparison.most_improved(_EXAMPLES)), "improved")
+        if (worst := worst_line(self._document.references, baseline, adapted)) is not None:
+            examples[worst] = "got worst"
+        for line, change in examples.items():
+            console.print(f"Line {line + 1} {change}", style="bold")
             for label, texts in (
                 ("source", self._document.sources),
                 ("before", baseline),
