@@ -11,7 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nmt_keras_ol.experiments.findings import Findings
+from nmt_keras_ol.experiments.conclusions import Conclusions
 from nmt_keras_ol.experiments.thesis_tables import METRICS, shown, symbol
 from nmt_keras_ol.storage import replacing
 
@@ -33,7 +33,7 @@ class Picture(NamedTuple):
     png: bytes
 
 
-def draw_figures(tasks: Sequence[Findings], folder: Path) -> Iterator[Picture]:
+def draw_figures(tasks: Sequence[Conclusions], folder: Path) -> Iterator[Picture]:
     """Write each as PNG and PDF."""
     with rc_context(_STYLE):
         intervals = "Bars are 95% paired bootstrap intervals. A run that diverged is left out."
@@ -68,7 +68,7 @@ def _legend(figure: Figure) -> None:
         figure.legend(handles.values(), handles, loc="outside lower center", ncols=5)
 
 
-def _settings(tasks: Sequence[Findings]) -> Figure:
+def _settings(tasks: Sequence[Conclusions]) -> Figure:
     panels = {
         (name, key): None
         for task in tasks
@@ -97,7 +97,7 @@ def _settings(tasks: Sequence[Findings]) -> Figure:
     return figure
 
 
-def _setting_panel(axes: Axes, tasks: Sequence[Findings], rule: str, key: str) -> None:
+def _setting_panel(axes: Axes, tasks: Sequence[Conclusions], rule: str, key: str) -> None:
     lines = [task.searches[rule].along(key) if rule in task.searches else [] for task in tasks]
     values = list(dict.fromkeys(trial.keys[key] for line in lines for trial in line))
     if all(isinstance(value, int | float) for value in values):
@@ -118,11 +118,11 @@ def _setting_panel(axes: Axes, tasks: Sequence[Findings], rule: str, key: str) -
     _zero_line(axes)
 
 
-def _systems(tasks: Sequence[Findings]) -> list[str]:
+def _systems(tasks: Sequence[Conclusions]) -> list[str]:
     return list(dict.fromkeys(name for task in tasks for name in task.searches))
 
 
-def _changes(tasks: Sequence[Findings], metric: str) -> Figure:
+def _changes(tasks: Sequence[Conclusions], metric: str) -> Figure:
     figure, systems = Figure(figsize=(_WIDTH, 3), layout="constrained"), _systems(tasks)
     axes = figure.subplots()
     for index, task in enumerate(tasks):
@@ -140,7 +140,7 @@ def _changes(tasks: Sequence[Findings], metric: str) -> Figure:
     return figure
 
 
-def _evolution(tasks: Sequence[Findings]) -> Figure:
+def _evolution(tasks: Sequence[Conclusions]) -> Figure:
     figure = Figure(figsize=(_WIDTH, 0.8 + 1.8 * len(tasks)), layout="constrained")
     grid, systems = figure.subplots(len(tasks), 2, squeeze=False), _systems(tasks)
     for row, task in zip(grid, tasks, strict=True):

@@ -5,24 +5,24 @@ from collections.abc import Iterator, Sequence
 
 from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.significance import SIGNIFICANT, Difference, compare
-from nmt_keras_ol.experiments.findings import (
+from nmt_keras_ol.experiments.conclusions import (
     ADAPTIVE_RULES,
     BASELINE,
     GRADIENT_RULES,
     PA_RULES,
-    Findings,
+    Conclusions,
 )
 from nmt_keras_ol.experiments.table import Table
 from nmt_keras_ol.experiments.thesis_tables import DIVERGED, METRICS, shown, symbol
 
 
-def further_tables(tasks: Sequence[Findings]) -> Iterator[Table]:
+def further_tables(tasks: Sequence[Conclusions]) -> Iterator[Table]:
     tables = (make(tasks) for make in (_conclusions, _sensitivity, _steps, _seeds, _effort))
     return (table for table in tables if table.rows)
 
 
-def _conclusions(tasks: Sequence[Findings]) -> Table:
-    claims: list[tuple[str, Findings, str | None, str | None]] = []
+def _conclusions(tasks: Sequence[Conclusions]) -> Table:
+    claims: list[tuple[str, Conclusions, str | None, str | None]] = []
     for task in tasks:
         best = task.best_of([*GRADIENT_RULES, *PA_RULES])
         claims.append(("1. Online learning helps", task, BASELINE, best))
@@ -58,7 +58,7 @@ def _verdict(difference: Difference, better: int) -> str:
     return "holds" if difference.change * better > 0 else "fails"
 
 
-def _sensitivity(tasks: Sequence[Findings]) -> Table:
+def _sensitivity(tasks: Sequence[Conclusions]) -> Table:
     rows = []
     for task in tasks:
         for name, search in task.searches.items():
@@ -84,7 +84,7 @@ def _sensitivity(tasks: Sequence[Findings]) -> Table:
     )
 
 
-def _steps(tasks: Sequence[Findings]) -> Table:
+def _steps(tasks: Sequence[Conclusions]) -> Table:
     rows = []
     for task in tasks:
         for name in (name for name in task.evaluations if name in (BASELINE, *PA_RULES)):
@@ -100,7 +100,7 @@ def _steps(tasks: Sequence[Findings]) -> Table:
     return Table("steps", "What the PA rules do", columns, rows, 2, note)
 
 
-def _seeds(tasks: Sequence[Findings]) -> Table:
+def _seeds(tasks: Sequence[Conclusions]) -> Table:
     rows = []
     for task in tasks:
         for name, runs in task.runs.items() if len(task.task.baselines) > 1 else ():
@@ -126,7 +126,7 @@ def _spread(values: Sequence[float]) -> str:
     return f"{statistics.fmean(values):.2f} ± {statistics.stdev(values):.2f}"
 
 
-def _effort(tasks: Sequence[Findings]) -> Table:
+def _effort(tasks: Sequence[Conclusions]) -> Table:
     rows = []
     for task in tasks:
         for name in task.evaluations:

@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
+from nmt_keras_ol.experiments.conclusions import BASELINE, Conclusions
 from nmt_keras_ol.experiments.figures import draw_figures
-from nmt_keras_ol.experiments.findings import BASELINE, Findings
 from nmt_keras_ol.experiments.further_tables import further_tables
 from nmt_keras_ol.experiments.table import Table
 from nmt_keras_ol.experiments.thesis_tables import shown, thesis_tables
@@ -19,7 +19,7 @@ from nmt_keras_ol.text.corpus import write_lines
 _CHANGED_SENTENCES = 5
 
 
-def edge_warnings(tasks: Sequence[Findings]) -> Iterator[str]:
+def edge_warnings(tasks: Sequence[Conclusions]) -> Iterator[str]:
     for task in tasks:
         for name, search in task.searches.items():
             if edges := [f"{key}={shown(search.best.keys[key])}" for key in search.edges()]:
@@ -27,7 +27,7 @@ def edge_warnings(tasks: Sequence[Findings]) -> Iterator[str]:
 
 
 def publish(
-    tasks: Sequence[Findings], provenance: Mapping[str, Mapping[str, Any]], page: Path
+    tasks: Sequence[Conclusions], provenance: Mapping[str, Mapping[str, Any]], page: Path
 ) -> dict[str, Table]:
     """Write the tables and figures beside `page`. `provenance` is titled lists of settings."""
     tables = {table.name: table for table in (*thesis_tables(tasks), *further_tables(tasks))}
@@ -57,7 +57,7 @@ def publish(
     return tables
 
 
-def _most_changed(task: Findings) -> dict[str, Any] | None:
+def _most_changed(task: Conclusions) -> dict[str, Any] | None:
     """Where the task's best system saves the most edits, and where it costs the most."""
     if not (name := task.best_of(task.searches)):
         return None

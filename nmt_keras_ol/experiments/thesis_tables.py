@@ -5,7 +5,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from nmt_keras_ol.evaluation.significance import SIGNIFICANT, score_interval
-from nmt_keras_ol.experiments.findings import BASELINE, Findings
+from nmt_keras_ol.experiments.conclusions import BASELINE, Conclusions
 from nmt_keras_ol.experiments.table import Table
 
 METRICS = {"bleu": "BLEU ↑", "ter": "TER ↓", "meteor": "METEOR ↑"}
@@ -22,7 +22,7 @@ def shown(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def thesis_tables(tasks: Sequence[Findings]) -> Iterator[Table]:
+def thesis_tables(tasks: Sequence[Conclusions]) -> Iterator[Table]:
     # The thesis has three corpora. Further ones are 6.3a, 6.3b and so on.
     numbers = ["6.1", "6.2", "6.3", *(f"6.3{letter}" for letter in ascii_lowercase)]
     yield from map(_corpus, numbers, tasks)
@@ -36,7 +36,7 @@ def _table(number: str, title: str, *content: Any, **options: Any) -> Table:
     return Table(f"table-{number}", f"Table {number}: {title}", *content, **options)
 
 
-def _corpus(number: str, task: Findings) -> Table:
+def _corpus(number: str, task: Conclusions) -> Table:
     rows = [
         [_SPLITS[split], language, *map(str, (n.sentences, n.vocabulary, n.running_words))]
         for split, sides in task.counts.items()
@@ -51,7 +51,7 @@ def _corpus(number: str, task: Findings) -> Table:
     return _table(number, title, columns, rows, 2, note)
 
 
-def _grid(tasks: Sequence[Findings]) -> Table:
+def _grid(tasks: Sequence[Conclusions]) -> Table:
     users: dict[tuple[str, ...], list[str]] = {}
     for task in tasks:
         for system in task.task.systems:
@@ -68,7 +68,9 @@ def _grid(tasks: Sequence[Findings]) -> Table:
     return _table("6.4", "The grid", ["Rule", "Stage", "Values", "Tasks"], rows, 4, note)
 
 
-def _chosen(number: str, title: str, tasks: Sequence[Findings], passive_aggressive: bool) -> Table:
+def _chosen(
+    number: str, title: str, tasks: Sequence[Conclusions], passive_aggressive: bool
+) -> Table:
     rows = []
     for task in tasks:
         for name, search in task.searches.items():
@@ -93,7 +95,7 @@ def _setting(keys: Mapping[str, Any]) -> str:
     return ", ".join(f"{symbol(key)} = {shown(value)}" for key, value in keys.items()) or "defaults"
 
 
-def _results(tasks: Sequence[Findings]) -> Table:
+def _results(tasks: Sequence[Conclusions]) -> Table:
     records = [_record(task, name) for task in tasks for name in task.runs]
     columns = ["Task", "System", *METRICS.values(), "Δ BLEU", "Update, ms"]
     note = (
@@ -105,7 +107,7 @@ def _results(tasks: Sequence[Findings]) -> Table:
     return _table("6.7", "Results on test text", columns, rows, 2, note, records)
 
 
-def _record(task: Findings, name: str) -> dict[str, Any]:
+def _record(task: Conclusions, name: str) -> dict[str, Any]:
     record: dict[str, Any] = {"task": task.name, "system": name}
     record[DIVERGED] = name not in task.evaluations
     for metric in () if record[DIVERGED] else METRICS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.experiments.cells import Store
-from nmt_keras_ol.experiments.findings import BASELINE, Findings
+from nmt_keras_ol.experiments.conclusions import BASELINE, Conclusions
 from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.experiments.report import edge_warnings, publish
 from nmt_keras_ol.experiments.schedule import run_missing
@@ -37,23 +37,23 @@ class Reproduce:
         tasks = [plan.trained() for plan in self._plans]
         for line in run_missing(tasks, self._store, self._pool):
             self._run.terminal.log(line)
-        findings = [
-            Findings(
+        conclusions = [
+            Conclusions(
                 task, self._store, plan.run.languages, plan.counts(), plan.run.corpus.is_synthetic
             )
             for task, plan in zip(tasks, self._plans, strict=True)
         ]
-        for warning in edge_warnings(findings):
+        for warning in edge_warnings(conclusions):
             self._run.terminal.warn(warning)
-        tables = publish(findings, self._provenance(findings), self._report)
+        tables = publish(conclusions, self._provenance(conclusions), self._report)
         console = results_console()
         console.print("\n".join(tables["table-6.7"].markdown()))
         console.print(f"\nReport: {self._report}, with its tables and figures beside it")
 
-    def _provenance(self, findings: Sequence[Findings]) -> dict[str, dict[str, Any]]:
+    def _provenance(self, conclusions: Sequence[Conclusions]) -> dict[str, dict[str, Any]]:
         machine = {"python": platform.python_version(), "platform": platform.platform()}
         sections: dict[str, dict[str, Any]] = {"Versions": versions() | machine}
-        for plan, task in zip(self._plans, findings, strict=True):
+        for plan, task in zip(self._plans, conclusions, strict=True):
             models = {
                 f"seed {seed}": f"{baseline.path} ({baseline.key})"
                 for seed, baseline in task.task.baselines.items()

@@ -18,7 +18,7 @@ GRADIENT_RULES = ("SGD", "Momentum", *ADAPTIVE_RULES)
 
 
 @dataclass(frozen=True)
-class Findings:
+class Conclusions:
     task: Task
     store: Store
     languages: tuple[str, str]
