@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     note: str = ""  # What tells it from another entry with the same source
     comments: tuple[Comment, ...] = ()  # For the translator to read
     sense: str = ""  # Entries that differ in it may translate one source in two ways.
+    plural: str = ""  # A PO message's msgid_plural, whose placeholders any form may have
 
     @classmethod
     def of(cls, source: str, target: str, state: State, note: str = "") -> "Entry":
@@ -40,6 +41,7 @@ class Filling(NamedTuple):
     text: str
     reviewed: bool  # By a person. Otherwise the file marks it as a draft.
     typed: bool = False  # A person's draft, which unlike a machine's may replace any text
+    notes: tuple[str, ...] = ()  # What may be wrong with a machine's draft, for XLIFF and PO
 
 
 class Splice(NamedTuple):
@@ -79,6 +81,10 @@ class Document(ABC):
             if is_written:
                 changes[number] = filling
         return self._written(changes)
+
+    def place(self, number: int) -> str:
+        """What a person can find an entry by."""
+        return f"segment {number + 1}"
 
     def joining_gap(self, number: int) -> str | None:
         """What parts an entry from the one before, if one translation can stand for both.

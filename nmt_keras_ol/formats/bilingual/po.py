@@ -16,9 +16,11 @@ from nmt_keras_ol.formats.bilingual.base import (
     line_ending,
     spliced,
 )
+from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.plurals import PluralRule, usual_header
 from nmt_keras_ol.formats.bilingual.po_syntax import (
     Message,
+    as_note,
     charset_of,
     flags_of,
     quoted,
@@ -116,12 +118,14 @@ class PoDocument(Document):
             note = f"For {examples}" if examples else ""
             entry = Entry.of(source, message.translation(form), state, note)
             sense = f"{message.context}\4{note}"
-            self.entries.append(entry._replace(comments=message.comments, sense=sense))
+            entry = entry._replace(comments=message.comments, sense=sense)
+            self.entries.append(entry._replace(plural=message.plural or ""))
         return _Forms(message, numbers, main)
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         splices = []
         for message, numbers, _ in self._messages:
+            splices += self._note_splices(message, numbers, changes)
             if own := {form: changes[n] for form, n in numbers.items() if n in changes}:
                 splices += self._translation_splices(message, numbers, own)
                 # The flag is the whole message's, and gettext would show an empty form as it is.
@@ -151,6 +155,21 @@ class PoDocument(Document):
             lines += f"{keyword} {quoted(text)}{self._ending}"
         fields = list(message.forms.values())
         return [Splice(fields[0].start, fields[-1].end, lines)]
+
+    def _note_splices(
+        self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
+    ) -> list[Splice]:
+        notes = Notes({n: f"Form {form}" for form, n in numbers.items()}, self.entries, changes)
+        place = message.notes_place or 0
+        lines = [as_note(text, self._charset) + self._ending for text in notes.new]
+        return [
+            *(
+                Splice(old.start, old.end, "")
+                for old in message.our_notes
+                if notes.is_stale(old.text)
+            ),
+            *(Splice(place, place, line) for line in lines),
+        ]
 
     def _flag_splices(self, message: Message, fuzzy: bool) -> list[Splice]:
         if fuzzy == message.is_fuzzy:

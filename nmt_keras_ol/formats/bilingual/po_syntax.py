@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Comment
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment
 
+_OUR_NOTE = f"# {TOOL_NAME}: "  # A translator's comment, the one kind that msgmerge keeps
+_PLAIN_SIGNS = str.maketrans({"“": '"', "”": '"', "…": "..."})
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
 _STATEMENT = re.compile(
     r"(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*(?P<form>\d{1,2})\s*\])?)?"
@@ -40,6 +42,8 @@ class Field:
 class Message:
     flag_lines: list[Field] = field(default_factory=list)
     flags_place: int | None = None  # Where a line of flags belongs
+    our_notes: list[Field] = field(default_factory=list)
+    notes_place: int | None = None  # After the translator's comments
     fields: dict[str, Field] = field(default_factory=dict)
     forms: dict[int, Field] = field(default_factory=dict)  # A plain msgstr is form 0.
     comment_lines: list[str] = field(default_factory=list)
@@ -109,11 +113,15 @@ def read_messages(text: str, name: str, charset: str) -> Iterator[Message]:
             message, keyword, last = Message(), "", None
         if message.flags_place is None and (word or stripped.startswith("#|")):
             message.flags_place = start
+        if message.notes_place is None and stripped[:2] not in ("#", "# "):
+            message.notes_place = start
         if is_comment:
             if stripped.startswith("#~") and not keyword:
                 message = Message()
             elif stripped.startswith("#,"):
                 message.flag_lines.append(Field(stripped, start, line.end()))
+            elif stripped.startswith(_OUR_NOTE):
+                message.our_notes.append(Field(stripped[len(_OUR_NOTE) :], start, line.end()))
             else:
                 message.comment_lines.append(stripped)
             continue
@@ -144,6 +152,16 @@ def quoted(text: str) -> str:
         return "\\" + _LETTERS.get(match[0], f"{ord(match[0]):03o}")
 
     return '"' + re.sub(r'[\x00-\x1f\x7f"\\]', escape, text) + '"'
+
+
+def as_note(text: str, charset: str) -> str:
+    """One line of text as our comment. It never makes the catalogue change its charset."""
+    try:
+        text.encode(charset)
+    except UnicodeEncodeError:
+        text = text.translate(_PLAIN_SIGNS).encode(charset, "replace").decode(charset)
+    # After a backslash, gettext would read the next line as part of the comment.
+    return _OUR_NOTE + text + ("." if text.endswith("\\") else "")
 
 
 def _unescaped(string: str, charset: str) -> str:

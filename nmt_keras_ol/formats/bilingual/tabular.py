@@ -61,6 +61,9 @@ class DelimitedFile(Document):
         numbers = numbers if (source, target) == (0, 1) else {}
         return [numbers.get(place, []) for place in range(len(self._rows))]
 
+    def place(self, number: int) -> str:
+        return f"line {self._rows[self._places[number]].line}"
+
     def _check_two_columns(self, languages: Languages) -> None:
         first = next((row for row in self._rows if row.filled_cells > 1), None)
         if first and (codes := other_languages(first, languages)):

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from nmt_keras_ol.formats.bilingual import safe_xml, xliff_states
 from nmt_keras_ol.formats.bilingual.base import Document, Filling, Languages, Pair, State
-from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE
+from nmt_keras_ol.formats.bilingual.notes import Notes
+from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element
 from nmt_keras_ol.formats.bilingual.xliff_inline import has_words, inline_markup
+from nmt_keras_ol.formats.bilingual.xliff_notes import write_notes
 from nmt_keras_ol.formats.bilingual.xliff_units import Unit, UnitSegment
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
 from nmt_keras_ol.text.languages import language_tag, same_language
@@ -26,12 +28,18 @@ class XliffDocument(Document):
             self.language_mismatch = f"{name} is {theirs}, but the model is {model}"
         self._unmarked_copy = _state_of_unmarked_copies(self._units)
         self._numbers: dict[Unit, list[int]] = {}
+        self._wholes: list[Element] = []  # Of each entry
+        self._names: dict[Element, dict[int, str]] = {}  # Of the entries in each whole unit
         self.entries = []
         for unit in filter(_is_listed, ours):
             first = len(self.entries)
             entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
             self.entries += [entry._replace(comments=unit.comments) for entry in entries]
             self._numbers[unit] = list(range(first, len(self.entries)))
+            names = self._names.setdefault(unit.whole, {})
+            for number, segment in enumerate(unit.segments, first):
+                names[number] = f"Segment {segment.source.get('mid') or len(names) + 1}"
+                self._wholes.append(unit.whole)
 
     def pairs(self) -> Iterator[Pair]:
         for unit in self._units:
@@ -41,6 +49,10 @@ class XliffDocument(Document):
                 yield from ((entry.source, entry.target) for entry in confirmed)
             elif _suits(unit.languages, self._languages[::-1]):
                 yield from ((entry.target, entry.source) for entry in confirmed)
+
+    def place(self, number: int) -> str:
+        unit_id = self._wholes[number].get("id")
+        return super().place(number) + (f", unit {unit_id}" if unit_id else "")
 
     def first_numbering(self) -> list[list[int]]:
         """It left out excluded units, and did not cut a unit whose target lacked a segment."""
@@ -60,6 +72,8 @@ class XliffDocument(Document):
                 holder, attribute = unit.language_holder
                 if holder is not None and not holder.get(attribute):
                     editor.set_attributes(holder, {attribute: language_tag(self._languages[1])})
+        for whole, names in self._names.items():
+            write_notes(editor, whole, Notes(names, self.entries, changes))
         return editor.written()
 
 

@@ -14,6 +14,7 @@ from nmt_keras_ol.formats.bilingual.safe_xml import (
     local_name,
 )
 from nmt_keras_ol.formats.bilingual.xliff_inline import has_words, inline_text
+from nmt_keras_ol.formats.bilingual.xliff_notes import is_ours, notes_of
 
 _WRAP = re.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 
@@ -66,12 +67,17 @@ class Unit:
         return not self.has_translation or _mids(self.source_marks) == _mids(self.target_marks)
 
     @property
+    def whole(self) -> Element:
+        """The element that has the id and the notes: in XLIFF 2, the unit round the segment."""
+        return self.element.getparent() if local_name(self.element) == "segment" else self.element
+
+    @property
     def comments(self) -> tuple[Comment, ...]:
-        """In XLIFF 2 they belong to the unit round the segment."""
-        unit = self.element.getparent() if local_name(self.element) == "segment" else self.element
+        """Without our own notes: the page checks the text as it now stands."""
+        unit = self.whole
         holders = {
             "Context": unit.iterfind("{*}context-group/{*}context"),
-            "Note": [*unit.iterfind("{*}note"), *unit.iterfind("{*}notes/{*}note")],
+            "Note": [note for note in notes_of(unit) if not is_ours(note)],
         }
         found = [("Name", unit.get("resname") or unit.get("name") or "")]
         for heading, elements in holders.items():

@@ -49,7 +49,7 @@ class XmlEditor:
         self._ending = line_ending(self._text)
         self._start_tags: dict[Element, str] = {}
         self._contents: dict[Element, str] = {}
-        self._insertions: list[Splice] = []
+        self._splices: list[Splice] = []
 
     def markup(self, element: Element) -> str:
         return self._text[self._spans[element].start : self._spans[element].end]
@@ -84,22 +84,30 @@ class XmlEditor:
             tag = with_attribute(tag, prefix + name.localname, value)
         self._start_tags[element] = tag
 
+    def indentation(self, element: Element) -> str:
+        """The line break and the spaces before it, if it starts a line."""
+        start = self._spans[element].start
+        before = self._text[self._text.rfind(">", 0, start) + 1 : start]
+        found = re.search(r"\r?\n[ \t]*\Z", before)
+        return found[0] if found else ""
+
     def insert_after(self, element: Element, markup: str) -> None:
         """On a line of its own, with the same indentation, if `element` starts a line."""
-        span = self._spans[element]
-        before = self._text[self._text.rfind(">", 0, span.start) + 1 : span.start]
-        indentation = re.search(r"\r?\n[ \t]*\Z", before)
-        markup = indentation[0] + markup if indentation else markup
-        self._insertions.append(Splice(span.end, span.end, markup))
+        end = self._spans[element].end
+        self._splices.append(Splice(end, end, self.indentation(element) + markup))
 
     def insert_before(self, element: Element, markup: str) -> None:
         start = self._spans[element].start
-        self._insertions.append(Splice(start, start, markup))
+        self._splices.append(Splice(start, start, markup))
 
     def append(self, element: Element, markup: str) -> None:
         """To an element that has content."""
         end = self._spans[element].content_end
-        self._insertions.append(Splice(end, end, markup))
+        self._splices.append(Splice(end, end, markup))
+
+    def remove(self, element: Element) -> None:
+        span = self._spans[element]
+        self._splices.append(Splice(span.start - len(self.indentation(element)), span.end, ""))
 
     def written(self) -> bytes:
         splices = [self._with_content(*change) for change in self._contents.items()]
@@ -108,7 +116,7 @@ class XmlEditor:
             for element, tag in self._start_tags.items()
             if element not in self._contents
         ]
-        text = spliced(self._text, splices + self._insertions)
+        text = spliced(self._text, splices + self._splices)
         return text.encode(self._codec, "xmlcharrefreplace")
 
     def _own_start_tag(self, element: Element) -> str:
