@@ -25,11 +25,13 @@ _ADDRESS = rf"""(?<![A-Za-z0-9])(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:){_UR
     | (?<![\w.-])(?:[a-z0-9][a-z0-9-]+\.)+{_DOMAIN}(?![\w-]|\.\w)(?::\d+)?(?:/(?:{_URL_REST})?)?
     | (?<![\w.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d+)?(?!\w|\.\d)"""
 _CONVERSION = r"(?:hh?|ll?|[jztLq]|I64)?"
+# Other letters after a % make a name, as in %username.
+_GLUED_UNIT = r"(?:min|[mnu]?se[ck]|h(?:ou)?r|day|week|month|year|byte|bit|[km]?bps|fps|dpi|pts)"
 _PLACEHOLDER = rf"""(?<!\d)%(?!{_CONVERSION}[a-z][x._-]?%)[A-Za-z_][\w.-]*\w%
     | (?<!\d)%[A-Z][A-Z_]{{2,}}+
     | (?<!\d)%L?[1-9]\d?(?![\w$]|\.[\d*]*[a-z]\b)
     | (?<!\d)%(?:\(\w+\)|<\w+>|\d+\$)?[-+\#0']{{0,3}}(?:\d+|\*)?(?:\.(?:\d+|\*))?{_CONVERSION}
-        (?:[sdiufxXr@](?![a-z]{{3}})|[A-Za-z](?!\p{{L}}))
+        (?:[sdiufxXr@](?![a-z]{{3}})|[sdiuf](?={_GLUED_UNIT})|[A-Za-z](?!\p{{L}}))
     | \{{\{{\{{?[^{{}}\n]{{1,200}}\}}\}}\}}? | \{{%[^{{}}\n]{{1,200}}%\}} | <%[^<>\n]{{1,200}}%>
     | [$%\#]?\{{(?:\w[\w.\[\]-]*)?(?:[!:][^{{}}\s]*)?\}} | \{{\ ?[$-]\w[\w.-]*\ ?\}}
     | \{{\s*\w[\w.]*\s*,\s*(?:number|date|time|spellout|ordinal|duration|-?\d+)\b[^{{}}]*\}}
@@ -95,9 +97,11 @@ def is_positional(mark: str) -> bool:
 @functools.lru_cache(maxsize=256)
 def blanked(text: str) -> str:
     """Of the same length, with nothing to be found where its marks are."""
+    parts, position = [], 0
     for mark in find_marks(text):
-        text = text[: mark.start] + "\0" * len(mark.text) + text[mark.end :]
-    return text
+        parts += [text[position : mark.start], "\0" * len(mark.text)]
+        position = mark.end
+    return "".join(parts) + text[position:]
 
 
 def with_letters_spelt(text: str) -> str:

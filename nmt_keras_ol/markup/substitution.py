@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -12,13 +12,14 @@ from nmt_keras_ol.markup.numbers import (
     CODE,
     NUMBER,
     Figure,
+    Languages,
+    bare,
     find,
     find_spelt,
-    value,
+    rewritten,
     written_like,
 )
 
-Languages = tuple[str, str]
 _DIGIT_OR_UNDERSCORE = re.compile(r"[\d_]")
 _WORD_START = re.compile(r"\w{1,3}")
 _FARTHEST_SPELT = 0.3  # Of a sentence's length. Further off, `un` or `neuf` is some other word.
@@ -31,7 +32,7 @@ class Pair(NamedTuple):
 
 def shape(source: str) -> str:
     """The same for sources that differ only in their marks, codes and numbers."""
-    source = _rewritten(source, ((mark, "\0") for mark in _marks(source)))
+    source = rewritten(source, ((mark, "\0") for mark in _marks(source)))
     if not _DIGIT_OR_UNDERSCORE.search(source):
         return source
     return NUMBER.sub("\2", CODE.sub("\1", source))
@@ -59,27 +60,27 @@ def with_figures_of(source: str, pair: Pair, languages: Languages, is_twin: bool
             counterparts = dict(zip(theirs, ours, strict=True))
         else:
             counterparts = _counterparts(pair.source, theirs, source, ours)
-        wanted = {old: new.text for old, new in counterparts.items() if old.text != new.text}
+        wanted = {old: new for old, new in counterparts.items() if old.text != new.text}
         if pattern is CODE:  # Where only digits differ, the letters may have been translated.
-            wanted = {old: new for old, new in wanted.items() if _differ_in_letters(old.text, new)}
+            wanted = {old: new for old, new in wanted.items() if _differ_in_letters(old, new)}
         if wanted:
-            pair = _changed(pair, pattern, theirs, wanted, languages)
+            pair = _changed(source, pair, pattern, theirs, wanted, languages)
     return pair
 
 
 def foreign_numbers(source: str, target: str, source_language: str) -> list[Figure]:
     """The target's numbers that the source has neither in digits nor in words."""
-    ours = {value(figure.text) for figure in find(NUMBER, source)}
+    ours = {bare(figure.text) for figure in find(NUMBER, source)}
     return [
         figure
         for figure in find(NUMBER, target)
-        if value(figure.text) not in ours
-        and not is_in_parts(figure.text, source)
-        and not find_spelt(value(figure.text), source, source_language)
+        if bare(figure.text) not in ours
+        and not _is_in_parts(figure.text, source)
+        and not find_spelt(bare(figure.text), source, source_language)
     ]
 
 
-def is_in_parts(number: str, text: str) -> bool:
+def _is_in_parts(number: str, text: str) -> bool:
     """Whether `100 250` or `1,2` stands in the text as two numbers, or `250` as half of one."""
     if len(parts := re.split(r"\s", number)) == 1:
         return any(number in figure.text.split() for figure in find(NUMBER, text))
@@ -100,38 +101,40 @@ def _with_marks_of(source: str, twin: Pair) -> Pair | None:
     for theirs_text, ours_text in zip(old, new, strict=True):
         waiting[theirs_text].append(ours_text)
     return Pair(
-        _rewritten(twin.source, zip(theirs, new, strict=True)),
-        _rewritten(twin.target, ((mark, waiting[mark.text].pop(0)) for mark in in_target)),
+        rewritten(twin.source, zip(theirs, new, strict=True)),
+        rewritten(twin.target, ((mark, waiting[mark.text].pop(0)) for mark in in_target)),
     )
 
 
 def _changed(
+    source: str,
     pair: Pair,
     pattern: re.Pattern[str],
     figures: Sequence[Figure],
-    wanted: dict[Figure, str],
+    wanted: dict[Figure, Figure],
     languages: Languages,
 ) -> Pair:
     in_target, source_edits, target_edits = find(pattern, pair.target), [], []
-    for old in {value(figure.text) for figure in wanted}:
-        olds = [figure for figure in figures if value(figure.text) == old]
-        places = [figure for figure in in_target if value(figure.text) == old]
+    for key in {bare(figure.text) for figure in wanted}:
+        olds = [figure for figure in figures if bare(figure.text) == key]
+        places = [figure for figure in in_target if bare(figure.text) == key]
         if len(places) > len(olds):  # The source may have it in words too.
-            olds = sorted(olds + find_spelt(old, pair.source, languages[0]))
-        places = sorted(places + _spelt(pair, old, olds, len(olds) - len(places), languages[1]))
-        if len(places) > len(olds) and len({wanted.get(figure) for figure in olds}) == 1:
+            olds = sorted(olds + find_spelt(key, pair.source, languages[0]))
+        places = sorted(places + _spelt(pair, key, olds, len(olds) - len(places), languages[1]))
+        if len(places) > len(olds) and len({wanted.get(old, old).text for old in olds}) == 1:
             links = [(olds[0], place) for place in places]  # The translator said it twice.
         elif len(places) == len(olds):
             links = _by_unit_then_order(pair, olds, places)
         else:
             continue
-        source_edits += [(figure, wanted[figure]) for figure in olds if figure in wanted]
+        source_edits += [(figure, wanted[figure].text) for figure in olds if figure in wanted]
         for figure, place in links:
             if new := wanted.get(figure):
-                is_digits = NUMBER.fullmatch(place.text)
-                text = written_like(new, figure.text, place.text) if is_digits else new
+                text = new.text
+                if pattern is NUMBER:
+                    text = written_like(new, source, (figure.text, place.text), languages)
                 target_edits.append((place, text))
-    return Pair(_rewritten(pair.source, source_edits), _rewritten(pair.target, target_edits))
+    return Pair(rewritten(pair.source, source_edits), rewritten(pair.target, target_edits))
 
 
 def _spelt(
@@ -199,15 +202,9 @@ def _words(text: str, figures: Sequence[Figure]) -> list[str | Figure]:
     return words
 
 
-def _differ_in_letters(old: str, new: str) -> bool:
-    return NUMBER.sub("0", old) != NUMBER.sub("0", new)
+def _differ_in_letters(old: Figure, new: Figure) -> bool:
+    return NUMBER.sub("0", old.text) != NUMBER.sub("0", new.text)
 
 
 def _marks(text: str) -> list[Figure]:
     return [Figure(mark.start, mark.end, mark.text) for mark in find_marks(text)]
-
-
-def _rewritten(text: str, edits: Iterable[tuple[Figure, str]]) -> str:
-    for figure, new in sorted(edits, reverse=True):
-        text = text[: figure.start] + new + text[figure.end :]
-    return text

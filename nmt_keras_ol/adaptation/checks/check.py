@@ -1,19 +1,46 @@
 """The check, which the search, the page and the warnings of routes and files all use."""
 
+from collections.abc import Iterator
+
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.marks import mark_findings
+from nmt_keras_ol.adaptation.checks.inventions import invention_findings
+from nmt_keras_ol.adaptation.checks.marks import mark_findings, with_the_count_as_one
+from nmt_keras_ol.adaptation.checks.names import name_findings
 from nmt_keras_ol.adaptation.checks.numbers import number_findings
+from nmt_keras_ol.adaptation.checks.omissions import omission_findings
+from nmt_keras_ol.adaptation.checks.passage import Passage
+from nmt_keras_ol.adaptation.checks.repetitions import repetition_findings
 from nmt_keras_ol.adaptation.checks.terms import term_findings
+from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.formats.bilingual.base import Languages
+from nmt_keras_ol.markup import icu
+from nmt_keras_ol.markup.numbers import Languages
 
 
 def findings(
     source: str, translation: str, languages: Languages, glossary: TermFinder | None = None
 ) -> list[Finding]:
-    """It reads only the two texts, so any thread may call it."""
-    return [
-        *mark_findings(source, translation),
-        *number_findings(source, translation, languages),
-        *(term_findings(source, translation, glossary) if glossary else ()),
-    ]
+    """What is probably wrong with a translation. It reads only text, so any thread may call it.
+
+    >>> findings("Wait 20 minutes.", "Attendez 30 minutes.", ("en", "fr"))[0]
+    Finding(kind='number', message='Missing number: 20')
+    """
+    if not translation.strip():
+        return [Finding("omitted", "The translation is empty")] if source.strip() else []
+    found = list(_findings(icu.usual_wording(source), icu.usual_wording(translation), languages))
+    return found + (term_findings(source, translation, glossary) if glossary else [])
+
+
+def _findings(source: str, translation: str, languages: Languages) -> Iterator[Finding]:
+    translation = with_the_count_as_one(source, translation, languages[0])
+    yield from mark_findings(source, translation)
+    ours, theirs = Passage.of(source, languages[0]), Passage.of(translation, languages[1])
+    yield from number_findings(ours, theirs, languages)
+    for check in (
+        untranslated_findings,
+        omission_findings,
+        invention_findings,
+        repetition_findings,
+        name_findings,
+    ):
+        yield from check(ours, theirs)

@@ -4,12 +4,16 @@ import re
 from collections import Counter
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.markup.marks import Found, find_marks, is_positional
+from nmt_keras_ol.markup.marks import Found, blanked, find_marks, is_positional
+from nmt_keras_ol.markup.numbers import Figure, find_spelt, rewritten
 
 _CODES = ("tag", "kept", "placeholder", "weblate")
 _COPIED = ("address", "emoji", "syntax")  # A translation may add these, but should lose none.
 # Empty elements that start and end a span, in XLIFF and TMX
 _SPAN_STARTS = {"ec": "sc", "em": "sm", "ex": "bx", "ept": "bpt"}
+_NUMBERED = re.compile(r"%\d+\$")
+_PRINTF = re.compile(r"%(?:\(\w+\)|\d+\$)?[-+#0-9'.*]*[hljzt]*[sdiufgxXc]")
+_COUNT = re.compile(r"%(?:\(\w+\)|1\$)?'?[ljz]*[diu]|%n\b|\{(?:0|n|count|num\w*)?\}")
 
 
 def codes_of(source: str) -> list[str]:
@@ -17,7 +21,20 @@ def codes_of(source: str) -> list[str]:
     return [mark.text for mark in find_marks(source) if mark.kind in _CODES]
 
 
+def with_the_count_as_one(source: str, target: str, language: str) -> str:
+    """`1 fichier` for `%d fichier` where the source is `One file`: French says 0 in that form too."""
+    counts = list(_COUNT.finditer(target))
+    if len(counts) != 1 or counts[0][0] in source or _COUNT.search(source):
+        return target
+    says_one = re.search(r"(?<![\w.,])1(?![\w.,])|^An? ", source) or find_spelt(
+        "1", source, language
+    )
+    return _COUNT.sub("1", target) if says_one else target
+
+
 def mark_findings(source: str, target: str) -> list[Finding]:
+    if _NUMBERED.search(source) or _NUMBERED.search(target):
+        source, target = _numbered(source), _numbered(target)
     marks = find_marks(source)
     codes = [mark for mark in marks if mark.kind in _CODES]
     written = _occurrences(codes, target)
@@ -29,12 +46,32 @@ def mark_findings(source: str, target: str) -> list[Finding]:
         "Not in the source": [code for code in codes_of(target) if code not in source],
     }
     messages = [f"{fault}: {' '.join(texts)}" for fault, texts in faults.items() if texts]
+    if any(_PRINTF.fullmatch(code) for code in wanted) and _lone_signs(target) > _lone_signs(
+        source
+    ):
+        messages.append("A lone % breaks the message: write %% for a percent sign")
     if wanted == found:
         if _positional(codes) != _positional(written):
             messages.append(f"The program fills these in order: {' '.join(_positional(codes))}")
         if _are_well_ordered(codes) and not _are_well_ordered(written):
             messages.append("A tag ends before it starts, or two pairs of tags cross")
     return [Finding("mark", message) for message in messages]
+
+
+def _numbered(text: str) -> str:
+    """`%1$s %2$d` for `%s %d`. A message that mixes the two ways is broken, and stays as it is."""
+    if _NUMBERED.search(text):
+        return text
+    codes = [m for m in find_marks(text) if is_positional(m.text) and m.text[0] == "%"]
+    edits = (
+        (Figure(code.start, code.end, code.text), f"%{number}${code.text[1:]}")
+        for number, code in enumerate(codes, 1)
+    )
+    return rewritten(text, edits)
+
+
+def _lone_signs(text: str) -> int:
+    return blanked(text).count("%")
 
 
 def _occurrences(codes: list[Found], target: str) -> list[Found]:

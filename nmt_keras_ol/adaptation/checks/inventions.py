@@ -1,0 +1,15 @@
+"""Whether a translation has text that nothing in its source accounts for."""
+
+from nmt_keras_ol.adaptation.checks.finding import Finding
+from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
+from nmt_keras_ol.adaptation.checks.vocabulary import LENGTHS
+
+
+def invention_findings(source: Passage, target: Passage) -> list[Finding]:
+    if any(map(str.isalpha, source.text)) and not target.size:
+        return [Finding("invented", f"No words in the translation: {quoted(target.text)}")]
+    if source.language in LENGTHS and target.language in LENGTHS:
+        expected = source.size * LENGTHS[target.language] / LENGTHS[source.language]
+        if target.size > expected + 15 + 5 * expected**0.5:
+            return [Finding("invented", "Much longer than the source: look for added text")]
+    return []
