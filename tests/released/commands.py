@@ -1,4 +1,4 @@
-"""The commands that wrote release 0.2.0's files. The tests give them again, so they are fixed."""
+"""The commands that wrote the releases' files. The tests give them again, so they are fixed."""
 
 from unittest import mock
 
@@ -59,6 +59,34 @@ SERVE = dict(
     WEBHOOK_SECRET="c2VjcmV0",
     WATCH_FILES={"omegat": "project_save.tmx"},
     MAX_PROFILES=8,
+)
+
+# Since 0.3.0
+TRAIN_TRANSFORMER = TRAINING | dict(
+    MODE="train",
+    MODEL_TYPE="Transformer",
+    MODEL_SIZE=12,
+    FF_SIZE=10,
+    N_HEADS=2,
+    LR=0.02,
+    STORE_PATH="train-Transformer",
+)
+REPRODUCE_TRANSFORMER = dict(
+    MODE="reproduce",
+    MODEL_PATH="transformer.keras",
+    DATA_ROOT_PATH="corpus",
+    TEXT_FILES={"test": "../client."},
+    GRID={"PPAS": {"C": [0.1]}},
+    STORE_PATH="experiment",
+    JOBS=1,
+)
+SERVE_TRANSFORMER = dict(
+    MODE="serve",
+    MODEL_PATH="transformer.keras",
+    STORE_PATH="served",
+    HOST="127.0.0.1",
+    PORT=0,
+    API_KEY="key",
 )
 
 

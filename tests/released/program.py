@@ -1,6 +1,6 @@
 """A program written against release 0.2.0's manual: every name, argument and route that it gives.
 
-`write_files.py` runs it with that release. It must go on working as it stands, so do not edit it.
+`write_0_2_0.py` runs it with that release. It must go on working as it stands, so do not edit it.
 """
 
 import base64

@@ -1,9 +1,6 @@
 """What was stored with release 0.2.0 opens whole, and a program written for it still runs."""
 
-import csv
-import json
 import re
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -13,33 +10,14 @@ from nmt_keras_ol import Translator
 from nmt_keras_ol.online.weight_learner import WeightLearner
 from tests.released import commands, program
 from tests.released.commands import SOURCES, TARGETS
+from tests.released.records import HERE, stored_json, table, unpack
 
-HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "0.2.0.json").read_text())
+RELEASED = stored_json(HERE / "0.2.0.json")
 
 
 @pytest.fixture(autouse=True)
 def stored_files(in_an_empty_folder, unoptimized_graphs):
-    with tarfile.open(HERE / "0.2.0.tar.xz") as archive:
-        archive.extractall(filter="data")
-
-
-@pytest.fixture
-def log_of(command):
-    def run(keys):
-        status, _, log = command("-c", "empty.py", **keys)
-        assert status == 0, log
-        return log
-
-    return run
-
-
-def stored_json(path):
-    return json.loads(Path(path).read_text())
-
-
-def table(path, delimiter):
-    return list(csv.DictReader(Path(path).read_text().splitlines(), delimiter=delimiter))
+    unpack("0.2.0")
 
 
 def key_paths(value, parents=()):

@@ -1,7 +1,7 @@
 """Writes 0.2.0.tar.xz, with a file of each stored format, and 0.2.0.json, with their values.
 
     git worktree add ../release 351bb31
-    PYTHONPATH=../release python tests/released/write_files.py
+    PYTHONPATH=../release python tests/released/write_0_2_0.py
 
 The two files are a record: a change that fails their tests needs a migration, not a new record.
 """
@@ -9,43 +9,21 @@ The two files are a record: a change that fails their tests needs a migration, n
 import contextlib
 import io
 import itertools
-import json
 import re
 import shutil
-import tarfile
-import tempfile
 import time
-from pathlib import Path
 from unittest import mock
 
 import commands
 import program
-import tensorflow as tf
 from commands import SOURCES, TARGETS, run
+from recording import keep_only, pack, recording, write_text
 
-from nmt_keras_ol import OnlineLearner, Translator, __version__
+from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.cli import main
 from nmt_keras_ol.storage import Snapshots
 
-RECORD = Path(__file__).resolve().with_name("0.2.0")
-VERBS = {"Open": "Ouvrez", "Close": "Fermez", "Clean": "Nettoyez", "Check": "Vérifiez"}
-NOUNS = {"tray": "le bac", "door": "la porte", "cover": "le capot", "lid": "le couvercle"}
-CLIENTS_NOUNS = NOUNS | {"tray": "le capot", "lid": "la porte"}
-TMX = """<tmx version="1.4"><header/><body><tu>
-<tuv xml:lang="en"><seg>Lid</seg></tuv><tuv xml:lang="fr"><seg>Couvercle</seg></tuv>
-</tu></body></tmx>"""
 LINES_BEFORE_THE_STOP = 10
-
-
-def write_text():
-    Path("corpus").mkdir()
-    texts = {f"corpus/{split}": NOUNS for split in ("train", "dev", "test")}
-    for stem, nouns in (texts | {"client": CLIENTS_NOUNS}).items():
-        pairs = list(itertools.product(VERBS, nouns))
-        Path(f"{stem}.en").write_text("".join(f"{v} the {n}.\n" for v, n in pairs))
-        Path(f"{stem}.fr").write_text("".join(f"{VERBS[v]} {nouns[n]}.\n" for v, n in pairs))
-    Path("project_save.tmx").write_text(TMX)
-    Path("empty.py").write_text("def load_parameters():\n    return {}\n")
 
 
 def write_checkpoints():
@@ -111,12 +89,6 @@ def fill_journal(client):
     }
 
 
-def keep_only(folder, *names):
-    for path in Path(folder).iterdir():
-        if path.name not in names:
-            path.unlink()
-
-
 def write_files():
     write_text()
     write_checkpoints()
@@ -152,19 +124,11 @@ def read_files():
     return values
 
 
-def record():
-    assert __version__ == RECORD.name
-    served = write_files()
-    with tarfile.open(f"{RECORD}.tar.xz", "w:xz") as archive:
-        archive.add(".")
-    values = read_files() | {"served": served}
-    Path(f"{RECORD}.json").write_text(json.dumps(values, indent=1) + "\n")
-    for part in program.PARTS:
-        part()
-    commands.serve(commands.SERVE, lambda client: program.over_http(client, "/p/new"))
-
-
 if __name__ == "__main__":
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})  # It is slow.
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        record()
+    with recording("0.2.0") as values:
+        served = write_files()
+        pack()
+        values |= read_files() | {"served": served}
+        for part in program.PARTS:
+            part()
+        commands.serve(commands.SERVE, lambda client: program.over_http(client, "/p/new"))
