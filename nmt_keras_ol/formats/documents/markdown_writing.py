@@ -38,6 +38,8 @@ class MarkdownWriter:
                 starts_a_line = not parts or "\n" in self._written(parts[-1:])
                 text = _escaped(piece.text, starts_a_line) if escapes else piece.text
                 parts.append(text.replace("|", r"\|") if in_a_table else text)
+            if in_a_table and self._written(parts[-1:]).endswith("\\"):
+                parts.append(" ")  # Or it would escape the bar that ends the cell.
             if self._reads_as(self._written(parts), pieces, in_a_table):
                 break
         return parts

@@ -95,6 +95,10 @@ def test_a_translation_is_written_so_that_it_reads_as_meant(text, translation, w
     assert translated(text, "a.md", lambda _: translation) == wanted
 
 
+def test_a_backslash_at_the_end_of_a_cell_leaves_the_bar_alone():
+    assert translated("|A|\n|-|", "a.md", lambda _: "C:\\") == "|C:\\ |\n|-|"
+
+
 SIGNS = st.sampled_from([*"*_`[]()<>#-+|!\\~&=: 1.a", "<b>", "&amp;", "[b]", "mot"])
 
 
