@@ -17,6 +17,7 @@ from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, has_columns
 from nmt_keras_ol.formats.bilingual.tmx import TmxDocument, dated_tmx_pairs
 from nmt_keras_ol.formats.bilingual.xliff import XliffDocument
 from nmt_keras_ol.formats.documents.base import MonolingualDocument
+from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.registry import EDITORS, document_format_of
 from nmt_keras_ol.formats.documents.source_file import SourceFile
 from nmt_keras_ol.formats.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
@@ -72,23 +73,24 @@ def oldest_first(dated_pairs: Iterable[tuple[str, Pair]]) -> list[Pair]:
 
 
 def open_document(
-    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+    content: bytes, name: str, languages: Languages, encoding: str, judge: Judge | None = None
 ) -> Document:
     """A file to translate. One of no known format, or CSV with one column, is plain text.
 
-    A format that has paragraphs finds their sentences with `cut` alone, so that a stored document
-    can be cut again as it was, whatever the library has become since.
+    A format that has paragraphs leaves all that libraries decide to `judge`, so that a stored
+    document can be read again as it was, whatever they have become since.
     """
     kind = format_of(name) or document_format_of(name)
     refuse_other_kinds(content, name, kind)
     if kind in EDITORS:
-        cut = cut or functools.partial(sentence_spans, language=languages[0])
         return MonolingualDocument(
-            SourceFile(content, name, languages, encoding), EDITORS[kind], cut
+            SourceFile(content, name, languages, encoding),
+            EDITORS[kind],
+            judge or Judge(languages[0]),
         )
     if kind is None:
         refuse_markup_as_text(content, name)
-    return open_pairs_or_text(content, name, languages, encoding, cut)
+    return open_pairs_or_text(content, name, languages, encoding, judge)
 
 
 def open_pairs_or_text(

@@ -2,8 +2,9 @@
 
 A document's id tells how its segments were numbered. In versions 2 and 3, whose ids start with
 `v2-` and `v3-`, a segment is an entry. Version 1, with no prefix, has the segments of
-`Document.first_numbering`. Version 3 stores where its paragraphs were cut into sentences. The
-others cut them by `_first_cut`, and took HTML, Markdown and subtitles for plain text.
+`Document.first_numbering`. Version 3 stores where its paragraphs were cut into sentences, and which
+marks of the target language were believed. The others cut them by `_first_cut`, and took HTML,
+Markdown and subtitles for plain text.
 """
 
 import hashlib
@@ -15,8 +16,9 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Comment, Document, Languages, State
+from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.pair_files import is_csv, open_document, open_pairs_or_text
-from nmt_keras_ol.markup.segmentation import Span, sentence_spans
+from nmt_keras_ol.markup.segmentation import Span
 from nmt_keras_ol.text.languages import base_language
 
 _VERSION_2, _VERSION_3 = "v2-", "v3-"
@@ -33,6 +35,7 @@ class InFile(NamedTuple):
     comments: tuple[Comment, ...] = ()
     sense: str = ""
     joining_gap: str | None = None
+    plural: str = ""
 
 
 class Outline(NamedTuple):
@@ -40,18 +43,25 @@ class Outline(NamedTuple):
     takes_drafts: bool = True
 
 
-class Cuts:
-    """Cuts sentences, and remembers where: another version of the library may cut elsewhere."""
+class Cuts(Judge):
+    """A judge that keeps its verdicts, since other versions of the libraries may give others."""
 
     def __init__(self, language: str, stored: str | None = None) -> None:
-        self._language = language
+        super().__init__(language)
+        self._is_new = stored is None
         self._spans: dict[str, list[Span]] = json.loads(stored or "{}")
 
     def __call__(self, text: str) -> list[Span]:
-        key = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
-        if key not in self._spans:
-            self._spans[key] = sentence_spans(text, self._language)
+        if (key := _key(text)) not in self._spans:
+            self._spans[key] = super().__call__(text)
         return [(start, end) for start, end in self._spans[key]]
+
+    def believes(self, text: str, marked_language: str) -> bool:
+        """A stored document believes no more than it did, so one of release 0.3.0 believes none."""
+        key = f"believed {_key(text)}"
+        if self._is_new and super().believes(text, marked_language):
+            self._spans[key] = []
+        return key in self._spans
 
     def stored(self) -> str:
         return json.dumps(self._spans)
@@ -103,11 +113,15 @@ class StoredFile(NamedTuple):
         state = first.state if len(states) == 1 else State.DRAFT
         state = State.LOCKED if State.LOCKED in states else state
         gap = self.document.joining_gap(numbers[0])
-        return InFile(state, first.note, first.comments, first.sense, gap)
+        return InFile(state, first.note, first.comments, first.sense, gap, first.plural)
 
 
 def new_document_id() -> str:
     return _VERSION_3 + secrets.token_hex(8)
+
+
+def _key(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def _first_cut(text: str) -> list[Span]:

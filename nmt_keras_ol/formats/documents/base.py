@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
-from nmt_keras_ol.formats.documents.cutting import Stretch, reading, stretches
+from nmt_keras_ol.formats.documents.cutting import Stretch, has_words, reading, stretches
+from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
@@ -19,7 +20,9 @@ from nmt_keras_ol.formats.documents.pieces import (
 )
 from nmt_keras_ol.formats.documents.sentence import Sentence
 from nmt_keras_ol.formats.documents.source_file import SourceFile
-from nmt_keras_ol.markup.segmentation import Cut
+from nmt_keras_ol.formats.documents.target_text import with_target_text_kept
+
+_IN_TARGET_LANGUAGE = "Already in the target language"
 
 
 class Editor(Protocol):
@@ -35,9 +38,11 @@ class Editor(Protocol):
 class MonolingualDocument(Document):
     """It holds only the file and its entries. The file is parsed again to be written."""
 
-    def __init__(self, file: SourceFile, editor: Callable[[SourceFile], Editor], cut: Cut) -> None:
-        self._file, self._editor = file, editor
-        self._cut = functools.cache(cut)
+    def __init__(
+        self, file: SourceFile, editor: Callable[[SourceFile], Editor], judge: Judge
+    ) -> None:
+        self._file, self._editor, self._judge = file, editor, judge
+        self._cut = functools.cache(judge)
         self.entries = []
         self._numbers: list[list[int]] = []  # For each paragraph, its sentences' entries
         self._latest: dict[tuple[str, State], int] = {}
@@ -59,14 +64,22 @@ class MonolingualDocument(Document):
             if not is_sentence:
                 between += pieces
                 continue
-            sentence = Sentence(pieces)
-            number = self._number_of(_entry(sentence, paragraph), paragraph.is_copy)
+            if has_words(to_translate := self._to_translate(pieces)):
+                sentence = Sentence(to_translate)
+                entry = _entry(sentence, paragraph)
+            else:
+                sentence = Sentence(pieces)
+                entry = Entry(sentence.source, sentence.source, State.LOCKED, _IN_TARGET_LANGUAGE)
+            number = self._number_of(entry, paragraph.is_copy)
             if numbers[-1:] == [number - 1] and not sentence.has_tags and _is_blank(between):
                 self._gaps[number] = " " if between else ""
                 self._pairs[number] += 1
             numbers.append(number)
             between = []
         return numbers
+
+    def _to_translate(self, sentence: Sequence[Piece]) -> list[Piece]:
+        return with_target_text_kept(sentence, self._file.languages[1], self._judge)
 
     def _number_of(self, entry: Entry, is_copy: bool) -> int:
         key = entry.source, entry.state
@@ -84,8 +97,29 @@ class MonolingualDocument(Document):
         for paragraph, numbers in zip(paragraphs, self._numbers, strict=True):
             if any(number in texts for number in numbers):
                 parts = list(stretches(paragraph.pieces, self._cut))
-                paragraph.write(_translated(parts, [texts.get(number) for number in numbers]))
+                translations = [texts.get(number) for number in numbers]
+                paragraph.write(self._translated(parts, translations))
         return editor.saved()
+
+    def _translated(
+        self, parts: Sequence[Stretch], translations: Sequence[str | None]
+    ) -> list[Piece]:
+        """None leaves a sentence as it is. An empty translation is joined to the one before."""
+        result: list[Piece] = []
+        waiting, space = iter(translations), None
+        for pieces, is_sentence in parts:
+            translation = next(waiting) if is_sentence else None
+            while translation == "" and result and _is_blank(result[-1:]):
+                result.pop()
+            if is_sentence and space and translation != "":
+                result.append(space)
+            if reading(pieces) and translation != "":
+                space = None
+            if translation is not None:
+                old, pieces = pieces, Sentence(self._to_translate(pieces)).translated(translation)
+                space = _space_after(old, pieces) or space
+            result += map(_as_written, pieces)
+        return merged(result)
 
 
 def _entry(sentence: Sentence, paragraph: Paragraph) -> Entry:
@@ -98,25 +132,6 @@ def _is_blank(pieces: Sequence[Piece]) -> bool:
     return all(
         has_role(p, Role.SPACE) or (isinstance(p, Text) and p.text.isspace()) for p in pieces
     )
-
-
-def _translated(parts: Sequence[Stretch], translations: Sequence[str | None]) -> list[Piece]:
-    """None leaves a sentence as it is. An empty translation has been joined to the one before."""
-    result: list[Piece] = []
-    waiting, space = iter(translations), None
-    for pieces, is_sentence in parts:
-        translation = next(waiting) if is_sentence else None
-        while translation == "" and result and _is_blank(result[-1:]):
-            result.pop()
-        if is_sentence and space and translation != "":
-            result.append(space)
-        if reading(pieces) and translation != "":
-            space = None
-        if translation is not None:
-            old, pieces = pieces, Sentence(pieces).translated(translation)
-            space = _space_after(old, pieces) or space
-        result += map(_as_written, pieces)
-    return merged(result)
 
 
 def _space_after(source: Sequence[Piece], translation: Sequence[Piece]) -> Text | None:

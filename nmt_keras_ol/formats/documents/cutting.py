@@ -78,12 +78,12 @@ def _sentences(pieces: list[Piece], cut: Cut) -> Iterator[Stretch]:
         yield Stretch(pieces, False)
         return
     spans = _joined_at_breaks(cut(reading(pieces)), pieces)
-    pieces = list(_split_at(pieces, [edge for span in spans for edge in span]))
-    offsets, partner, done = _offsets(pieces), partners(pieces), 0
+    pieces = list(split_at(pieces, [edge for span in spans for edge in span]))
+    offsets, partner, done = offsets_of(pieces), partners(pieces), 0
     for span in spans:
         places = range(*(bisect.bisect_left(offsets, edge) for edge in span))
         content = [place for place in places if is_content(pieces[place])]
-        if not content or not _has_words(pieces[content[0] : content[-1] + 1]):
+        if not content or not has_words(pieces[content[0] : content[-1] + 1]):
             continue
         start, end = _with_partners(pieces, partner, content[0], content[-1] + 1)
         yield Stretch(pieces[done:start], False)
@@ -92,13 +92,13 @@ def _sentences(pieces: list[Piece], cut: Cut) -> Iterator[Stretch]:
     yield Stretch(pieces[done:], False)
 
 
-def _offsets(pieces: Sequence[Piece]) -> list[int]:
+def offsets_of(pieces: Sequence[Piece]) -> list[int]:
     return list(itertools.accumulate((len(reading([piece])) for piece in pieces), initial=0))
 
 
 def _joined_at_breaks(spans: Sequence[Span], pieces: Sequence[Piece]) -> list[Span]:
     """Subtitles put `...` on both sides of a cue's end, which looks like the end of a sentence."""
-    placed = zip(_offsets(pieces), pieces, strict=False)
+    placed = zip(offsets_of(pieces), pieces, strict=False)
     breaks = {offset for offset, piece in placed if has_role(piece, Role.BREAK)}
     joined: list[Span] = []
     for start, end in spans:
@@ -108,19 +108,19 @@ def _joined_at_breaks(spans: Sequence[Span], pieces: Sequence[Piece]) -> list[Sp
     return joined
 
 
-def _has_words(pieces: Sequence[Piece]) -> bool:
+def has_words(pieces: Sequence[Piece]) -> bool:
     """A number or an address needs no translation."""
     return any(map(str.isalpha, blanked(text_of(pieces))))
 
 
-def _split_at(pieces: Sequence[Piece], offsets: Sequence[int]) -> Iterator[Piece]:
+def split_at(pieces: Sequence[Piece], offsets: Sequence[int]) -> Iterator[Piece]:
     start = 0
     for piece in pieces:
         end = start + len(reading([piece]))
         if isinstance(piece, Text):
             inside = offsets[bisect.bisect_right(offsets, start) : bisect.bisect_left(offsets, end)]
             for left, right in itertools.pairwise(sorted({start, *inside, end})):
-                yield Text(piece.text[left - start : right - start], piece.style)
+                yield Text(piece.text[left - start : right - start], piece.style, piece.language)
         else:
             yield piece
         start = end

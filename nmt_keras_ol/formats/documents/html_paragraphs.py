@@ -11,6 +11,7 @@ from nmt_keras_ol.formats.documents.html_tokens import (
     Token,
     attributes_of,
     is_block,
+    languages_of,
     rest_of_element,
 )
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Role, Text, text_of
@@ -28,19 +29,20 @@ def html_paragraphs(tokens: Sequence[Token], text: str, edits: Edits) -> Iterato
     pieces: list[Piece] = []
     attributes: list[Paragraph] = []
     start = end = place = 0
+    languages = languages_of(tokens, text)
     while place < len(tokens):
         token, inner = tokens[place], []
         if token.kind == "start" and _is_left_alone(token, tokens, place, text):
             inner = list(rest_of_element(tokens, place))
         if not is_marked_not_to_translate(token, text):
-            attributes += attribute_paragraphs(token, edits)
+            attributes += attribute_paragraphs(token, edits, languages[place])
         if is_block(token.name):
             yield from _paragraph(pieces, range(start, end), edits)
             yield from attributes
             pieces, attributes = [], []
         else:
             start, end = start if pieces else token.span.start, [token, *inner][-1].span.stop
-            pieces += _pieces(token, inner, text)
+            pieces += _pieces(token, inner, text, languages[place])
         place += 1 + len(inner)
     yield from _paragraph(pieces, range(start, end), edits)
     yield from attributes
@@ -69,7 +71,7 @@ def is_marked_not_to_translate(token: Token, text: str) -> bool:
     return _value(found, "translate") == "no" or "notranslate" in _value(found, "class").split()
 
 
-def attribute_paragraphs(token: Token, edits: Edits) -> Iterator[Paragraph]:
+def attribute_paragraphs(token: Token, edits: Edits, language: str = "") -> Iterator[Paragraph]:
     if token.kind not in ("start", "alone") or token.name in ("link", "style"):
         return
     found, names = attributes_of(edits.old(token.span), token.span.start), [*_READ_ATTRIBUTES]
@@ -81,7 +83,7 @@ def attribute_paragraphs(token: Token, edits: Edits) -> Iterator[Paragraph]:
     for name in filter(found.__contains__, names):
         write = functools.partial(_write_attribute, edits, found[name].span)
         note = f"{name} of <{token.name}>"
-        yield Paragraph([Text(" ".join(found[name].value.split()))], write, note)
+        yield Paragraph([Text(" ".join(found[name].value.split()), None, language)], write, note)
 
 
 def _is_left_alone(token: Token, tokens: Sequence[Token], place: int, text: str) -> bool:
@@ -91,7 +93,7 @@ def _is_left_alone(token: Token, tokens: Sequence[Token], place: int, text: str)
     return not any(any(map(str.isalpha, html.unescape(each))) for each in inside)  # A footnote
 
 
-def _pieces(token: Token, inner: Sequence[Token], text: str) -> Iterator[Piece]:
+def _pieces(token: Token, inner: Sequence[Token], text: str, language: str) -> Iterator[Piece]:
     if inner:
         span = range(token.span.start, inner[-1].span.stop)
         if token.name in _UNSEEN or token.name == "sup":
@@ -105,7 +107,7 @@ def _pieces(token: Token, inner: Sequence[Token], text: str) -> Iterator[Piece]:
         position = token.span.start
         for number, part in enumerate(_LINE_END.split(_written(token, text))):
             span = range(position, position := position + len(part))
-            yield Code(Role.SPACE, span) if number % 2 else Text(_unescaped(part))
+            yield Code(Role.SPACE, span) if number % 2 else Text(_unescaped(part), None, language)
 
 
 def _unescaped(text: str) -> str:

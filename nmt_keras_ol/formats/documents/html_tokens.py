@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from html.parser import HTMLParser
 from typing import Literal, NamedTuple
@@ -101,6 +102,25 @@ def attributes_of(tag: str, start: int) -> dict[str, Attribute]:
             span = range(start + match.start(2), start + match.end(2))
             found[match[1].lower()] = Attribute(html.unescape(unquoted), span)
     return found
+
+
+def languages_of(tokens: Sequence[Token], text: str) -> list[str]:
+    """For each token, what the nearest element with a `lang` says."""
+    languages, opened, counts = [], [("", "")], Counter[str]()
+    for kind, name, span in tokens:
+        while kind == "start" and name in _ENDED_BY.get(opened[-1][0], ()):
+            counts[opened.pop()[0]] -= 1
+        found = attributes_of(text[span.start : span.stop], 0) if name else {}
+        own = found.get("xml:lang") or found.get("lang")
+        languages.append(own.value if own else opened[-1][1])
+        if kind == "start":
+            opened.append((name, languages[-1]))
+            counts[name] += 1
+        elif kind == "end" and counts[name]:
+            closed = ""
+            while closed != name:
+                counts[closed := opened.pop()[0]] -= 1
+    return languages
 
 
 def is_block(name: str) -> bool:

@@ -22,6 +22,7 @@ class Style:
 class Text(NamedTuple):
     text: str
     style: Style | None = None
+    language: str = ""  # What the file says, which may be wrong
 
 
 class Role(Enum):
@@ -56,13 +57,13 @@ class Paragraph(NamedTuple):
     is_copy: bool = False  # The file holds it twice, and it is translated once.
 
 
-def laid_out(text: str, style: Style | None = None) -> Iterator[Piece]:
+def laid_out(text: str, style: Style | None = None, language: str = "") -> Iterator[Piece]:
     """For formats in which tabs, rows of spaces and line feeds show. Such a code holds its text."""
     for number, part in enumerate(_LAYOUT.split(text)):
         if number % 2:
-            yield Code(Role.LINE if "\n" in part else Role.CUT, Text(part, style))
+            yield Code(Role.LINE if "\n" in part else Role.CUT, Text(part, style, language))
         elif part:
-            yield Text(part, style)
+            yield Text(part, style, language)
 
 
 def with_words_kept(pieces: Sequence[Piece], kept: re.Pattern[str]) -> list[Piece]:
@@ -110,13 +111,17 @@ def partners(pieces: Sequence[Piece]) -> dict[int, int]:
     return found
 
 
+def _are_alike(first: Text, second: Text) -> bool:
+    return first.style == second.style and first.language == second.language
+
+
 def merged(pieces: Sequence[Piece]) -> list[Piece]:
-    """With neighbouring texts of one style as one."""
+    """With neighbouring texts of one style and language as one."""
     result: list[Piece] = []
     for piece in pieces:
         last = result[-1] if result else None
-        if isinstance(piece, Text) and isinstance(last, Text) and last.style == piece.style:
-            result[-1] = Text(last.text + piece.text, last.style)
+        if isinstance(piece, Text) and isinstance(last, Text) and _are_alike(last, piece):
+            result[-1] = Text(last.text + piece.text, last.style, last.language)
         elif isinstance(piece, Code) or piece.text:
             result.append(piece)
     return result

@@ -123,7 +123,7 @@ def _simplified(pair: Tag) -> Tag:
 def _usual_style(texts: Sequence[Text]) -> Style | None:
     """The most common one without emphasis: words that lose their tags should look plain."""
     lengths: Counter[Style] = Counter()
-    for text, style in texts:
+    for text, style, _ in texts:
         if style:
             lengths[style] += len(text.strip())
     return max(

@@ -56,7 +56,8 @@ def _pieces(child: Element) -> Iterator[Piece]:
         if _is_a_reference(style.content, text):
             yield Code(Role.MARK, child)
         else:
-            yield from laid_out(text, style)
+            language = "" if style.content is None else style.content.get("lang", "")
+            yield from laid_out(text, style, language)
     elif name == "br":
         yield Code(Role.LINE, child)
     elif name not in _PROPERTIES:  # A field, such as the slide's number, or an equation

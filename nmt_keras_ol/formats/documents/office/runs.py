@@ -48,6 +48,11 @@ def attribute(element: Element, name: str) -> str:
     return next(values, "")
 
 
+def value_of(properties: Element, name: str, key: str = "val") -> str:
+    found = None if properties is None else properties.find(f"{{*}}{name}")
+    return "" if found is None else attribute(found, key)
+
+
 def added(parent: Element, name: str, like: Element = None) -> Element:
     """A new last child, in the namespace of `like` or else of the parent."""
     namespace = etree.QName(parent if like is None else like).namespace

@@ -12,6 +12,7 @@ from nmt_keras_ol.formats.documents.office.drawings import (
     drawing_paragraphs,
 )
 from nmt_keras_ol.formats.documents.office.runs import add_text, added, new_run, plain_paragraph
+from nmt_keras_ol.formats.documents.office.word_languages import RunLanguages
 from nmt_keras_ol.formats.documents.office.word_reading import (
     NO_BREAK_HYPHEN,
     PROPERTIES,
@@ -29,7 +30,8 @@ class WordEditor(OfficeEditor):
     holders = (*DRAWING_HOLDERS, "textpath", "lvlText")
 
     def paragraphs(self) -> Iterator[Paragraph]:
-        self._reader = WordReader()
+        sheets = map(self._package.root, self._related([self._main], "styles"))
+        self._reader = WordReader(RunLanguages(sheets))
         return self._part(self._main)
 
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:

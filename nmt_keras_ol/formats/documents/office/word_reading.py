@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
-from nmt_keras_ol.formats.documents.office.runs import attribute, emphasis, has_switch, look_of
+from nmt_keras_ol.formats.documents.office.runs import (
+    attribute,
+    emphasis,
+    has_switch,
+    look_of,
+    value_of,
+)
+from nmt_keras_ol.formats.documents.office.word_languages import RunLanguages
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Style, laid_out
 
 NO_BREAK_HYPHEN = "\u2011"
@@ -47,7 +54,8 @@ class _Field:
 class WordReader:
     """It must be given the paragraphs of a part in their order."""
 
-    def __init__(self) -> None:
+    def __init__(self, languages: RunLanguages) -> None:
+        self._languages = languages
         self._fields: dict[Element, list[_Field]] = {}  # Those that are open, in each story
         self._open: list[_Field] = []
         self._loose_bookmarks: set[str] = set()
@@ -56,7 +64,7 @@ class WordReader:
         story = next(paragraph.iterancestors("{*}txbxContent"), paragraph.getroottree().getroot())
         self._open = self._fields.setdefault(story, [])
         pieces = list(self._children(paragraph))
-        return [] if _CODE_STYLE.fullmatch(_value(paragraph.find("{*}pPr"), "pStyle")) else pieces
+        return [] if _CODE_STYLE.fullmatch(value_of(paragraph.find("{*}pPr"), "pStyle")) else pieces
 
     def _children(self, parent: Element) -> Iterator[Piece]:
         for child in parent:
@@ -98,15 +106,18 @@ class WordReader:
 
     def _text(self, text: str, content: InRun) -> Iterator[Piece]:
         properties = content.style.content
-        is_code = _CODE_STYLE.fullmatch(_value(properties, "rStyle"))
-        is_symbol = _SYMBOL_FONT.fullmatch(_value(properties, "rFonts", "ascii"))
-        is_raised = _value(properties, "vertAlign") == "superscript"
+        is_code = _CODE_STYLE.fullmatch(value_of(properties, "rStyle"))
+        is_symbol = _SYMBOL_FONT.fullmatch(value_of(properties, "rFonts", "ascii"))
+        is_raised = value_of(properties, "vertAlign") == "superscript"
         if is_raised and text == text.strip() and not any(map(str.isalpha, text)):
             yield Code(Role.MARK, content)  # A reference or a power
         elif not self._shows_prose() or is_code or (is_symbol and text.strip()):
             yield Code(Role.WORD, content, shown=text)
         else:
-            yield from laid_out(text.replace("\n", " ").replace("\xad", ""), content.style)
+            language = self._languages.of(content.element.getparent(), text)
+            yield from laid_out(
+                text.replace("\n", " ").replace("\xad", ""), content.style, language
+            )
 
     def _field_edge(self, content: InRun) -> Code:
         kind = attribute(content.element, "fldCharType")
@@ -147,8 +158,3 @@ def _role(element: Element, name: str) -> Role:
 
 def _shown(element: Element) -> str:
     return "".join(text.text or "" for text in element.iter("{*}t"))
-
-
-def _value(properties: Element, name: str, key: str = "val") -> str:
-    found = None if properties is None else properties.find(f"{{*}}{name}")
-    return "" if found is None else attribute(found, key)

@@ -120,7 +120,7 @@ def _write(string: Element, pieces: list[Piece]) -> None:
         string.remove(child)
     texts = [piece for piece in pieces if isinstance(piece, Text)]
     if any(text.style for text in texts):
-        for text, style in texts:
+        for text, style, _ in texts:
             add_text(new_run(string, style), text)
     else:
         add_text(string, text_of(texts))
