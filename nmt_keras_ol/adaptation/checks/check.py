@@ -10,6 +10,7 @@ from nmt_keras_ol.adaptation.checks.numbers import number_findings
 from nmt_keras_ol.adaptation.checks.omissions import omission_findings
 from nmt_keras_ol.adaptation.checks.passage import Passage
 from nmt_keras_ol.adaptation.checks.repetitions import repetition_findings
+from nmt_keras_ol.adaptation.checks.sentences import paired
 from nmt_keras_ol.adaptation.checks.terms import term_findings
 from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
@@ -36,11 +37,9 @@ def _findings(source: str, translation: str, languages: Languages) -> Iterator[F
     yield from mark_findings(source, translation)
     ours, theirs = Passage.of(source, languages[0]), Passage.of(translation, languages[1])
     yield from number_findings(ours, theirs, languages)
-    for check in (
-        untranslated_findings,
-        omission_findings,
-        invention_findings,
-        repetition_findings,
-        name_findings,
-    ):
-        yield from check(ours, theirs)
+    yield from untranslated_findings(ours, theirs)
+    yield from repetition_findings(ours, theirs)
+    yield from name_findings(ours, theirs)
+    for pair in paired(ours, theirs):
+        yield from omission_findings(*pair)
+        yield from invention_findings(*pair)

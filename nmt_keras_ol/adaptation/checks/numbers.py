@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -45,7 +46,7 @@ class _Number(NamedTuple):
     parts: tuple[Decimal, ...] = ()  # It may be several numbers, as a date is.
     is_negative: bool = False
     is_optional: bool = False  # The other text need not have it.
-    is_in_a_word: bool = False
+    is_in_a_word: bool = False  # As in CO2, which may stand for "carbon dioxide"
     is_spelt: bool = False
     scaled: Decimal | None = None  # With the "million" after it
 
@@ -70,10 +71,11 @@ def number_findings(source: Passage, target: Passage, languages: Languages) -> l
     ours, theirs = _numbers(source.text, languages[0]), _numbers(target.text, languages[1])
     if not (ours or theirs):
         return []
-    missing, added = _unmatched(ours, theirs, target), _unmatched(theirs, ours, source)
+    missing, added = _unpaired(ours, theirs, target), _unpaired(theirs, ours, source)
+    # A number that is gone while another has come is a changed one. Alone, it may have a reason.
     if not (missing and added):
-        missing = [number for number in missing if _must_be_kept(number, target)]
-        added = [number for number in added if _needs_a_source(number, source)]
+        missing = [n for n in _absent(missing, theirs) if _must_be_kept(n, target)]
+        added = [n for n in _absent(added, ours) if not n.is_in_a_word and _must_be_kept(n, source)]
     messages = []
     for number in [number for number in added if any(number.text == m.text for m in missing)]:
         messages.append(f"{number.text} has another value in the translation’s language")
@@ -90,22 +92,33 @@ def number_findings(source: Passage, target: Passage, languages: Languages) -> l
     return [Finding("number", message) for message in dict.fromkeys(messages)]
 
 
-def _unmatched(ours: list[_Number], theirs: list[_Number], other: Passage) -> list[_Number]:
-    by_value = {value: number for number in theirs for value in number.values}
-    known = {*by_value, *(part for number in theirs for part in number.parts)}
-    scaled = {number.scaled for number in theirs}
+def _unpaired(ours: list[_Number], theirs: list[_Number], other: Passage) -> list[_Number]:
+    """Those left when each has taken one of `theirs`, or been found in the other's words."""
+    free = Counter(value for number in theirs for value in [*number.values, *number.parts])
+    known = set(free)
+    scales = {value: number.scaled for number in theirs for value in number.values}
     in_words = functools.cache(lambda value: _has_in_words(other, value))
+    left = []
+    for number in ours:
+        if number.is_optional:
+            continue
+        values = number.values
+        if number.scaled:  # 3 billion is not the French 3 billions.
+            values = frozenset(v for v in values if scales.get(v) in (None, number.scaled))
+        if shared := [value for value in values if free[value] > 0]:
+            free.subtract(() if number.is_spelt else shared)
+        elif not (
+            (not number.is_in_a_word and any(map(in_words, values)))
+            or (number.parts and all(part in known or in_words(part) for part in number.parts))
+        ):
+            left.append(number)
+    return left
 
-    def is_matched(number: _Number) -> bool:
-        if number.scaled and number.scaled not in scaled:  # 3 billion is not "3 billions".
-            twins = [by_value[value] for value in number.values if value in by_value]
-            if twins and all(twin.scaled for twin in twins):
-                return False
-        if number.values & known or any(map(in_words, number.values)):
-            return True
-        return bool(number.parts) and all(part in known or in_words(part) for part in number.parts)
 
-    return [number for number in ours if not (number.is_optional or is_matched(number))]
+def _absent(ours: list[_Number], theirs: list[_Number]) -> list[_Number]:
+    """Without those that the other text only has fewer times."""
+    known = {value for number in theirs for value in [*number.values, *number.parts]}
+    return [number for number in ours if known.isdisjoint(number.values)]
 
 
 def _must_be_kept(number: _Number, target: Passage) -> bool:
@@ -113,16 +126,10 @@ def _must_be_kept(number: _Number, target: Passage) -> bool:
     value = min((value for value in number.values if isinstance(value, Decimal)), default=None)
     is_small = value is not None and value <= _LARGEST_IN_PROSE
     if number.is_spelt:
-        is_round = f"{value:f}".strip("0") == "1"
-        return target.language in _AMOUNT and not (is_small or is_round or _has_an_amount(target))
+        return target.language in _AMOUNT and not (is_small or _has_an_amount(target))
     if target.language not in _AMOUNT:
         return value is None or (value > 100 and value % 100 != 0)
     return not (_has_an_amount(target) and _may_be_an_amount(number))
-
-
-def _needs_a_source(number: _Number, source: Passage) -> bool:
-    """CO2 may stand for carbon dioxide."""
-    return not number.is_in_a_word and _must_be_kept(number, source)
 
 
 def _has_an_amount(passage: Passage) -> bool:
@@ -168,9 +175,7 @@ def _in_digits(figure: Figure, text: str, language: str, clock: re.Match[str] | 
     amounts = numbers.readings(figure.text, language)
     is_well_formed = numbers.read(figure.text, language) is not None
     values: set[Value] = set(amounts)
-    if not amounts or numbers.is_a_label(figure, text):
-        values.add(figure.text)
-    elif len(amounts) == 1 and not is_well_formed:
+    if not is_well_formed or numbers.is_a_label(figure, text):
         values.add(figure.text)
     runs = [Decimal(run) for run in re.findall(r"\d+", figure.text)]
     is_one_number = is_well_formed and not re.search(r"\s", figure.text) and not clock
@@ -206,7 +211,9 @@ def _in_words(text: str, language: str) -> Iterator[_Number]:
         value = Decimal(f"{found.value:f}").normalize()
         # "Un" is an article, "second" a unit, and the "million" of "3 million" no number.
         follows_a_figure = found.start > 0 and words[found.start - 1].isdecimal()
-        is_optional = value <= 1 or found.is_ordinal or follows_a_figure
+        is_optional = value.as_tuple().digits in ((0,), (1,)) and value != 10
+        is_in_part = not {"half", "demi", "demie"}.isdisjoint(words[found.end : found.end + 3])
+        is_optional = is_optional or found.is_ordinal or follows_a_figure or is_in_part
         spelt = " ".join(words[found.start : found.end])
         yield _Number(spelt, frozenset([value]), is_optional=is_optional, is_spelt=True)
 
@@ -215,8 +222,8 @@ def _has_in_words(passage: Passage, value: Value) -> bool:
     """As a month, in Roman numerals, or in a word that text2num does not read: `zweistellig`."""
     if isinstance(value, str) or value > 1000 or value % 1:
         return False
-    number, text = int(value), passage.text.lower()
-    if number == 1 and _ONE.search(text):
+    number = int(value)
+    if number == 1 and _ONE.search(passage.text):
         return True
     if any(10 * len(t) + _ROMAN_UNITS.index(u) == number for t, u in _ROMAN.findall(passage.text)):
         return True

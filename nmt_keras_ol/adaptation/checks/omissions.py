@@ -1,15 +1,168 @@
-"""Whether a translation leaves out part of its source."""
+"""Whether a translation leaves out part of its source.
+
+No one sign tells, since people's translations are often a fifth shorter than usual. So a logistic
+regression weighs several. `benchmarks/check.py --fit` gives its constants.
+"""
 
 import math
+from typing import NamedTuple
+
+import regex
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.passage import Passage
-from nmt_keras_ol.adaptation.checks.vocabulary import LENGTHS
+from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
+from nmt_keras_ol.adaptation.checks.vocabulary import LENGTHS, OPENERS, are_known, length_ratio
+from nmt_keras_ol.text.languages import likely_script
+
+_FEWEST_WORDS = 3  # Fewer often make one word in another language.
+_ALPHABETS = {"latn", "cyrl", "grek"}  # A text is about as long in each.
+_ENDED = regex.compile(r"""[\p{Sentence_Terminal}:…][\s"'”“’»)\]]*$""")
+_LAST_WORD = regex.compile(r"""[\s'’](\p{Ll}+|Sie)['’]?[\s\p{Sentence_Terminal}:,…]*$""")
+_COMMA = regex.compile(r"[,;:](?!\d)|\s[-–—]\s")
+_QUOTE = regex.compile(r'["“”„«»]')
+_ASIDE = regex.compile(r"\((?:[^()\s]++\s++){2,}+[^()]++\)")
+
+
+class Signs(NamedTuple):
+    """What is known of a pair. A shortfall is in standard deviations, roughly."""
+
+    letters_short: float
+    share_short: float
+    words_short: float
+    brevity: float
+    small_words: float  # Speech has many, and grows less in translation.
+    sentence_lost: float
+    commas_lost: float
+    brackets_lost: float
+    quotes_lost: float
+    stop_lost: float
+    word_dangles: float
+    anchors_late: float  # What both have stands later in the translation, as when its end is cut.
+    end_anchored: float
+    late_words_lost: float  # Words that are usually kept, from the source's last third
+
+
+WEIGHTS = Signs(
+    letters_short=0.64,
+    share_short=2.9,
+    words_short=1.34,
+    brevity=2.73,
+    small_words=-0.04,
+    sentence_lost=1.16,
+    commas_lost=0.75,
+    brackets_lost=5.6,
+    quotes_lost=0.8,
+    stop_lost=2.26,
+    word_dangles=4.49,
+    anchors_late=0.58,
+    end_anchored=-1.58,
+    late_words_lost=0.77,
+)
+THRESHOLD = 4.41
 
 
 def omission_findings(source: Passage, target: Passage) -> list[Finding]:
-    if source.language in LENGTHS and target.language in LENGTHS:
-        expected = source.size * LENGTHS[target.language] / LENGTHS[source.language]
-        if target.size < expected - 3 - 2.8 * math.sqrt(expected):
-            return [Finding("omitted", "Much shorter than the source: look for what is left out")]
-    return []
+    if len(source.words) < _FEWEST_WORDS:
+        return []
+    if not are_known(source.language, target.language):
+        return [_shorter(source)] if _is_far_too_short(source, target) else []
+    found = signs(source, target)
+    if sum(weight * sign for weight, sign in zip(WEIGHTS, found, strict=True)) < THRESHOLD:
+        return []
+    if found.sentence_lost:
+        return [
+            Finding("omitted", f"A sentence seems to be missing, from {quoted(source.text)} on")
+        ]
+    if found.brackets_lost and (aside := _ASIDE.search(source.text)):
+        return [Finding("omitted", f"The words in brackets seem to be missing: {quoted(aside[0])}")]
+    if found.word_dangles or found.stop_lost:
+        return [Finding("omitted", f"It seems to stop too early: {quoted(target.text, True)}")]
+    return [_shorter(source)]
+
+
+def signs(source: Passage, target: Passage) -> Signs:
+    """Both languages must be known."""
+    ours, theirs = source.key_set, target.key_set
+    copied = sum(len(key) for key in source.keys if key in theirs and len(key) > 2)
+    expected = copied + length_ratio(source.language, target.language) * (source.size - copied)
+    words = len(source.words) * LENGTHS[target.language].words / LENGTHS[source.language].words
+    # Each letter of CO2 or EU, and each digit of 96, may stand for a word of the source.
+    short = sum(
+        len(w)
+        for w in target.words
+        if w == w.upper() != w.title() or w.isdecimal()
+        if w.lower() not in ours
+    )
+    size, count = target.size + 4 * short, len(target.words) + short / 2
+    anchors = _anchors(source, target)
+    late = sum(there / target.size - here / source.size for here, there in anchors)
+    commas = len(_COMMA.findall(source.text)) - len(_COMMA.findall(target.text))
+    has_fewer_brackets = target.text.count(")") < source.text.count(")")
+    # People leave the full stop off a short line.
+    is_telling = size < 0.9 * expected or len(source.words) > 7
+    return Signs(
+        letters_short=_within(-2, (expected - size) / math.sqrt(expected + 10), 6),
+        share_short=_within(-0.3, math.log((expected + 5) / (size + 5)), 1),
+        words_short=_within(-2, (words - count) / math.sqrt(words + 2), 4),
+        brevity=1 / math.sqrt(len(source.words) + 1),
+        small_words=(5 * len(source.words) - source.size) / math.sqrt(source.size + 10),
+        sentence_lost=len(target.sentences) < len(source.sentences),
+        commas_lost=_within(-1, commas, 2),
+        brackets_lost=has_fewer_brackets and bool(_ASIDE.search(source.text)),
+        quotes_lost=len(_QUOTE.findall(target.text)) < len(_QUOTE.findall(source.text)),
+        stop_lost=is_telling and _has_ended(source) and not _has_ended(target),
+        word_dangles=_dangles(target) and not _dangles(source),
+        anchors_late=10 * late / (len(anchors) + 1),
+        end_anchored=any(here > 0.85 * source.size for here, _ in anchors),
+        late_words_lost=min(2, _late_words_lost(source, target)),
+    )
+
+
+def _shorter(source: Passage) -> Finding:
+    return Finding("omitted", f"Too short: look for what is left out of {quoted(source.text)}")
+
+
+def _is_far_too_short(source: Passage, target: Passage) -> bool:
+    if source.size < 40 or not {likely_script(p.language) for p in (source, target)} <= _ALPHABETS:
+        return False
+    has_fewer = len(target.sentences) < len(source.sentences)
+    return target.size < source.size * (0.65 if has_fewer else 0.5 if source.size > 80 else 0.35)
+
+
+def _within(lowest: float, value: float, highest: float) -> float:
+    return max(lowest, min(value, highest))
+
+
+def _anchors(source: Passage, target: Passage) -> list[tuple[int, int]]:
+    """Where a word ends in the source, and where its cognate or copy does in the translation."""
+    return [
+        pair
+        for stem, ends in source.stems.items()
+        for pair in zip(ends, target.stems.get(stem, ()), strict=False)
+    ]
+
+
+def _late_words_lost(source: Passage, target: Passage) -> int:
+    """Words such as "or" and "not", figures, and names with an inner capital."""
+    links = sum(
+        stem[0] == "#"
+        and ends[-1] > 0.6 * source.size
+        and len(ends) > len(target.stems.get(stem, ()))
+        for stem, ends in source.stems.items()
+    )
+    theirs, last = target.key_set, source.words[len(source.words) * 2 // 3 :]
+    return links + any(len(w) > 1 and not w[1:].islower() and w.lower() not in theirs for w in last)
+
+
+def _has_ended(passage: Passage) -> bool:
+    return bool(_ENDED.search(passage.text[-12:]))
+
+
+def _dangles(passage: Passage) -> bool:
+    """Whether it ends in a word such as "of", or in German's "die neue"."""
+    if not (last := _LAST_WORD.search(passage.text[-40:])):
+        return False
+    openers = OPENERS[passage.language]
+    if passage.language == "de" and last[1].endswith(("e", "en", "er", "es")):
+        return not openers.isdisjoint(passage.keys[-2:])
+    return last[1] in openers

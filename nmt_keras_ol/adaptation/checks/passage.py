@@ -1,16 +1,25 @@
 """A text as the check reads it."""
 
 import functools
+import itertools
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
 
+from nmt_keras_ol.adaptation.checks.vocabulary import LINKS
 from nmt_keras_ol.markup.marks import find_marks, with_letters_spelt
+from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.languages import base_language
 
 MARK = "\ufffc"  # Stands for a placeholder or an address.
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*")
 _WORD_KINDS = ("kept", "address", "placeholder", "weblate")
+_INNER_BREAK = regex.compile(r"\n|\p{Sentence_Terminal}\S{0,3}\s|[。！？].")
+_ACCENT = regex.compile(r"\p{M}")
+_STEM = 4  # Letters
+_ALIKE = str.maketrans("kzy", "cci")  # Konzept and concept
 _LONGEST_QUOTED = 40  # Characters
 
 
@@ -31,6 +40,31 @@ class Passage:
         plain = with_letters_spelt("".join(parts) + text[position:])
         return cls(regex.sub(r"  +", " ", plain).strip(), base_language(language))
 
+    @classmethod
+    def joined(cls, parts: "list[Passage]") -> "Passage":
+        if len(parts) == 1:
+            return parts[0]
+        return cls("\n\n".join(part.text for part in parts), parts[0].language)
+
+    @functools.cached_property
+    def sentences(self) -> "list[Passage]":
+        if not _INNER_BREAK.search(self.text):
+            return [self]
+        spans = sentence_spans(self.text, self.language)
+        return [Passage(self.text[start:end], self.language) for start, end in spans]
+
+    @functools.cached_property
+    def stems(self) -> dict[str, list[int]]:
+        """By how a word starts, which its cognates share: the letters up to each one's end."""
+        found: dict[str, list[int]] = {}
+        links = LINKS.get(self.language, {})
+        for key, end in zip(self.keys, itertools.accumulate(map(len, self.keys)), strict=True):
+            if key in links:
+                found.setdefault(links[key], []).append(end)
+            elif len(key) >= _STEM or not key.isalpha():
+                found.setdefault(folded(key).translate(_ALIKE)[:_STEM], []).append(end)
+        return found
+
     @functools.cached_property
     def words(self) -> list[str]:
         words: list[str] = WORD.findall(self.text)
@@ -42,9 +76,24 @@ class Passage:
         return [word.lower() for word in self.words]
 
     @functools.cached_property
+    def key_set(self) -> set[str]:
+        return set(self.keys)
+
+    def phrases(self, length: int) -> Iterator[tuple[str, ...]]:
+        """Each run of that many keys."""
+        return zip(*(self.keys[n:] for n in range(length)), strict=False)
+
+    @functools.cached_property
     def size(self) -> int:
         """Its letters and digits: languages space and punctuate in their own ways."""
         return sum(map(len, self.words)) + self.text.count(MARK)
+
+
+def folded(text: str) -> str:
+    """In lower case, and without accents."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.lower()))
 
 
 def quoted(text: str, from_the_end: bool = False) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import regex
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.passage import MARK, Passage, quoted
-from nmt_keras_ol.adaptation.checks.vocabulary import KNOWN
+from nmt_keras_ol.adaptation.checks.passage import MARK, WORD, Passage, quoted
+from nmt_keras_ol.adaptation.checks.vocabulary import are_known
 
 _TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*|[^\s\p{M}]")
 _LOOP = regex.compile(r"(\p{L}\S{0,11}?)\1{4}")  # Inside a word, or in a script without spaces
@@ -31,12 +31,12 @@ def _stutter(source: Passage, target: Passage) -> str:
     allowed = max((times for phrase, times in ours if _has_words(phrase)), default=1)
     signs = {phrase for phrase, _ in ours}
     for phrase, times in theirs:
-        words = [token for token in phrase.lower().split() if token[0].isalnum()]
+        words = WORD.findall(phrase.lower())
         if not words:
             is_a_fault = times > 3 and phrase[0] not in source.text and phrase not in signs
-        elif target.language in KNOWN:
+        elif are_known(target.language):
             is_slight = len(words) == 1 and (
-                words[0] in _DOUBLED_RIGHTLY or phrase.lower() != words[0]
+                words[0] in _DOUBLED_RIGHTLY or len(words[0]) == 1 or phrase.lower() != words[0]
             )
             is_a_fault = times > allowed + is_slight
         else:  # Many languages double a word, for a plural or for stress.
@@ -64,7 +64,8 @@ def _runs(text: str) -> list[tuple[str, int]]:
                 break
             if (times := _times(tokens, start, length)) > 1:
                 runs.append((text[found[start].start() : found[index - 1].end()], times))
-                done = start + length * times
+                if length > 1 or times > 2:  # The "nous nous" may be part of a longer one.
+                    done = start + length * times
                 break
         earlier.append(index)
     return runs
@@ -79,10 +80,10 @@ def _times(tokens: Sequence[str], start: int, length: int) -> int:
 
 def _clause_said_again(source: Passage, target: Passage) -> str:
     """One that comes back later, where not even a short phrase of the source does."""
-    again = _repeats(target.keys, _SHORTEST_CLAUSE)
-    return " ".join(again[0]) if again and not _repeats(source.keys, 2) else ""
+    again = _repeats(target, _SHORTEST_CLAUSE)
+    return " ".join(again[0]) if again and not _repeats(source, 2) else ""
 
 
-def _repeats(keys: Sequence[str], length: int) -> list[tuple[str, ...]]:
-    counts = Counter(zip(*(keys[n:] for n in range(length)), strict=False))
+def _repeats(passage: Passage, length: int) -> list[tuple[str, ...]]:
+    counts = Counter(passage.phrases(length))
     return [phrase for phrase, count in counts.items() if count > 1]
