@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +25,7 @@ from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.pretrained.fetching import checkpoint_of
 from nmt_keras_ol.model.text_layer import Text
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.tokenizers.tokenizer import pad, shift_right
 
 Location = str | os.PathLike[str]
@@ -96,7 +98,7 @@ class Translator:
     def translate(self, sources: Sequence[str]) -> list[str]:
         """One translation for each source; only a blank source gives a blank one.
 
-        A source longer than the model's limit is cut at sentence ends and translated whole.
+        A source of any length is translated whole. `check` says what may still be wrong.
         """
         return [hypotheses[0].text for hypotheses in self.n_best(sources, 1)]
 
@@ -105,7 +107,15 @@ class Translator:
         _require_list(sources)
         if not 1 <= n <= (most := self.pipeline.settings.beam_size):
             raise ValueError(f"n must be from 1 to the beam size, {most}")
-        return self.pipeline.n_best(sources, n, self.memory_in_use)
+        pipeline, memory = self.pipeline, self.memory_in_use
+        if pipeline.is_bare(memory):
+            return pipeline.n_best_of_segments(sources, n, memory)
+        found = pipeline.n_best([source.strip() for source in sources], n, memory)
+        # One line gives one line, even if the memory has several for it.
+        return [
+            options if "\n" in source.strip() else [replace(h, text=clean(h.text)) for h in options]
+            for source, options in zip(sources, found, strict=True)
+        ]
 
     def complete(self, source: str, prefix: str) -> str:
         """The best translation that starts with `prefix`, which may end in the middle of a word."""

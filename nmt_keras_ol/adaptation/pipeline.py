@@ -1,4 +1,7 @@
-"""The way from a source text to its translation: the memory, the markup, the search and back."""
+"""The one way from a text to its translation.
+
+text -> segments, marks hidden -> sentences -> candidates, ranked by the check -> marks back
+"""
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
@@ -6,6 +9,7 @@ from dataclasses import replace
 
 import keras
 
+from nmt_keras_ol.adaptation.candidates import Candidates, Options, joined
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.adaptation.pauses import between_pauses, pause
 from nmt_keras_ol.adaptation.searcher import Searcher
@@ -14,15 +18,21 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.terminology import Terminology
 from nmt_keras_ol.adaptation.terms.words import key_of
 from nmt_keras_ol.decoding.alignment import Alignment
-from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, distinct
+from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.blocks import translated_by_blocks
+from nmt_keras_ol.markup.blocks import segment_spans, wrapped_like
 from nmt_keras_ol.markup.messages import translate_message
 from nmt_keras_ol.markup.model_view import ModelView, ModelViews
+from nmt_keras_ol.markup.numbers import with_numbers_carried
 from nmt_keras_ol.markup.placement import Links
-from nmt_keras_ol.markup.repair import with_the_sources_figures
-from nmt_keras_ol.markup.segmentation import cut_to_fit, rest_after
+from nmt_keras_ol.markup.segmentation import (
+    Span,
+    cut_to_fit,
+    list_label,
+    rest_after,
+    sentence_spans,
+)
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
@@ -31,13 +41,19 @@ from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
 
 
 class Pipeline:
-    """It holds no client's text: each call is given the memory that it may draw on, or None."""
+    """Translates for every route. It holds no client's text: each call is given a memory, or None.
+
+    Attributes:
+        always_checks: False leaves the search bare, as the thesis has it, while the memory is
+            empty. It starts so only for a model that was trained here.
+    """
 
     def __init__(self, model: keras.Model, settings: SearchSettings) -> None:
         self.model = model
         self.settings = settings
         self.network = network = network_of(model)
         self.codec = network.codec
+        self.always_checks = network.text.origin is not None
         self._views = ModelViews(self.codec, settings.protect_markup)
         self._score = PairReader(
             lambda x, below, y: log_probabilities(model([x, below]), y), network.variables, "score"
@@ -52,7 +68,11 @@ class Pipeline:
 
     @functools.cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self.network, self.settings, self.view_of)
+        return Searcher(self.network, self.settings, self._views.of)
+
+    @functools.cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self.searcher, self.codec.languages, self.settings.beam_size)
 
     def warm_ups(self, with_memory: bool = True) -> list[Callable[[], object]]:
         """Each builds a graph that translating or completing can need, which takes seconds."""
@@ -68,56 +88,59 @@ class Pipeline:
         """Promise a new label before any search with other weights. Completions are then faster."""
         self.searcher.recall.weights_label = label
 
-    def view_of(self, source: str) -> ModelView:
-        return self._views.of(source)
+    def is_bare(self, memory: Memory | None) -> bool:
+        return not (self.always_checks or memory or (memory is not None and memory.glossary))
+
+    def view_of(self, source: str, memory: Memory | None = None) -> ModelView:
+        return self._views.of(source, tidied=not self.is_bare(memory))
 
     def fits(self, source: str) -> bool:
         return self.codec.source_fits(self.codec.encode_source(source))
 
-    def _translate(self, sources: Sequence[str], memory: Memory | None) -> list[str]:
-        return [hypotheses[0].text for hypotheses in self.n_best(sources, 1, memory)]
-
     def translate(self, texts: Sequence[str], memory: Memory | None) -> list[str]:
-        """Each line or block of HTML on its own, unless the memory has the whole text."""
-        known = [memory.exact(text, self.codec.languages) if memory else None for text in texts]
-        unknown = [text for text, whole in zip(texts, known, strict=True) if not whole]
-        found = iter(translated_by_blocks(unknown, lambda lines: self._translate(lines, memory)))
-        return [
-            spaced_like(text, whole) if whole else next(found)
-            for text, whole in zip(texts, known, strict=True)
-        ]
+        return [hypotheses[0].text for hypotheses in self.n_best(texts, 1, memory)]
 
-    def n_best(
-        self, sources: Sequence[str], n: int, memory: Memory | None
+    def n_best(self, texts: Sequence[str], n: int, memory: Memory | None) -> list[list[Hypothesis]]:
+        """What lies between a text's lines and blocks stays, unless the memory has all of it."""
+        known = {text: memory and memory.exact(text, self.codec.languages) for text in texts}
+        spans = {text: list(segment_spans(text)) for text in known if n > 1 or not known[text]}
+        segments = list({text[a:b]: None for text, own in spans.items() for a, b in own})
+        options = dict(zip(segments, self.n_best_of_segments(segments, n, memory), strict=True))
+        found = {t: [certain(spaced_like(t, whole))] if whole else [] for t, whole in known.items()}
+        for text, own in spans.items():
+            found[text] += _in_place(text, own, options, n)
+        return [distinct(found[text])[:n] for text in texts]
+
+    def n_best_of_segments(
+        self, segments: Sequence[str], n: int, memory: Memory | None
     ) -> list[list[Hypothesis]]:
-        texts = list(map(clean, sources))
+        """Each is taken as one line."""
+        texts = list(map(clean, segments))
         found = {text: self._by_rule(text, memory) for text in dict.fromkeys(texts)}
         views = {
-            text: self.view_of(text)
+            text: self.view_of(text, memory)
             for text, options in found.items()
             if len(options) < n and not self._is_message(text)
         }
-        searched = self._search_plain([v.plain for v in views.values() if _has_words(v)], n, memory)
+        searched = self._of_plain([v.plain for v in views.values() if _has_words(v)], n, memory)
         for text, view in views.items():
             # With no word to translate, the model would only invent one.
-            options = searched[view.plain] if _has_words(view) else [_certain(view.plain)]
+            options = searched[view.plain] if _has_words(view) else [certain(view.plain)]
             found[text] += [
                 replace(each, text=view.reveal(each.text, self._links).strip()) for each in options
             ]
         return [distinct(found[text])[:n] for text in texts]
 
     def complete(self, source: str, prefix: str, memory: Memory | None) -> str:
-        source, view = clean(source), self.view_of(source)
+        source, view = clean(source), self.view_of(source, memory)
         if (known := self._known(source, memory)) and known.startswith(prefix):
             return known
         if not (source and prefix.strip()):
-            return prefix + self._translate([source], memory)[0]
+            return prefix + self._one_line([source], memory)[0]
         if self._is_message(source):
-            return prefix + rest_after(prefix, self._translate([source], memory)[0])
+            return prefix + rest_after(prefix, self._one_line([source], memory)[0])
         typed, plain_source = view.hide(prefix), clean(view.plain)
-        plain = typed + self._continuation(plain_source, typed, memory)
-        if memory:
-            plain = self._repaired(plain_source, plain, len(typed))
+        plain = self._completed(plain_source, typed, memory)
         [plain] = self._with_terms([(plain_source, plain)], memory, len(typed))
         return view.reveal(plain, self._links, prefix)
 
@@ -128,7 +151,7 @@ class Pipeline:
         self, source: str, target: str, shown: str | None, memory: Memory
     ) -> tuple[Correction, ...]:
         """What a post-edit teaches about terms. It is to take its source's place in `memory`."""
-        view = self.view_of(source)
+        view = self._views.of(source)
         if not (self.settings.memory_terms and shown and self.fits(view.plain)):
             return ()
         plain, before, after = map(clean, (view.plain, view.hide(shown), view.hide(target)))
@@ -164,60 +187,76 @@ class Pipeline:
     def _is_message(self, text: str) -> bool:
         return self.settings.protect_markup and bool(icu.choices(text))
 
+    def _one_line(self, segments: Sequence[str], memory: Memory | None) -> list[str]:
+        return [options[0].text for options in self.n_best_of_segments(segments, 1, memory)]
+
     def _by_rule(self, text: str, memory: Memory | None) -> list[Hypothesis]:
         """A remembered sentence, or an ICU message put together from its branches; or nothing."""
         if known := self._known(text, memory):
-            return [_certain(known)]
+            return [certain(known)]
         if self._is_message(text):
-            return [_certain(translate_message(text, lambda parts: self._translate(parts, memory)))]
+            return [certain(translate_message(text, lambda parts: self._one_line(parts, memory)))]
         return []
 
-    def _search_plain(
-        self, texts: Sequence[str], n: int, memory: Memory | None
-    ) -> dict[str, list[Hypothesis]]:
-        language = self.codec.source_language
-        parts = {t: cut_to_fit(clean(t), self.fits, language) if clean(t) else [] for t in texts}
+    def _of_plain(self, lines: Sequence[str], n: int, memory: Memory | None) -> Options:
+        cut = {line: self._cut(clean(line), memory) for line in lines}
         # It may have been corrected without its marks, in lower case, or as part of a long line.
-        known = {part: self._known(part, memory) for line in parts.values() for part in line}
-        found = {part: [_certain(text)] if text else [] for part, text in known.items()}
+        known = {part: self._known(part, memory) for _, parts in cut.values() for part in parts}
+        found = {part: [certain(text)] if text else [] for part, text in known.items()}
         wanted = [part for part, options in found.items() if len(options) < n]
         for group in between_pauses(wanted, lambda part: len(self.codec.encode_source(part))):
-            for part, options in self._search_parts(group, n, memory).items():
+            for part, options in self._of_sentences(group, n, memory).items():
                 found[part] = distinct(found[part] + options)
-        return {text: best_joinings([found[p] for p in line], n) for text, line in parts.items()}
-
-    def _search_parts(
-        self, parts: Sequence[str], n: int, memory: Memory | None
-    ) -> dict[str, list[Hypothesis]]:
-        searched = self.searcher.search(parts, n, memory)
-        drafts = [
-            (part, (self._repaired(part, each.text) or part) if memory else each.text)
-            for part, options in searched.items()
-            for each in options
-        ]
-        final = iter(self._with_terms(drafts, memory))
         return {
-            part: [replace(each, text=next(final)) for each in options]
-            for part, options in searched.items()
+            line: best_joinings([[certain(label)], joined([found[part] for part in parts], n)], n)
+            for line, (label, parts) in cut.items()
         }
+
+    def _cut(self, line: str, memory: Memory | None) -> tuple[str, list[str]]:
+        """A list's label, which the model is not shown, and the parts that it translates."""
+        language = self.codec.source_language
+        if not line or self.is_bare(memory) or self._known(line, memory):
+            return "", cut_to_fit(line, self.fits, language) if line else []
+        label = list_label(line)
+        line = line[len(label) :]
+        sentences = (line[start:end] for start, end in sentence_spans(line, language))
+        return label, [part for each in sentences for part in cut_to_fit(each, self.fits, language)]
+
+    def _of_sentences(self, sentences: Sequence[str], n: int, memory: Memory | None) -> Options:
+        if self.is_bare(memory):
+            searched = self.searcher.search(sentences, n, None)
+            return {s: [replace(h, text=h.text or s) for h in own] for s, own in searched.items()}
+        ranked = {s: own[:n] for s, own in self.candidates.ranked(sentences, memory).items()}
+        drafts = [(sentence, each.text) for sentence, own in ranked.items() for each in own]
+        final = iter(self._with_terms(drafts, memory))
+        return {s: [replace(each, text=next(final)) for each in own] for s, own in ranked.items()}
 
     def _with_terms(
         self, pairs: Sequence[tuple[str, str]], memory: Memory | None, fixed: int = 0
     ) -> list[str]:
-        if memory is not None and (finder := self.terms_of(memory)):
-            return self.terminology.applied(pairs, finder, fixed)
-        return [draft for _, draft in pairs]
+        """The translation of each pair with its terms, unless the check finds that worse."""
+        if memory is None or not (finder := self.terms_of(memory)):
+            return [draft for _, draft in pairs]
+        proposed = self.terminology.applied(pairs, finder, fixed)
+        return [
+            self.candidates.best(source, [text, draft])
+            for (source, draft), text in zip(pairs, proposed, strict=True)
+        ]
 
-    def _continuation(self, source: str, typed: str, memory: Memory | None) -> str:
+    def _completed(self, source: str, typed: str, memory: Memory | None) -> str:
+        """The search goes on from what is typed. If that fails, a whole translation's end does."""
         spelt = clean(f"{typed}.")[:-1]  # As the model reads it, but with the space at its end.
+        options = []
         if source and self.fits(source):
-            return self.searcher.continuation(source, spelt, memory)
-        [whole] = self._search_plain([source], 1, memory)[source]
-        return rest_after(spelt, whole.text)
-
-    def _repaired(self, source: str, translation: str, start: int = 0) -> str:
-        links = functools.partial(self._links, source)
-        return with_the_sources_figures(source, translation, self.codec.languages, links, start)
+            text = typed + self.searcher.continuation(source, spelt, memory)
+            if self.is_bare(memory):
+                return text
+            carried = with_numbers_carried(source, text, self.codec.languages)
+            options.append(carried if carried.startswith(typed) else text)
+            if not self.candidates.fault(source, options[0]):
+                return options[0]
+        [whole] = self._of_plain([source], 1, memory)[source]
+        return self.candidates.best(source, [*options, typed + rest_after(spelt, whole.text)])
 
     def _links(self, source: str, target: str) -> Links | None:
         if not self.fits(source):
@@ -227,8 +266,15 @@ class Pipeline:
         return Links(found.source_words, found.target_words, found.attention)
 
 
-def _certain(text: str) -> Hypothesis:
-    return Hypothesis(text, 0.0, 0.0)
+def _in_place(text: str, spans: Sequence[Span], options: Options, n: int) -> list[Hypothesis]:
+    """The text with each of its segments replaced by one of that segment's options."""
+    parts, position = [], 0
+    for start, end in spans:
+        segment = text[start:end]
+        own = [replace(each, text=wrapped_like(segment, each.text)) for each in options[segment]]
+        parts += [[certain(text[position:start])], own]
+        position = end
+    return best_joinings([*parts, [certain(text[position:])]], n)
 
 
 def _has_words(view: ModelView) -> bool:

@@ -16,7 +16,6 @@ from nmt_keras_ol.decoding.unknown_words import Speller
 from nmt_keras_ol.markup.model_view import ModelView
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
 _RECURRENT_ROWS, _TRANSFORMER_ROWS = 384, 192  # Hypotheses searched side by side.
@@ -102,6 +101,6 @@ class Searcher:
         by_text: dict[str, Hypothesis] = {}  # Different subwords can spell one text.
         for row, log_probability, score in zip(*ranked, strict=True):
             if len(by_text) < n and (score > -np.inf or not by_text):
-                text = self._speller.spell(row.tolist(), source) or clean(source)
+                text = self._speller.spell(row.tolist(), source)
                 by_text.setdefault(text, Hypothesis(text, float(log_probability), float(score)))
         return list(by_text.values())

@@ -22,16 +22,19 @@ def distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
     return list(by_text.values())
 
 
-def best_joinings(parts: Sequence[list[Hypothesis]], n: int) -> list[Hypothesis]:
-    """The `n` best ways to put a line together from its parts, whose scores add up."""
-    best = parts[0] if parts else [Hypothesis("", 0.0, 0.0)]
-    for options in parts[1:]:
-        joined = (
-            Hypothesis(
-                f"{a.text} {b.text}", a.log_probability + b.log_probability, a.score + b.score
-            )
+def certain(text: str) -> Hypothesis:
+    """Text that no search had to find."""
+    return Hypothesis(text, 0.0, 0.0)
+
+
+def best_joinings(parts: Sequence[Sequence[Hypothesis]], n: int) -> list[Hypothesis]:
+    """`n` ways to put a text together: from the first of each part, and then by their scores."""
+    best = [certain("")]
+    for options in parts:
+        first, *others = (
+            Hypothesis(a.text + b.text, a.log_probability + b.log_probability, a.score + b.score)
             for a in best
             for b in options
         )
-        best = heapq.nlargest(n, joined, key=lambda hypothesis: hypothesis.score)
+        best = [first, *heapq.nlargest(n - 1, others, key=lambda hypothesis: hypothesis.score)]
     return best

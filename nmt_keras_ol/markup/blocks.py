@@ -1,10 +1,11 @@
 """Cutting a text at its line breaks and block tags, into the segments that are translated."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.marks import find_marks, with_letters_spelt
+from nmt_keras_ol.markup.marks import blanked, find_marks, with_letters_spelt
+from nmt_keras_ol.markup.segmentation import Span, unwrapped_lines
 from nmt_keras_ol.text.codec import clean
 
 _BLOCK_TAG = re.compile(
@@ -13,23 +14,38 @@ _BLOCK_TAG = re.compile(
     "table|tbody|t[dhr]|tfoot|thead|title",
     re.IGNORECASE,
 )
+_PREFORMATTED = re.compile(r"(<(pre|textarea)\b.*?(?:</\2>|\Z))", re.IGNORECASE | re.DOTALL)
+_SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def translated_by_blocks(
-    texts: Sequence[str], translate: Callable[[list[str]], list[str]]
-) -> list[str]:
-    """`translate` gets all segments at once. What lies between them stays, spaces included."""
-    spans = [list(_segments(text)) for text in texts]
-    sources = [text[a:b] for text, found in zip(texts, spans, strict=True) for a, b in found]
-    translations = map(_with_line_breaks_in_marks, sources, translate(sources))
-    results = []
-    for text, found in zip(texts, spans, strict=True):
-        parts, position = [], 0
-        for start, end in found:
-            parts += [text[position:start], next(translations)]
-            position = end
-        results.append("".join(parts) + text[position:])
-    return results
+def segment_spans(text: str) -> Iterator[Span]:
+    """Where each segment starts and ends. A line that was only wrapped runs on into the next."""
+    return _between_cuts(text, [(end, end) for _, end in unwrapped_lines(text)])
+
+
+def wrapped_like(segment: str, translation: str) -> str:
+    """A segment is put on one line for the model. Its translation gets the line breaks back."""
+    if "\n" not in segment:
+        return translation
+    for mark in find_marks(segment):
+        translation = translation.replace(clean(f"<{mark.text}>")[1:-1], mark.text, 1)
+    if icu.choices(segment):
+        return translation
+    spaces = [space.start() for space in re.finditer(" ", blanked(translation))]
+    for wrap in reversed(_line_breaks(segment)):
+        if spaces:
+            wanted = wrap.start() / len(segment) * len(translation)
+            place = min(spaces, key=lambda space: abs(space - wanted))
+            spaces = [space for space in spaces if space < place]
+            translation = translation[:place] + wrap[0] + translation[place + 1 :]
+    return translation
+
+
+def unwrapped_html(html: str) -> str:
+    """With each block's text on one line, as a browser reads it."""
+    parts = _PREFORMATTED.split(html)
+    del parts[2::3]  # The elements' names
+    return "".join(part if n % 2 else _unwrapped(part) for n, part in enumerate(parts))
 
 
 def escaped_as_html(translation: str) -> str:
@@ -45,10 +61,10 @@ def escaped_as_html(translation: str) -> str:
     return re.sub(r"&(?:#?\w+;)?|<", escape, translation)
 
 
-def _segments(text: str) -> Iterator[tuple[int, int]]:
+def _between_cuts(text: str, cuts: list[Span]) -> Iterator[Span]:
+    """The text is also cut at its block tags, and never inside a mark or an ICU argument."""
     marks = find_marks(text)
-    cuts = [(m.start, m.end) for m in marks if _BLOCK_TAG.fullmatch(m.name)]
-    cuts += [match.span() for match in re.finditer("\n", text)]
+    cuts = cuts + [(m.start, m.end) for m in marks if _BLOCK_TAG.fullmatch(m.name)]
     wholes = [(m.start, m.end) for m in marks] + [choice[:2] for choice in icu.choices(text)]
     cuts = [cut for cut in cuts if not any(start < cut[0] < end for start, end in wholes)]
     position = 0
@@ -59,8 +75,13 @@ def _segments(text: str) -> Iterator[tuple[int, int]]:
         position = end
 
 
-def _with_line_breaks_in_marks(source: str, translation: str) -> str:
-    """A segment is put on one line for the model, marks and all."""
-    for mark in find_marks(source) if "\n" in source else ():
-        translation = translation.replace(clean(f"<{mark.text}>")[1:-1], mark.text, 1)
-    return translation
+def _unwrapped(html: str) -> str:
+    for start, end in reversed(list(_between_cuts(html, []))):
+        for wrap in reversed(_line_breaks(html[start:end])):
+            html = f"{html[: start + wrap.start()]} {html[start + wrap.end() :]}"
+    return html
+
+
+def _line_breaks(text: str) -> list[re.Match[str]]:
+    """Those outside its marks, each with the space round it."""
+    return [space for space in _SPACE.finditer(blanked(text)) if "\n" in space[0]]

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from nmt_keras_ol.markup import icu
+from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
 from nmt_keras_ol.markup.casing import Recased, Truecaser, in_capitals
+from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.markup import Markup
 from nmt_keras_ol.markup.placement import Links, restore, translated_spans
 from nmt_keras_ol.text.codec import Codec, clean
@@ -19,6 +21,7 @@ class ModelView:
     markup: Markup
     casing: Recased
     target_caser: Truecaser | None = None  # None: the model sees all text as it is.
+    accelerator: Accelerator | None = None
 
     @property
     def plain(self) -> str:
@@ -28,11 +31,17 @@ class ModelView:
         """A translation of this source, as the model should learn it."""
         if self.target_caser is None:
             return translation
+        if self.accelerator:
+            translation = self.accelerator.removed_from(translation)
         plain = self.markup.hide(icu.usual_wording(translation))
         return self.target_caser.lowered(plain) if self.casing.capitals else plain
 
     def reveal(self, plain: str, links: Callable[[str, str], Links | None], typed: str = "") -> str:
         """The model's translation with its capitals and marks. It starts with `hide(typed)`."""
+        if self.accelerator:
+            unmarked = self.accelerator.removed_from(typed)
+            text = replace(self, accelerator=None).reveal(plain, links, unmarked)
+            return self.accelerator.put_into(typed + text[len(unmarked) :], len(typed))
         if not (self.markup.marks or self.casing.capitals or typed):
             return plain
         found = functools.cache(functools.partial(links, self.plain, plain))
@@ -48,7 +57,7 @@ class ModelView:
 
 
 class ModelViews:
-    """Makes the view of each source. Unless `protects`, a view changes nothing."""
+    """Makes the view of each source. Unless `protects`, marks and capitals stay."""
 
     def __init__(self, codec: Codec, protects: bool) -> None:
         self._protects = protects
@@ -60,10 +69,16 @@ class ModelViews:
         self._source_caser = Truecaser(codec.source_tokenizer, codec.source_language)
         self._target_caser = Truecaser(codec.target_tokenizer, codec.target_language)
 
-    def of(self, source: str) -> ModelView:
-        source = clean(source)
+    def of(self, source: str, tidied: bool = True) -> ModelView:
+        """Unless `tidied`, invisible characters and the sign of an access key stay."""
+        source, accelerator = clean(visible(source) if tidied else source), None
         if not self._protects:
             return ModelView(Markup(source), Recased(source))
+        if tidied and (place := find_accelerator(source, self._language)) is not None:
+            accelerator = Accelerator(source[place], source[place + 1])
+            source = accelerator.removed_from(source)
         markup = Markup.of(icu.usual_wording(source), self._language, self._knows_numbers)
         casing = self._source_caser.recase(markup.plain)
-        return ModelView(replace(markup, plain=casing.text), casing, self._target_caser)
+        return ModelView(
+            replace(markup, plain=casing.text), casing, self._target_caser, accelerator
+        )

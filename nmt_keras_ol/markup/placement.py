@@ -51,14 +51,6 @@ def restore(markup: Markup, translation: str, links: LazyLinks, typed: str = "")
     return _edited(translation, edits, typed, start)
 
 
-def insert(
-    source: str, marks: Sequence[Mark], translation: str, links: LazyLinks, start: int = 0
-) -> str:
-    """With each mark where its place in the source has gone, but not before `start`."""
-    edits = _insertions(source, marks, translation, links, start)
-    return _edited(translation, edits, translation[:start], start)
-
-
 def translated_spans(
     source: str, spans: Sequence[tuple[int, int]], translation: str, links: LazyLinks
 ) -> list[tuple[int, int]]:

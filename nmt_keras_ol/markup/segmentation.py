@@ -1,4 +1,4 @@
-"""Cutting text into sentences, and a line that is too long for a model into parts that fit."""
+"""Cutting text into sentences, and a sentence into clauses or into parts that fit a model."""
 
 import itertools
 import re
@@ -22,6 +22,14 @@ _WRAPPED_WIDTHS = range(50, 121)
 _CLOSING_TAGS = re.compile(r"(?:</[\w:.-]+>|<(?:ec|em|ept|ex)\s[^<>]*>)*\s*")
 # No sentence by itself: "10.", "IV.", an initial, or the French titles that the library lacks.
 _LABEL = regex.compile(r"\P{L}*|\(?(?:\p{Lu}|\p{Ll}|[IVX]+|MM|Mmes?|Mlles?)[.)]")
+# What numbers a list's item or stands for its bullet. A formula can start with "- 1" or "* 2" too.
+_LIST_LABEL = regex.compile(
+    r"(?:[•◦‣⁃▪▫■□●○◆◇►▶➢➤·§\p{Co}]\s*|[-*+–—]\s+(?![\d\s])|\d+(?:\.\d+)*(?:\t\s*)"
+    r"|(?:[(\[]?(?:\d{1,3}(?:\.\d+)*|\p{Ll}|\p{Lu}|[ivx]+|[IVX]+)[.)\]]|\d+(?:\.\d+){2,})\s+)+"
+    r"(?=\S)"
+)
+_CLAUSE_BREAK = regex.compile(r"(?<=[,;:])\s+|\s+(?=[(–—])|(?<=\))\s+|(?<=[，；])")
+_SHORTEST_CLAUSE = 20  # Characters
 _WEAKER_BREAKS = (re.compile(r"[,;:]\s+|[，；、]"), re.compile(r"\s+"))
 
 
@@ -33,7 +41,7 @@ def sentence_spans(text: str, language: str) -> list[Span]:
     """
     return [
         (start + first, start + last)
-        for start, end in _unwrapped_lines(text)
+        for start, end in unwrapped_lines(text)
         for first, last in _sentences_of_line(text[start:end].replace("\n", " "), language)
     ]
 
@@ -46,7 +54,28 @@ def cut_to_fit(line: str, fits: Callable[[str], bool], language: str) -> list[st
     return [part for sentence in sentences for part in _halve(sentence, fits) if part]
 
 
-def _unwrapped_lines(text: str) -> Iterator[Span]:
+def list_label(line: str) -> str:
+    """The number, letter or bullet that it starts with, and the space after that; or nothing."""
+    found = _LIST_LABEL.match(line)
+    return found[0] if found else ""
+
+
+def clauses(sentence: str, most: int) -> list[str]:
+    """It is cut at its commas, brackets and the like, into parts of up to `most` characters."""
+    parts: list[str] = []
+    for clause in filter(None, _CLAUSE_BREAK.split(sentence)):
+        last = parts[-1] if parts else ""
+        is_in_brackets = last.count("(") > last.count(")")
+        is_slight = min(len(last), len(clause)) < _SHORTEST_CLAUSE and clause[0] != "("
+        if parts and (is_in_brackets or is_slight or len(last) + len(clause) <= most):
+            parts[-1] += f" {clause}"
+        else:
+            parts.append(clause)
+    return parts
+
+
+def unwrapped_lines(text: str) -> Iterator[Span]:
+    """Where each line starts and ends, with those that were only wrapped as one."""
     for paragraph in _paragraphs(text):
         width = max(len(line[0]) for line in paragraph)
         is_prose = any(_SENTENCE_END.search(line[0]) for line in paragraph)

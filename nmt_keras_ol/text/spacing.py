@@ -1,4 +1,9 @@
-"""The space round a text, which its translation keeps."""
+"""The space round a translation, and between its sentences."""
+
+
+def gap_after(sentence: str) -> str:
+    """What parts it from the next. Chinese and Japanese punctuation brings its own space."""
+    return "" if sentence.endswith(tuple("。！？，；：、」』）")) else " "
 
 
 def spaced_like(source: str, translation: str) -> str:

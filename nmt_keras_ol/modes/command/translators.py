@@ -37,12 +37,14 @@ class Translators:
         start_device(self._terminal)
         from nmt_keras_ol.translator import Translator
 
-        return Translator.load(
+        translator = Translator.load(
             paths,
             weights=self._files.model_weights,
             use_memory=self._settings.online.memory is not False,
             **self._settings.search.model_dump(),
         )
+        translator.pipeline.always_checks |= bool(self._settings.online.memory)
+        return translator
 
     def read_files(self) -> None:
         """Now, to find a mistake in them before any work."""

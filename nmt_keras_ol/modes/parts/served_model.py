@@ -81,6 +81,7 @@ class ServedModel:
 
         run = self._run
         translator = run.translators.as_saved(self._models)
+        translator.pipeline.always_checks |= bool(self._rule.memory)
         backend.keep_graphs(translator.model, graphs, run.terminal.warn)
         frozen_memory = translator.memory.copy()  # The checkpoint's own, without the files
         run.translators.put_files_into(translator)
