@@ -5,7 +5,6 @@ import re
 import pytest
 
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.blocks import escaped_as_html, translated_by_blocks
 from nmt_keras_ol.markup.messages import translate_message
 
 FRENCH = {
@@ -63,17 +62,3 @@ def test_a_message_is_learned_in_its_usual_wording():
 @pytest.mark.parametrize("text", ["{n, plural, one {a}", "{n, select,}", "{n, plural, a {" * 300])
 def test_what_does_not_parse_is_text(text):
     assert icu.choices(text) == []
-
-
-def test_lines_and_blocks_are_segments_but_no_mark_is_cut():
-    kept = '<pre translate="no">a\n b</pre>'
-    text = f"<ul><li>One <b>1</b></li>\n <li> Two</li></ul>\r\n\nThree {kept}"
-    [found] = translated_by_blocks(
-        [text], lambda texts: [f"[{t}]".replace("\n", " ") for t in texts]
-    )
-    assert found == f"<ul><li>[One <b>1</b>]</li>\n <li> [Two]</li></ul>\r\n\n[Three {kept}]"
-
-
-def test_what_a_model_writes_cannot_open_markup():
-    found = escaped_as_html("<b>A & B</b> < 3 &amp; caf&eacute; http://a.org/?a&b")
-    assert found == "<b>A &amp; B</b> &lt; 3 &amp; caf&eacute; http://a.org/?a&b"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nmt_keras_ol.markup.segmentation import cut_to_fit, sentence_spans
+from nmt_keras_ol.markup.segmentation import clauses, cut_to_fit, list_label, sentence_spans
 
 
 def within(limit):
@@ -71,3 +71,21 @@ def test_sentences_are_in_order_and_only_spaces_lie_between_them(text):
         assert text[start:end] == text[start:end].strip()
         position = end
     assert not text[position:].strip()
+
+
+@pytest.mark.parametrize("label", ["2. ", "b) ", "(iv) ", "• ", "- ", "3.1.2 ", "1.\t", "1. a) "])
+def test_a_lists_label_is_found(label):
+    assert list_label(f"{label}Open the lid.") == label
+
+
+@pytest.mark.parametrize(
+    "line", ["1.5 ml is enough.", "- 20 °C is cold.", "2 lids", "2020. A year.", "2.", "A lid"]
+)
+def test_an_amount_is_no_label(line):
+    assert list_label(line) == ""
+
+
+def test_clauses_are_joined_up_to_a_length_and_brackets_stay_whole():
+    parts = ["If not, press the red button", "(do not hold it in, just press it once)."]
+    assert clauses(" ".join(parts), 0) == parts
+    assert clauses(" ".join(parts), 150) == [" ".join(parts)]
