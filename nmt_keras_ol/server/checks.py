@@ -1,16 +1,15 @@
-"""What is checked before a segment is confirmed, and before a file is downloaded."""
+"""The problems that the page shows on a segment. Each stops Enter, until it is accepted."""
 
 import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from nmt_keras_ol.adaptation.checks.check import findings
-from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.server.documents import StoredDocument
-from nmt_keras_ol.server.glossary import glossary_of
+from nmt_keras_ol.server.profile_check import ProfileCheck
 from nmt_keras_ol.server.segments import Problem, Segment, SegmentState, tidied
 
 _CONSISTENCY = "consistency"
+_GUESSES = {"untranslated", "omitted", "invented", "name"}  # From length or spelling
 _Translations = dict[tuple[str, str], dict[str, list[int]]]  # Source and sense, text, segments
 
 
@@ -19,11 +18,11 @@ def problems_of(document: StoredDocument, segments: Sequence[Segment]) -> dict[i
     checked = [segment for segment in segments if _is_checked(segment)]
     if not checked:
         return {}
-    translations, glossary = _confirmed_translations(document, checked), glossary_of(document)
+    translations, check = _confirmed_translations(document, checked), document.check()
     found = {}
     for segment in checked:
-        problems = _problems(segment, translations, glossary)
-        if problems := [problem for problem in problems if problem not in segment.accepted]:
+        problems = _problems(segment, translations, check)
+        if problems := [problem for problem in problems if not _is_accepted(problem, segment)]:
             found[segment.number] = problems
     return found
 
@@ -33,11 +32,25 @@ def _is_checked(segment: Segment) -> bool:
     return has_text and not (segment.is_locked or segment.is_joined)
 
 
-def _problems(segment: Segment, translations: _Translations, glossary: TermFinder) -> list[Problem]:
-    source, target = segment.source, tidied(segment.text)
+def _is_accepted(problem: Problem, segment: Segment) -> bool:
+    """Only a term or another segment can bring the same text a new problem.
+
+    For the other kinds the message does not count, as a later release may word it otherwise.
+    """
+    if problem.kind in ("term", _CONSISTENCY):
+        return problem in segment.accepted
+    return any(problem.kind == accepted.kind for accepted in segment.accepted)
+
+
+def _problems(segment: Segment, translations: _Translations, check: ProfileCheck) -> list[Problem]:
+    source, target, plural = segment.source, tidied(segment.text), segment.in_file.plural
     if not target:
         return [Problem("empty", "The translation is empty")]
-    found = findings(source, target, glossary.languages, glossary)
+    found, offered = check.findings(source, target, plural), tidied(segment.offered_text)
+    # A person may shorten or keep words on purpose. A guess stands only if it was left unmended.
+    if target != offered and any(each.kind in _GUESSES for each in found):
+        inherited = {each.kind for each in check.findings(source, offered, plural) if offered}
+        found = [each for each in found if each.kind not in _GUESSES - inherited]
     return [*(Problem(*each) for each in found), *_consistency_problems(segment, translations)]
 
 

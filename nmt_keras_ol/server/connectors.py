@@ -7,11 +7,12 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.markup.blocks import escaped_as_html
+from nmt_keras_ol.markup.blocks import escaped_as_html, unwrapped_html
 from nmt_keras_ol.server.context import Fields, ThePairs, profile_in, with_warning
 from nmt_keras_ol.server.detection import confidences
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, REQUEST_TEXTS, TEXT_CHARACTERS, Text
 from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs, LoadingFailed
+from nmt_keras_ol.server.profile_check import ProfileCheck, as_warnings
 from nmt_keras_ol.server.records import Lesson
 from nmt_keras_ol.text.languages import language_code
 
@@ -86,13 +87,16 @@ def translate_for_apertium(request: Request, pairs: ThePairs, fields: Fields) ->
         [text] = pair.engine().translate(profile, texts)
     except (InputError, LoadingFailed) as error:
         return _as_apertium_writes(None, str(error), 400)
-    return _as_apertium_writes({"translatedText": text}, None, 200)
+    warnings = ProfileCheck(pair.engine(), profile).warnings(texts[0], text)
+    return _as_apertium_writes({"translatedText": text}, None, 200, **warnings)
 
 
-def _as_apertium_writes(data: dict[str, str] | None, details: str | None, status: int) -> Response:
-    """With a space after each colon: OmegaT 3 finds the translation by the text round it."""
+def _as_apertium_writes(
+    data: dict[str, str] | None, details: str | None, status: int, **ours: Any
+) -> Response:
+    """A space after each colon, and our fields last: OmegaT 3 goes by the text round the data."""
     answer = {"responseData": data, "responseDetails": details, "responseStatus": status}
-    return Response(json.dumps(answer), media_type="application/json")
+    return Response(json.dumps(answer | ours), media_type="application/json")
 
 
 def _is_weblates_check(pairs: LanguagePairs, asked: Direction, texts: list[str]) -> bool:
@@ -108,11 +112,14 @@ def _translated(
     """Each field of the answer, with a value for each text."""
     pair = asked.pair_in(pairs, "\n".join(texts))
     profile, engine = profile_in(pair, request), pair.engine()
-    found = engine.translate(profile, texts)
     is_html = asked.format == "html"
+    texts = list(map(unwrapped_html, texts)) if is_html else texts
+    found = engine.translate(profile, texts)
     answers: dict[str, list[Any]] = {
         "translatedText": list(map(escaped_as_html, found)) if is_html else found
     }
+    if any(faults := list(map(ProfileCheck(engine, profile).findings, texts, found))):
+        answers["warnings"] = list(map(as_warnings, faults))
     if asked.source == "auto":
         code = language_code(pair.languages[0])
         share = confidences("\n".join(texts), pairs.languages())[code]

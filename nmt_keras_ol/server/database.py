@@ -104,12 +104,19 @@ BEGIN {_NEXT_REVISION} END;
 CREATE TRIGGER segment_undone AFTER UPDATE OF undone ON post_edits WHEN new.origin = 'page'
 BEGIN {_NEXT_REVISION} END;
 """
+# Accepted problems take the names that the check has for their kinds.
+_RENAME_KINDS = """
+UPDATE segments SET accepted = replace(replace(replace(accepted,
+    '["tags",', '["mark",'), '["numbers",', '["number",'), '["terms",', '["term",'
+) WHERE accepted IS NOT NULL;
+"""
 MIGRATIONS = [  # Each leads from the version of its index.
     _FIRST_SCHEMA,
     _ADD_HYPOTHESES,
     _ADD_PROFILES_AND_IMPORTS,
     _ADD_CORRECTIONS,
     _ADD_DRAFTS,
+    _RENAME_KINDS,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
 

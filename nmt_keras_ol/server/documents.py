@@ -11,6 +11,7 @@ from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.database import Database
 from nmt_keras_ol.server.engine import Engine
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS
+from nmt_keras_ol.server.profile_check import ProfileCheck
 from nmt_keras_ol.server.segments import SELECT_SEGMENTS, Segment, tidied
 from nmt_keras_ol.server.stored_file import Cuts, InFile, Outline, StoredFile, new_document_id
 
@@ -38,6 +39,9 @@ class StoredDocument:
 
     def file(self) -> StoredFile:
         return _stored_file(self.database, self.id, self.engine.languages)
+
+    def check(self) -> ProfileCheck:
+        return ProfileCheck(self.engine, self.profile)
 
     def segments(self, which: str = "NOT is_joined", *values: Any) -> list[Segment]:
         """In the order of the text. `which` is a condition in SQL."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.base import Filling
 from nmt_keras_ol.server.documents import StoredDocument
+from nmt_keras_ol.server.profile_check import ProfileCheck
 from nmt_keras_ol.server.segments import Segment, SegmentState, tidied
 from nmt_keras_ol.server.stored_file import StoredFile
 from nmt_keras_ol.server.suggestions import suggest
@@ -23,9 +24,9 @@ class _Run(NamedTuple):
 
 def download(document: StoredDocument, revision: int | None = None) -> bytes:
     """With no `revision`, what is still untranslated is translated first."""
-    file, fillings = document.file(), {}
+    file, check, fillings = document.file(), document.check(), {}
     if revision is None:
-        fillings = _translate_the_rest(document, file)
+        fillings = _translate_the_rest(document, file, check)
     segments = document.segments("1")
     if revision not in (None, max(segment.revision for segment in segments)):
         raise OutdatedPage
@@ -35,11 +36,14 @@ def download(document: StoredDocument, revision: int | None = None) -> bytes:
             # In version 1 two segments may share an entry, and a person's text goes first.
             if first in fillings and not (filling.reviewed or filling.typed):
                 continue
+            filling = filling._replace(notes=_notes(run.segments, check))
             fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
     return file.document.filled(fillings)
 
 
-def _translate_the_rest(document: StoredDocument, file: StoredFile) -> dict[int, Filling]:
+def _translate_the_rest(
+    document: StoredDocument, file: StoredFile, check: ProfileCheck
+) -> dict[int, Filling]:
     """Returns the fillings of entries that have no segment, as in a document of version 1."""
     if not file.document.takes_drafts:
         return {}
@@ -48,8 +52,14 @@ def _translate_the_rest(document: StoredDocument, file: StoredFile) -> dict[int,
     listed = {number for numbers in file.numbering for number in numbers}
     left = [number for number in file.document.to_fill() if number not in listed]
     sources = [file.document.entries[number].source.strip() for number in left]
-    texts = document.engine.translate(document.profile, sources)
-    return {number: Filling(text, False) for number, text in zip(left, texts, strict=True)}
+    fillings = {}
+    for number, text in zip(
+        left, document.engine.translate(document.profile, sources), strict=True
+    ):
+        entry = file.document.entries[number]
+        found = check.findings(entry.source, text, entry.plural)
+        fillings[number] = Filling(text, False, notes=tuple(each.message for each in found))
+    return fillings
 
 
 def _runs(segments: Sequence[Segment], file: StoredFile) -> Iterator[_Run]:
@@ -81,6 +91,16 @@ def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
     # A part with no translation keeps its source, so that nothing is left out unseen.
     texts = [segment.text.strip() or segment.source for segment in segments]
     return Filling(_joined(segments, texts), False, is_typed)
+
+
+def _notes(segments: Sequence[Segment], check: ProfileCheck) -> tuple[str, ...]:
+    """Only the machine's own text gets any."""
+    return tuple(
+        finding.message
+        for segment in segments
+        if segment.state is SegmentState.SUGGESTED
+        for finding in check.findings(segment.source, segment.text, segment.in_file.plural)
+    )
 
 
 def _joined(segments: Sequence[Segment], texts: Sequence[str]) -> str:

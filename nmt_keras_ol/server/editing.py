@@ -15,6 +15,7 @@ from nmt_keras_ol.server.documents import Documents, StoredDocument
 from nmt_keras_ol.server.download import OutdatedPage, download
 from nmt_keras_ol.server.edits import Edit, apply_edits, learn
 from nmt_keras_ol.server.limits import BODY_BYTES, REQUEST_TEXTS, SEGMENT_NUMBERS, Text
+from nmt_keras_ol.server.profile_check import ProfileCheck
 
 router = APIRouter()
 
@@ -65,8 +66,9 @@ class _Join(BaseModel):
 
 
 @router.post("/complete")
-def complete(engine: TheEngine, profile: Profile, typed: _Typed) -> dict[str, str]:
-    return {"translation": engine.complete(profile, typed.source, typed.prefix)}
+def complete(engine: TheEngine, profile: Profile, typed: _Typed) -> dict[str, Any]:
+    text = engine.complete(profile, typed.source, typed.prefix)
+    return {"translation": text} | ProfileCheck(engine, profile).warnings(typed.source, text)
 
 
 @router.get("/documents")
@@ -144,14 +146,17 @@ def join(stored: TheDocument, number: Number, since: Revision, body: _Join) -> d
 
 
 @router.get("/documents/{document}/{number}/suggestion")
-def suggestion(stored: TheDocument, number: Number) -> dict[str, str]:
+def suggestion(stored: TheDocument, number: Number) -> dict[str, Any]:
     source = stored.unlocked_segment(number).source
-    return {"text": stored.engine.translate(stored.profile, [source])[0]}
+    [text] = stored.engine.translate(stored.profile, [source])
+    return {"text": text} | stored.check().warnings(source, text)
 
 
 @router.get("/documents/{document}/{number}/frozen")
-def frozen_suggestion(stored: TheDocument, number: Number) -> dict[str, str]:
-    return {"text": suggestions.frozen(stored, stored.unlocked_segment(number))}
+def frozen_suggestion(stored: TheDocument, number: Number) -> dict[str, Any]:
+    segment = stored.unlocked_segment(number)
+    text = suggestions.frozen(stored, segment)
+    return {"text": text} | stored.check().warnings(segment.source, text)
 
 
 @router.put("/documents/{document}/{number}")

@@ -94,6 +94,14 @@ class Journal:
         which = "undone = 0 AND origin = 'term' AND id < ? ORDER BY id"
         return self._select(profile, which, before)
 
+    def terms_version(self, profile: str) -> tuple[int, ...]:
+        """It differs whenever `term_changes` does, and is quicker to read."""
+        query = (
+            "SELECT count(*), max(id), sum(id) FROM post_edits INDEXED BY term_changes "
+            "WHERE profile = ? AND origin = 'term' AND undone = 0"
+        )
+        return tuple(self._database.rows(query, profile)[0])
+
     def newest(
         self, profile: str, count: int, containing: str = "", before: int = LAST_ID
     ) -> list[Record]:

@@ -11,6 +11,7 @@ from nmt_keras_ol.server.context import ThePairs, key_in_header, profile_in
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS, Text
 from nmt_keras_ol.server.opus_cat_answer import aligned_answer
 from nmt_keras_ol.server.pairs import LanguagePair
+from nmt_keras_ol.server.profile_check import ProfileCheck
 from nmt_keras_ol.server.records import Lesson
 from nmt_keras_ol.server.trados_tags import Runs
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE, pair_name
@@ -87,7 +88,8 @@ def translate(
     found = request.app.state.ahead.translate(model.pair, model.profile, source.tagged)
     target = Runs.of_tags(found) if source.tags else Runs([found], [])
     engine = model.pair.engine()
-    return aligned_answer(source, target, lambda *texts: engine.links(model.profile, *texts))
+    answer = aligned_answer(source, target, lambda *texts: engine.links(model.profile, *texts))
+    return answer | ProfileCheck(engine, model.profile).warnings(source.tagged, found)
 
 
 @router.post("/PreOrderBatch")

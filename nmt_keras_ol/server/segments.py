@@ -110,6 +110,13 @@ class Segment:
         return self.confirmed_text or self.given or None
 
     @property
+    def offered_text(self) -> str:
+        """What the translator had to start from, if no person has vouched for it."""
+        if self.given:
+            return self.given if self.in_file.state is State.DRAFT else ""
+        return self.suggestion or ""
+
+    @property
     def text(self) -> str:
         own = self.own_text
         return (self.suggestion or "") if own is None else own

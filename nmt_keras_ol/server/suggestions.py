@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.adaptation.checks.marks import mark_findings
 from nmt_keras_ol.server.documents import StoredDocument
+from nmt_keras_ol.server.profile_check import ProfileCheck
 from nmt_keras_ol.server.segments import Segment
 
 
@@ -18,12 +18,17 @@ def suggest(
         texts = [engine.suggest(document.profile, source) for source in sources]
     else:
         texts = engine.translate(document.profile, sources)
+    check = document.check()
     for place, segment in enumerate(segments):
         # The memory may hold a translation whose broken tags were accepted, or imported.
-        if mark_findings(segment.source, texts[place]):
+        if _has_broken_marks(check, segment, texts[place]):
             plain = frozen(document, segment)
-            if not mark_findings(segment.source, plain):
+            if not _has_broken_marks(check, segment, plain):
                 texts[place] = plain
+        # The person's text inherits the faults of the suggestion that it started from.
+        old = segment.suggestion
+        if segment.typed is not None and old and check.findings(segment.source, old):
+            texts[place] = old
     with document.database.transaction() as connection:
         for segment, text in zip(segments, texts, strict=True):
             if segment.suggestion != text and _has_its_source(document, segment):
@@ -51,6 +56,11 @@ def effort(document: StoredDocument) -> dict[str, int]:
             totals["learning"] += Levenshtein.distance(shown.split(), words)
             totals["frozen"] += Levenshtein.distance(frozen(document, segment).split(), words)
     return totals
+
+
+def _has_broken_marks(check: ProfileCheck, segment: Segment, text: str) -> bool:
+    found = check.findings(segment.source, text, segment.in_file.plural)
+    return any(finding.kind == "mark" for finding in found)
 
 
 def _has_its_source(document: StoredDocument, segment: Segment) -> bool:

@@ -4,18 +4,19 @@ import secrets
 import threading
 import time
 from pathlib import PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.datastructures import UploadFile
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.formats.bilingual.base import Document, Filling
 from nmt_keras_ol.formats.documents import registry
 from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.connectors import Direction
 from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
+from nmt_keras_ol.server.profile_check import ProfileCheck, as_warnings
 
 router = APIRouter()
 ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]
@@ -56,7 +57,7 @@ class Downloads:
 
 
 @router.post("/translate_file")
-def translate_file(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, str]:
+def translate_file(request: Request, pairs: ThePairs, fields: Fields) -> dict[str, Any]:
     asked, upload = Direction(**fields), fields.get("file")
     if not (isinstance(upload, UploadFile) and upload.filename):
         raise InputError("file: send one file, in a multipart form")
@@ -75,11 +76,26 @@ def translate_file(request: Request, pairs: ThePairs, fields: Fields) -> dict[st
             f"{path.name} has over {DOCUMENT_SEGMENTS} segments, or one of over {TEXT_CHARACTERS} "
             "characters: use MODE=translate"
         )
-    drafts = (Filling(text, reviewed=False) for text in pair.engine().translate(profile, sources))
-    translated = document.filled(dict(zip(numbers, drafts, strict=True)))
+    texts = dict(zip(numbers, pair.engine().translate(profile, sources), strict=True))
+    translated, warnings = _filled(document, texts, ProfileCheck(pair.engine(), profile))
     name = f"{path.stem}_{pair.languages[1]}{path.suffix.lower().replace('.pot', '.po')}"
     token = request.app.state.downloads.add(name, translated)
-    return {"translatedFileUrl": f"{request.base_url}download_file/{token}"}
+    answer: dict[str, Any] = {"translatedFileUrl": f"{request.base_url}download_file/{token}"}
+    return answer | {"warnings": warnings} if warnings else answer
+
+
+def _filled(
+    document: Document, texts: dict[int, str], check: ProfileCheck
+) -> tuple[bytes, list[dict[str, Any]]]:
+    """The file with these drafts, and their warnings."""
+    fillings, warnings = {}, []
+    for number, text in texts.items():
+        entry = document.entries[number]
+        found = check.findings(entry.source, text, entry.plural)
+        fillings[number] = Filling(text, False, notes=tuple(each.message for each in found))
+        where = {"segment": number + 1, "source": entry.source}
+        warnings += [warning | where for warning in as_warnings(found)]
+    return document.filled(fillings), warnings
 
 
 @router.get("/download_file/{token}")

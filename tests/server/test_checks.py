@@ -1,11 +1,18 @@
+import json
+
 import pytest
 
 from nmt_keras_ol.adaptation.checks.marks import mark_findings
+from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.segment_views import word_count
+from nmt_keras_ol.server.suggestions import suggest
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 
 CROSSED = "A tag ends before it starts, or two pairs of tags cross"
+LONG = "Open the cover. Remove the paper from the tray. Then clean the filter with a dry cloth."
+CUT_SHORT = "Ouvrez le capot."
+WHOLE = f"{CUT_SHORT} Retirez le papier du bac. Puis nettoyez le filtre avec un chiffon sec."
 SPANS = '<sc id="1"/>a<ec startRef="1"/> <sc id="2"/>b<ec startRef="2"/>'
 
 
@@ -54,6 +61,56 @@ def test_a_warning_holds_a_confirmation_until_it_is_accepted_for_that_text(start
     assert desk.problems() == {0: ["Missing number: 2"]}
     assert desk.edit("accept", 0, " ") == [("held", "The translation is empty")]
     assert desk.problems() == {0: ["The translation is empty"]}
+
+
+def test_a_guess_stands_until_the_suggestion_is_mended(start):
+    desk = Desk(start, po(f'msgid "{LONG}"\nmsgstr ""\n'), "a.po")
+    desk.parts.teach("a", (LONG, CUT_SHORT))
+    suggest(desk.document, desk.document.segments())
+    [message] = desk.problems()[0]
+    assert desk.edit("confirm", 0, CUT_SHORT) == [("held", message)]
+    desk.edit("type", 0, CUT_SHORT.replace("capot", "couvercle"))
+    desk.parts.teach("a", (LONG, WHOLE))
+    suggest(desk.document, desk.document.segments())
+    assert len(desk.problems()[0]) == 1
+    assert desk.edit("confirm", 0, WHOLE) == []
+
+
+@pytest.mark.parametrize("text", [CUT_SHORT, LONG], ids=["shorter", "copied"])
+def test_no_guess_is_made_about_a_persons_own_wording(start, text):
+    desk = Desk(start, po(f'msgid "{LONG}"\nmsgstr ""\n'), "a.po")
+    desk.parts.teach("a", (LONG, WHOLE))
+    suggest(desk.document, desk.document.segments())
+    assert desk.edit("confirm", 0, text) == []
+    message = f'msgid "{LONG}"\nmsgstr "{text}"\n'
+    assert Desk(start, po(message), "a.po").problems() == {}
+    assert Desk(start, po(f"#, fuzzy\n{message}"), "a.po").problems()
+
+
+@pytest.mark.parametrize("singular", ["One file", "The file"])
+def test_a_singular_may_have_the_placeholder_of_its_plural(start, singular):
+    forms = 'msgstr[0] "%d fichier"\nmsgstr[1] "%d fichiers"\n'
+    desk = Desk(start, po(f'msgid "{singular}"\nmsgid_plural "%d files"\n{forms}'), "a.po")
+    assert desk.problems() == {}
+    assert desk.edit("confirm", 0, "Un fichier") == []
+    assert desk.edit("confirm", 0, "%s fichier") != []
+
+
+def test_what_was_accepted_in_a_journal_of_version_5_stays_accepted(start):
+    glossary = [("drum", "tambour")]
+    desk = Desk(start, "Turn <b>drum</b> 2\tTournez le fût\n", "a.tsv", glossary=glossary)
+    assert len(desk.problems()[0]) >= 3
+    accepted = [
+        ("tags", "Missing: <b> </b>"),
+        ("numbers", "In words that are no longer ours"),
+        ("terms", "The glossary has “tambour” for “drum”"),
+    ]
+    with desk.parts.database.transaction() as connection:
+        desk.document.update(connection, 0, accepted=json.dumps(accepted))
+    desk.parts.database.rows("PRAGMA user_version = 5")
+    parts = start(weights=False, glossary=[*glossary, ("turn", "pivotez")])
+    desk.document = Documents(parts.database, parts.engine, "a").open(desk.document.id)
+    assert desk.problems() == {0: ["The glossary has “pivotez” for “turn”"]}
 
 
 def test_one_source_translated_two_ways(start):

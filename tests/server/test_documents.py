@@ -5,7 +5,8 @@ import sqlite3
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server import stored_file
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.formats.documents import judge
 from nmt_keras_ol.server.database import MIGRATIONS, Database
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.download import download
@@ -19,6 +20,7 @@ class Capitals:
 
     def __init__(self, database, languages):
         self.journal, self.languages = Journal(database), languages
+        self.base_memory = Memory()
 
     def translate(self, profile, texts):
         return [text.upper() for text in texts]
@@ -57,7 +59,7 @@ def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(start):
 
 def test_a_document_keeps_its_sentences_when_the_library_cuts_otherwise(start, monkeypatch):
     desk = Desk(start, "Open the cover. Close the tray.")
-    monkeypatch.setattr(stored_file, "sentence_spans", lambda text, _: [(0, len(text) - 1)])
+    monkeypatch.setattr(judge, "sentence_spans", lambda text, _: [(0, len(text) - 1)])
     desk.edit("confirm", 1, "Deux.")
     assert desk.download() == "Open the cover. Deux.\n"
 

@@ -24,7 +24,7 @@ def test_auto_and_detect_name_the_language(start):
     assert one["language"] == "en"
     both = client.post("/translate", json=auto | {"q": [ENGLISH] * 2}).json()["detectedLanguage"]
     assert [each["language"] for each in both] == ["en", "en"]
-    assert list(client.post("/translate", json=EN_FR | {"q": "a"}).json()) == ["translatedText"]
+    assert list(client.post("/translate", json=EN_FR | {"q": "Base"}).json()) == ["translatedText"]
 
 
 def test_alternatives_leave_out_the_best_and_stop_at_the_beam(start):

@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     note: str = ""  # What tells it from another entry with the same source
     comments: tuple[Comment, ...] = ()  # For the translator to read
     sense: str = ""  # Entries that differ in it may translate one source in two ways.
-    plural: str = ""  # A PO message's msgid_plural, whose placeholders any form may have
+    plural: str = ""  # A PO message's msgid_plural, which any of its forms may translate
 
     @classmethod
     def of(cls, source: str, target: str, state: State, note: str = "") -> "Entry":

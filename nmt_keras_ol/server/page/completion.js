@@ -7,7 +7,7 @@ const REST_OF_WORD = /^\s*[\p{L}\p{M}\p{N}]*/u;
 
 export class Completion {
   constructor(box, line) {
-    Object.assign(this, { box, line, source: "", offer: null, wanted: null, isAsking: false });
+    Object.assign(this, { box, line, source: "", offer: null, warnings: [], wanted: null, isAsking: false });
   }
 
   reset(source = this.source) {
@@ -35,7 +35,7 @@ export class Completion {
     const answer = await send("POST", "complete", { body: { source, prefix: wanted } }).catch(() => null);
     this.isAsking = false;
     if (this.wanted === null || !answer) return;
-    if (source === this.source) this.offer = answer.translation;
+    if (source === this.source) Object.assign(this, { offer: answer.translation, warnings: answer.warnings ?? [] });
     if (source !== this.source || wanted !== this.wanted) await this.typed();
     else this.show();
   }
@@ -44,7 +44,8 @@ export class Completion {
     this.line.hidden = !this.isOffered;
     if (this.line.hidden) return;
     const rest = element("b", {}, this.offer.slice(this.prefix.length));
-    this.line.replaceChildren(element("kbd", {}, "Tab"), " ", this.prefix, rest);
+    const warnings = this.warnings.map(({ message }) => element("small", {}, message));
+    this.line.replaceChildren(element("kbd", {}, "Tab"), " ", this.prefix, rest, ...warnings);
   }
 
   // The new text, and a caret at the end of the word that was being typed. Null if none is offered.

@@ -24,7 +24,7 @@ const toTranslate = () => segments().filter((each) => isUntouched(each) && each.
 // A revision may also change for what no file shows, such as the frozen model's translation.
 const screen = () => JSON.stringify(segments().map(({ number, text, state }) => [number, text, state]));
 
-function findings() {
+function unfinished() {
   const all = segments();
   const found = Object.entries(FATES).map(([state, fate]) => [all.filter((each) => each.state === state).length, fate]);
   found.push([all.filter(hasWarnings).length, "with warnings"]);
@@ -36,7 +36,7 @@ function show(progress = "") {
   const hasUntranslated = segments().some((each) => each.state === "untranslated" && isUntouched(each));
   byId("download-progress").textContent = progress;
   byId("download-report").hidden = isBusy;
-  byId("findings").replaceChildren(...findings().map((text) => element("li", {}, text)));
+  byId("unfinished").replaceChildren(...unfinished().map((text) => element("li", {}, text)));
   byId("drafts-kept").hidden = !store.takesDrafts;
   byId("drafts-left-out").hidden = store.takesDrafts;
   byId("translate-rest").hidden = isBusy || !hasUntranslated || !store.takesDrafts;
@@ -89,7 +89,7 @@ const start = reporting(closingOnFault(async () => {
   controller = new AbortController();
   dialog.showModal();
   await settle(controller.signal);
-  if (findings().length) byId("download-anyway").focus();
+  if (unfinished().length) byId("download-anyway").focus();
   else await write();
 }));
 

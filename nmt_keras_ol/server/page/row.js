@@ -13,7 +13,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}
 
 export function newRow(number) {
   const cells = ["number", "source", "target", "status"].map((className) => element("div", { className }));
-  const row = element("li", { className: "row" }, ...cells);
+  const row = element("li", { className: "row" }, ...cells, element("ul", { className: "problems" }));
   row.dataset.number = number;
   cells[2].dir = "auto";
   return row;
@@ -22,7 +22,7 @@ export function newRow(number) {
 // `terms` and `isSplitting` are the active segment's.
 export function drawRow(row, { terms = [], isSplitting = false } = {}) {
   const current = segment(Number(row.dataset.number));
-  const [number, source, target, status] = row.children;
+  const [number, source, target, status, problems] = row.children;
   const isActive = current.number === store.active;
   row.dataset.state = current.state;
   row.classList.toggle("active", isActive);
@@ -35,6 +35,8 @@ export function drawRow(row, { terms = [], isSplitting = false } = {}) {
   if (!isActive) target.replaceChildren(...targetText(current));
   else if (!target.contains(editing)) target.replaceChildren(editing);
   status.replaceChildren(...statusCell(current));
+  const listed = current.isChecked && !isActive ? current.problems : []; // The box has its own list.
+  problems.replaceChildren(...listed.map(({ message }) => element("li", { dir: "auto" }, message)));
 }
 
 function sourceCell(current, isActive, terms, isSplitting) {

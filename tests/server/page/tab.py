@@ -80,7 +80,7 @@ class Tab:
         """When something is unfinished, which the page must then say."""
         self.page.click("#download")
         expect(self.page.locator("#download-anyway")).to_be_visible()
-        return self.page.locator("#findings")
+        return self.page.locator("#unfinished")
 
     def download(self, button="#download"):
         with self.page.expect_download() as download:

@@ -42,12 +42,12 @@ def test_the_download_has_what_the_screen_has_and_says_what_is_unfinished(tab):
     tab.go_to(1)
     tab.write("Un, revu")
     tab.go_to(2)
-    findings = tab.ask_to_download()
-    expect(findings).to_contain_text("1 segment changed since being confirmed")
-    expect(findings).to_contain_text("1 segment in draft")
-    expect(findings).to_contain_text("untranslated")
+    unfinished = tab.ask_to_download()
+    expect(unfinished).to_contain_text("1 segment changed since being confirmed")
+    expect(unfinished).to_contain_text("1 segment in draft")
+    expect(unfinished).to_contain_text("untranslated")
     tab.page.click("#translate-rest")
-    expect(findings).to_contain_text("7 segments suggested")
+    expect(unfinished).to_contain_text("7 segments suggested")
     assert tab.screen()[:2] == [("Un, revu", "changed"), ("Deux", "draft")]
     wanted = "Un, revu Deux " + "Nettoyez le filtre. " * 7 + "\n"
     assert tab.download("#download-anyway").decode() == wanted
@@ -115,6 +115,39 @@ def test_broken_marks_warn_until_mended_or_accepted_and_are_never_reused(tab):
     other = tab.api("POST", "documents?name=b.po", content=content).json()["id"]
     filled = polib.pofile(tab.api("GET", f"documents/{other}/file").text)
     assert filled[0].msgstr == "Pressez <b>%s</b> sur %d"
+
+
+def test_a_suggestion_shows_its_findings_until_it_is_mended(tab):
+    tab.teach("Open tray 2.", "Ouvrez le bac.")
+    tab.open("Open tray 2. Close the cover.", first="Ouvrez le bac.")
+    problems = tab.page.locator("#problems")
+    expect(problems).to_have_text("Missing number: 2")
+    tab.press("Enter")
+    tab.expect_state(1, "suggested")
+    tab.write("Ouvrez le bac 2.")
+    expect(problems).to_be_empty()
+    tab.press("Enter")
+    tab.expect_state(1, "confirmed")
+    expect(tab.row(1).locator("li")).to_have_count(0)
+
+
+def test_a_completion_shows_its_findings(tab):
+    tab.teach("Open tray 2.", "Ouvrez le bac.")
+    tab.open("Open tray 2.", first="Ouvrez le bac.")
+    tab.keyboard.type("Ou")
+    expect(tab.page.locator("#completion small")).to_have_text("Missing number: 2")
+
+
+def test_rows_that_are_translated_for_the_download_show_their_findings(tab):
+    tab.teach("Lock tray 2.", "Bloquez le bac.")
+    sources = [f"Open tray {number}." for number in range(8)] + ["Lock tray 2."]
+    tab.open(po("".join(f'msgid "{s}"\nmsgstr ""\n\n' for s in sources)), "a.po", "Ouvrez bac 0.")
+    unfinished = tab.ask_to_download()
+    tab.page.click("#translate-rest")
+    expect(unfinished).to_contain_text("1 segment with warnings")
+    expect(tab.row(9).locator(".problems")).to_have_text("Missing number: 2")
+    notes = [each.tcomment for each in polib.pofile(tab.download("#download-anyway").decode())]
+    assert notes == [""] * 8 + ["nmt-keras-ol: Missing number: 2"]
 
 
 @pytest.mark.parametrize("server", [None, "stopped"], indirect=True)
@@ -191,7 +224,7 @@ def test_a_document_opens_and_downloads(tab, name):
     expect(tab.box).to_be_focused()
     tab.press("Control+Shift+s", "Control+Home")
     tab.keyboard.type("Voici ")
-    tab.press("Enter")
+    tab.press("Control+Enter")  # The rest is still in English.
     tab.expect_state(1, "confirmed")
     [(text, _), *_], content = tab.download_in_any_state()
     assert text.startswith("Voici ") and text in sources(content, name)
