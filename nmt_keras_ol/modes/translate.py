@@ -1,5 +1,6 @@
 """MODE=translate."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.parallel import SOURCE
 from nmt_keras_ol.modes.command.run import TRANSLATIONS, Run
 from nmt_keras_ol.modes.parts.filling import FillTargets
+from nmt_keras_ol.modes.parts.findings_report import FindingsReport
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, line_writer
 
 if TYPE_CHECKING:
@@ -66,14 +68,17 @@ class Translate:
         typed = job.source == STANDARD_STREAM and sys.stdin.isatty()
         on_screen = typed or (job.output == STANDARD_STREAM and sys.stdout.isatty())
         with ExitStack() as stack:
+            report = stack.enter_context(FindingsReport(run, job.output, "line", typed))
             bar = run.terminal.progress("Translating", job.lines, hidden=on_screen)
             advance = stack.enter_context(bar)
             write = stack.enter_context(line_writer(job.output))
             write_list = job.n_best_output and stack.enter_context(line_writer(job.n_best_output))
             lines, size = run.reader.lines(job.source, SOURCE), 1 if typed else CHUNK_LINES
+            lines, sources = itertools.tee(lines)
             lists = search_in_chunks(translator, lines, advance, run.files.n_best, size)
-            for index, hypotheses in enumerate(lists):
-                write(run.as_output(hypotheses[0].text))
+            for index, (hypotheses, source) in enumerate(zip(lists, sources, strict=True)):
+                write(run.as_output(text := hypotheses[0].text))
+                report.add(f"line {index + 1}", source, text, translator.check([source], [text])[0])
                 if not write_list:
                     continue
                 for each in hypotheses:

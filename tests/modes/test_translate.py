@@ -18,7 +18,8 @@ def test_a_pipe_gets_the_translations_and_nothing_else(checkpoint, translator, t
         # Importing TensorFlow here has set its log level, which the command would respect.
         env={key: value for key, value in os.environ.items() if key != "TF_CPP_MIN_LOG_LEVEL"},
     )
-    assert (result.returncode, result.stderr) == (0, b"")
+    assert result.returncode == 0
+    assert all(line.startswith("Warning: ") for line in result.stderr.decode().splitlines())
     wanted = translator.translate(list(iterate_lines(AWKWARD)))
     assert result.stdout.decode().split("\n") == [*wanted, ""]
 

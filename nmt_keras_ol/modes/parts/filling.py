@@ -5,12 +5,15 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Document, Filling, State
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
 from nmt_keras_ol.formats.documents.registry import document_format_of, is_office_file
 from nmt_keras_ol.formats.pair_files import format_of, open_binary, open_document
+from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes.parts.findings_report import FindingsReport
 from nmt_keras_ol.storage import replacing
 from nmt_keras_ol.text.corpus import STANDARD_STREAM
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.translator import Translator
 
 _SEGMENTS_A_STEP = 64  # Of the progress bar
+_QUOTED_CHARACTERS = 40
 
 
 class FillTargets:
@@ -53,13 +57,27 @@ class FillTargets:
         return bool(table.to_fill()) and (wants_a_table or not any(table.pairs()))
 
     def __call__(self, translator: "Translator") -> None:
-        entries, terminal, empty = (
-            self._document.entries,
-            self._run.terminal,
-            self._document.to_fill(),
-        )
-        found = self._translations(translator, [entries[number].source for number in empty])
-        fillings = {n: Filling(found[entries[n].source], reviewed=False) for n in empty}
+        entries, empty = self._document.entries, self._document.to_fill()
+        texts = self._translations(translator, [entries[number].source for number in empty])
+        fillings = {}
+        with FindingsReport(self._run, self._output, "segment") as report:
+            for number in empty:
+                entry, text = entries[number], texts[entries[number].source]
+                found = _findings(translator, entry, text)
+                report.add(self._place(number, text), entry.source, text, found)
+                fillings[number] = Filling(text, False, notes=tuple(each.message for each in found))
+            self._write(fillings)
+
+    def _place(self, number: int, translation: str) -> str:
+        """With its first words, to search the output for. A document has only the translation."""
+        words = self._document.entries[number].source
+        if self._is_monolingual:
+            words = blanked(translation).replace("\0", "")
+        start = words if len(words) <= _QUOTED_CHARACTERS else f"{words[:_QUOTED_CHARACTERS]}…"
+        return f"{self._document.place(number)}, “{start}”"
+
+    def _write(self, fillings: dict[int, Filling]) -> None:
+        entries, terminal = self._document.entries, self._run.terminal
         content = self._document.filled(fillings)
         if self._output == STANDARD_STREAM:
             sys.stdout.buffer.write(content)
@@ -67,8 +85,9 @@ class FillTargets:
             with replacing(self._output) as temporary:
                 temporary.write_bytes(content)
         done = "Translated" if self._is_monolingual else "Filled"
-        terminal.log(f"{done} {len(empty)} of {len(entries)} segments, for review: {self._output}")
-        if len(empty) < len(entries):
+        share = f"{len(fillings)} of {len(entries)}"
+        terminal.log(f"{done} {share} segments, for review: {self._output}")
+        if len(fillings) < len(entries):
             counts = Counter(entry.state for entry in entries)
             kept = (state for state in State if counts[state] and state is not State.UNTRANSLATED)
             terminal.log("Left as they were: " + ", ".join(f"{counts[s]} {s}" for s in kept))
@@ -84,6 +103,13 @@ class FillTargets:
                     found.update(zip(batch, texts, strict=True))
                     advance(len(batch))
         return found
+
+
+def _findings(translator: "Translator", entry: Entry, text: str) -> list[Finding]:
+    """A form of a PO message may translate its plural instead, as it may serve 0 or 21."""
+    [found] = translator.check([entry.source], [text])
+    is_the_plural = found and entry.plural and not translator.check([entry.plural], [text])[0]
+    return [] if is_the_plural else found
 
 
 def _check_ending(output: Path, source: Path) -> None:
