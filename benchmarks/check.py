@@ -123,7 +123,7 @@ FITTED: dict[Plant, int] = {
     third_dropped_and_closed: 1,
     brackets_dropped: 4,
 }
-FALSE_ALARMS = 0.01  # The share of references that may seem to leave something out
+FALSE_ALARMS = 0.012  # The share of references that may seem to leave something out
 RIDGE = 3
 
 
@@ -158,10 +158,10 @@ def fit(texts: list[tuple[list[Pair], Pair]]) -> None:
         for plant, weight in FITTED.items():
             for pair in plant(pairs, random.Random(1)):
                 beads = paired(*map(Passage.of, pair, languages))
-                signs = max(
+                worst = max(
                     (omissions.signs(*bead) for bead in beads), key=lambda s: s.letters_short
                 )
-                cases.append((signs, ROWS[plant][1] is not None, weight, plant is references))
+                cases.append((worst, ROWS[plant][1] is not None, weight, plant is references))
     signs, is_omitted, weights, is_reference = map(np.array, zip(*cases, strict=True))
     x = np.column_stack([signs, np.ones(len(signs))])
     fitted = np.zeros(x.shape[1])

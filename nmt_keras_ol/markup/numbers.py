@@ -39,10 +39,10 @@ _UNIT = re.compile(
     r"\s?(?:[%‰°$€£¥]|(?:[kcmµμn]?[glLm]|[kKMGT]?(?:Wh?|Hz|Pa|[BVJ])|mm?ol|m?s|min|IU)(?![\w'’]))"
 )
 _CURRENCY = re.compile(r"[$€£¥]\s?$")
-# What stands before a figure that names something, or is part of a program.
+_BEFORE_CODE = re.compile(r"(?:[#\[_a-z]|\w\([\d, ]*)$")
 _BEFORE_A_LABEL = re.compile(
-    r"(?:[§#=\[_]|[a-z](?:\(|\([\d, ]+)?|\b(?:version|release|build|section|chapter|clause|article"
-    r"|paragraph|rule|figure|table|rubrique|chapitre|abschnitt|kapitel|no\.|nr\.|n°)s?\s)$",
+    r"(?:§|\b(?:version|release|build|section|chapter|clause|article|paragraph|rule|figure|table"
+    r"|rubrique|chapitre|abschnitt|kapitel|no\.|nr\.|n°)s?)\s?$",
     re.IGNORECASE,
 )
 _MINUS = re.compile(r"(?:^|(?<![\d%°])\s|[(\[=:<>~≈«“„\"])([-−–][$€£¥]?)$")
@@ -75,7 +75,7 @@ def bare(figure: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def read(figure: str, language: str) -> Decimal | None:
-    """Its value, if it is well formed in the language: `1,500` is 1500 in English, 1.5 in French."""
+    """Its value, if it is well formed: `1,500` is 1500 in English, and 1.5 in French."""
     if not (locale := locale_of(language)) or len(figure) > _LONGEST:
         return None
     plain = _in_ascii(figure).replace("٫", get_decimal_symbol(locale))
@@ -180,7 +180,11 @@ def rewritten(text: str, edits: Iterable[tuple[Figure, str]]) -> str:
 
 def is_a_label(figure: Figure, text: str) -> bool:
     """Whether it names something, as in `section 1.125`, and so has no value to convert."""
-    return bool(_BEFORE_A_LABEL.search(before(figure, text))) and not _UNIT.match(text, figure.end)
+    if _UNIT.match(text, figure.end):
+        return False
+    start = before(figure, text)
+    is_named = "," not in figure.text and _BEFORE_A_LABEL.search(start)
+    return bool(is_named or _BEFORE_CODE.search(start))
 
 
 def minus_before(figure: Figure, text: str) -> str:

@@ -43,6 +43,7 @@ def test_a_mark_is_found_whole_and_without_the_punctuation_round_it(mark):
 
 def test_placeholders_that_touch_are_told_apart():
     assert texts("%s%d %dx%d %s_%d %d%%") == ["%s", "%d", "%d", "%d", "%s", "%d", "%d", "%%"]
+    assert texts("%dmin %02dsec %username") == ["%d", "%02d"]
     assert texts("%Y-%m-%d") == ["%Y", "%m", "%d"]
 
 

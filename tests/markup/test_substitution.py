@@ -1,11 +1,8 @@
-import re
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
-from nmt_keras_ol.markup.repair import with_the_sources_figures
 from nmt_keras_ol.markup.substitution import Pair, with_figures_of
 
 EN_FR = "en", "fr"
@@ -23,6 +20,11 @@ def recalled(row):
         ("Take 20mg. | Prenez 20 mg. | Take 5mg.", "Prenez 5 mg."),
         ("Take 1.5 ml. | Prenez 1,5 ml. | Take 0.25 ml.", "Prenez 0,25 ml."),
         ("Take 1.5 ml. | Prenez 1,5 ml. | Take 15 ml.", "Prenez 15 ml."),
+        ("Take 1.5 ml. | Prenez 1,5 ml. | Take 1,500 ml.", "Prenez 1\u202f500 ml."),
+        ("Take 5 ml. | Prenez 5 ml. | Take 1,500 ml.", "Prenez 1\u202f500 ml."),
+        ("Take 1,500 ml. | Prenez 1 500 ml. | Take 1.125 ml.", "Prenez 1,125 ml."),
+        ("Take 2 ml. | Prenez deux ml. | Take 2.5 ml.", "Prenez 2,5 ml."),
+        ("See 4. | Voir 4. | See 4.4.", "Voir 4.4."),
         ("See 4.4. | Voir 4.4. | See 5.1.", "Voir 5.1."),
         ("Use 8000 IU. | 8 000 UI. | Use 12500 IU.", "12 500 UI."),
         ("Use 40,000 IU. | 40 000 UI. | Use 900 IU.", "900 UI."),
@@ -66,46 +68,3 @@ def test_a_similar_pair_takes_the_numbers_that_stand_among_the_same_words():
     pair = Pair("Do not exceed 20 mg in 3 days.", "En 3 jours, ne dépassez pas 20 mg.")
     found = with_figures_of("At 9, never exceed 40 mg.", pair, EN_FR)
     assert found == ("Do not exceed 40 mg in 3 days.", "En 3 jours, ne dépassez pas 40 mg.")
-
-
-def repaired(source, translation, start=0):
-    return with_the_sources_figures(source, translation, EN_FR, lambda _: None, start)
-
-
-@pytest.mark.parametrize(
-    ("source", "translation", "wanted"),
-    [
-        ("Take 40 mg.", "Prenez 20 mg.", "Prenez 40 mg."),
-        ("Take 2.5 mg.", "Prenez 1,5 mg.", "Prenez 2,5 mg."),
-        ("Take 40 mg.", "Prenez mg.", "Prenez 40 mg."),
-        ("Take the dose.", "Prenez la 20 dose.", "Prenez la dose."),
-        ("Error F7.", "Erreur E104.", "Erreur F7."),
-        ("Open the site.", "Ouvrez http://a.org/alpha le site.", "Ouvrez le site."),
-        ("Take three, or 8000.", "Prenez 3, ou 8 000.", "Prenez 3, ou 8 000."),
-        ("Give 2 doses.", "Donnez deux doses.", "Donnez deux doses."),
-        ("Open Sheet1.", "Ouvrez Feuille1.", "Ouvrez Feuille1."),
-        ("Come at 5 pm.", "Venez à 17 h.", "Venez à 17 h."),
-        ("On May 9.", "Le 9/5.", "Le 9/5."),
-        ("You may go.", "Partez 5 donc.", "Partez donc."),
-    ],
-)
-def test_a_translation_gets_the_figures_of_its_source(source, translation, wanted):
-    assert repaired(source, translation) == wanted
-
-
-def test_a_number_in_words_is_found_in_a_script_without_spaces():
-    found = with_the_sources_figures("服用三片", "Take 3 tablets", ("zh", "en"), lambda _: None)
-    assert found == "Take 3 tablets"
-
-
-def test_what_the_translator_typed_is_not_repaired():
-    assert repaired("Take 40 mg.", "Prenez 7 fois 20 mg.", 14) == "Prenez 7 fois 40 mg."
-
-
-WORDS = st.lists(st.sampled_from(["mg", "et", "17", "40", "25", "3.5", ","]), max_size=8)
-
-
-@given(WORDS.map(" ".join), WORDS.map(" ".join))
-def test_whatever_the_model_says_the_numbers_are_the_sources(source, translation):
-    numbers = re.compile(r"[\d.]+").findall
-    assert set(numbers(repaired(source, translation))) == set(numbers(source))

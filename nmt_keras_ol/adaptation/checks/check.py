@@ -4,7 +4,11 @@ from collections.abc import Iterator
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.inventions import invention_findings
-from nmt_keras_ol.adaptation.checks.marks import mark_findings, with_the_count_as_one
+from nmt_keras_ol.adaptation.checks.marks import (
+    accelerator_findings,
+    mark_findings,
+    with_the_count_as_one,
+)
 from nmt_keras_ol.adaptation.checks.names import name_findings
 from nmt_keras_ol.adaptation.checks.numbers import number_findings
 from nmt_keras_ol.adaptation.checks.omissions import omission_findings
@@ -13,8 +17,9 @@ from nmt_keras_ol.adaptation.checks.repetitions import repetition_findings
 from nmt_keras_ol.adaptation.checks.sentences import paired
 from nmt_keras_ol.adaptation.checks.terms import term_findings
 from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
+from nmt_keras_ol.adaptation.checks.wordings import argument_findings, wordings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.markup import icu
+from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
 from nmt_keras_ol.markup.numbers import Languages
 
 
@@ -28,13 +33,21 @@ def findings(
     """
     if not translation.strip():
         return [Finding("omitted", "The translation is empty")] if source.strip() else []
-    found = list(_findings(icu.usual_wording(source), icu.usual_wording(translation), languages))
-    return found + (term_findings(source, translation, glossary) if glossary else [])
+    found = argument_findings(source, translation) or [
+        finding for pair in wordings(source, translation) for finding in _findings(*pair, languages)
+    ]
+    if glossary:
+        found += term_findings(source, translation, glossary)
+    return list(dict.fromkeys(found))
 
 
 def _findings(source: str, translation: str, languages: Languages) -> Iterator[Finding]:
     translation = with_the_count_as_one(source, translation, languages[0])
     yield from mark_findings(source, translation)
+    if (place := find_accelerator(source, languages[0])) is not None:
+        accelerator = Accelerator(source[place], source[place + 1])
+        yield from accelerator_findings(accelerator.sign, source, translation)
+        source, translation = map(accelerator.removed_from, (source, translation))
     ours, theirs = Passage.of(source, languages[0]), Passage.of(translation, languages[1])
     yield from number_findings(ours, theirs, languages)
     yield from untranslated_findings(ours, theirs)

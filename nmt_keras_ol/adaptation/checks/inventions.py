@@ -1,13 +1,13 @@
 """Whether a translation has text that nothing in its source accounts for."""
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
+from nmt_keras_ol.adaptation.checks.passage import Passage
 from nmt_keras_ol.adaptation.checks.vocabulary import are_known, length_ratio
 
 
 def invention_findings(source: Passage, target: Passage) -> list[Finding]:
     if any(map(str.isalpha, source.text)) and not target.size:
-        return [Finding("invented", f"No words in the translation: {quoted(target.text)}")]
+        return [Finding("invented", "The translation has no words")]
     if are_known(source.language, target.language):
         expected = source.size * length_ratio(source.language, target.language)
         if target.size > expected + 15 + 5 * expected**0.5:

@@ -11,6 +11,7 @@ _CODES = ("tag", "kept", "placeholder", "weblate")
 _COPIED = ("address", "emoji", "syntax")  # A translation may add these, but should lose none.
 # Empty elements that start and end a span, in XLIFF and TMX
 _SPAN_STARTS = {"ec": "sc", "em": "sm", "ex": "bx", "ept": "bpt"}
+_DATE_CODES = {"%Y", "%y", "%m", "%b", "%B", "%H", "%I", "%M"}  # Each says what it stands for.
 _NUMBERED = re.compile(r"%\d+\$")
 _PRINTF = re.compile(r"%(?:\(\w+\)|\d+\$)?[-+#0-9'.*]*[hljzt]*[sdiufgxXc]")
 _COUNT = re.compile(r"%(?:\(\w+\)|1\$)?'?[ljz]*[diu]|%n\b|\{(?:0|n|count|num\w*)?\}")
@@ -22,7 +23,7 @@ def codes_of(source: str) -> list[str]:
 
 
 def with_the_count_as_one(source: str, target: str, language: str) -> str:
-    """`1 fichier` for `%d fichier` where the source is `One file`: French says 0 in that form too."""
+    """`1 fichier` for `%d fichier`, where the source is `One file`: that form may serve 0 too."""
     counts = list(_COUNT.finditer(target))
     if len(counts) != 1 or counts[0][0] in source or _COUNT.search(source):
         return target
@@ -36,10 +37,11 @@ def mark_findings(source: str, target: str) -> list[Finding]:
     if _NUMBERED.search(source) or _NUMBERED.search(target):
         source, target = _numbered(source), _numbered(target)
     marks = find_marks(source)
-    codes = [mark for mark in marks if mark.kind in _CODES]
+    codes = _occurrences([mark for mark in marks if mark.kind in _CODES], source)
     written = _occurrences(codes, target)
     wanted, found = Counter(m.text for m in codes), Counter(m.text for m in written)
-    lost = [m.text for m in marks if m.kind in _COPIED and m.text.strip() not in target]
+    copied = dict.fromkeys(m.text for m in marks if m.kind in _COPIED)
+    lost = [text for text in copied if text.strip() not in target]
     faults = {
         "Missing": [*(wanted - found).elements(), *lost],
         "Repeated": list(found - wanted),
@@ -51,11 +53,21 @@ def mark_findings(source: str, target: str) -> list[Finding]:
     ):
         messages.append("A lone % breaks the message: write %% for a percent sign")
     if wanted == found:
-        if _positional(codes) != _positional(written):
+        if _positional(codes) != _positional(written) and _DATE_CODES.isdisjoint(wanted):
             messages.append(f"The program fills these in order: {' '.join(_positional(codes))}")
         if _are_well_ordered(codes) and not _are_well_ordered(written):
             messages.append("A tag ends before it starts, or two pairs of tags cross")
     return [Finding("mark", message) for message in messages]
+
+
+def accelerator_findings(sign: str, source: str, target: str) -> list[Finding]:
+    """`sign` stands before the source's access key. A doubled one, such as &&, is text."""
+    texts = (blanked(text).replace(sign * 2, "") for text in (source, target))
+    wanted, count = (len(re.findall(rf"{sign}\w", text)) for text in texts)
+    fault = "More than one" if count else "Missing"
+    return (
+        [] if count in (1, wanted) else [Finding("mark", f"{fault} {sign} before the access key")]
+    )
 
 
 def _numbered(text: str) -> str:

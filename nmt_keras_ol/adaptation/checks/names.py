@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage, folded
-from nmt_keras_ol.adaptation.checks.vocabulary import are_known, lemma
+from nmt_keras_ol.adaptation.checks.vocabulary import are_known, is_only_a_name, lemma
 from nmt_keras_ol.adaptation.terms.words import stop_words
 from nmt_keras_ol.markup.numbers import locale_of
 
@@ -24,9 +24,10 @@ _TITLE = regex.compile(r"\b(?:Mrs?|Ms|Dr|Prof|Mme|Mlle|Herrn?|Frau|Monsieur|Mada
 _IN_PROSE = regex.compile(r"(?<!\b(?:the|an?|click|choose|select|press|to))(?<=\b\p{Ll}+,?) $")
 _AFTER_A_WORD = regex.compile(r"[\p{L},] $")
 # These have a capital, and each language has its own word for them.
-_TRANSLATED = frozenset(
+_TRANSLATED = (
     "Earth Sun Moon Mars God Christmas Easter North South East West Northern Southern Eastern"
-    " Western Internet Web Ctrl Shift Return Alt Esc Del Mrs Miss Sir Herr Herrn Frau Mme Madame Monsieur".split()
+    " Western Internet Web Ctrl Shift Return Alt Esc Del Mrs Miss Sir Herr Herrn Frau Mme Madame"
+    " Monsieur"
 )
 _START = 6  # The letters that are compared, since a name may take an ending
 _ALIKE = 66  # Of 100: London and Londres, but not Maria and Martin
@@ -90,23 +91,16 @@ def _is_a_name(word: str, before: str, language: str) -> bool:
     """Whether it surely is one."""
     if _TITLE.search(before):
         return True
-    form = lemma(word, "en")
-    if form == word and lemma(word.lower(), "en") == word:
-        return (
-            language == "en" or lemma(word.lower(), language) in (None, word) and language != "de"
-        )
-    return (
-        language == "en"
-        and form in (word, None)
-        and len(word) < 10
-        and bool(_IN_PROSE.search(before))
-    )
+    if is_only_a_name(word):  # In German, it could also be a noun.
+        return language == "en" or (language == "fr" and lemma(word, "fr") in (None, word))
+    is_name_like = language == "en" and lemma(word, "en") in (word, None) and len(word) < 10
+    return is_name_like and bool(_IN_PROSE.search(before))
 
 
 def _has_a_new_name(source: Passage, target: Passage) -> bool:
     for word, before in _absent(target, source).items():
         form = lemma(word, "en")
-        if _TITLE.search(before) or (form == word and lemma(word.lower(), "en") == word):
+        if _TITLE.search(before) or is_only_a_name(word):
             return True
         if form in (word, None) and len(word) < 8 and not lemma(word, target.language):
             return True
@@ -121,4 +115,4 @@ def _translated(language: str) -> frozenset[str]:
     tables = [locale.territories, locale.languages, locale.scripts]
     tables += [locale.days["format"]["wide"], locale.months["format"]["wide"]]
     names = " ".join(name for table in tables for name in table.values())
-    return _TRANSLATED.union(_CAPITALISED.findall(names))
+    return frozenset(_CAPITALISED.findall(f"{names} {_TRANSLATED}"))

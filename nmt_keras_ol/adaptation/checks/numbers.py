@@ -13,21 +13,37 @@ from text_to_num import find_numbers
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage
+from nmt_keras_ol.adaptation.checks.vocabulary import are_known
 from nmt_keras_ol.markup import numbers
 from nmt_keras_ol.markup.numbers import Figure, Languages
 
 _READ_IN_WORDS = ("da", "de", "en", "es", "fr", "it", "nl", "pt")  # By text2num
-# Words that a translator may turn into a figure: half an hour is 30 minutes.
+# Words of the known languages, and the figures that a translator may turn them into.
 _AMOUNTS = {
-    "en": r"half|halv|quarter|dozen|fortnight|decade|centur|noon|midday|midnight|daily|weekly|annual"
-    r"|couple|pair|double|triple|an? (?:hour|day|week|month|year)|[a-z]+ties\b|clock",
-    "fr": r"demi|moitié|quart|tiers|[a-z]+aine|décennie|siècle|midi|minuit|quotidien|semestre"
-    r"|trimestre|paire|double|triple|une? (?:heure|jour|semaine|mois|an)",
-    "de": r"\w*(?:halb|hälfte|viertel|drittel|dutzend|jahrzehnt|jahrhundert|mittag|mitternacht|paar"
-    r"|täglich|doppel|quartal|beide|ziger)|eine[mnr]? (?:stunde|tag|woche|monat|jahr)",
+    r"an?|each|every|per|chaque|seule?|jede\w?|pro": "1",
+    r"half|halves|demie?|moitié|\w*halb\w*|hälfte": "0.5 1.5 2.5 2 6 12 18 30 50 90 500",
+    r"quarter\w*|quarts?|trimestre\w*|\w*viertel\w*|quartal\w*": "0.25 0.75 3 4 15 25 45 75",
+    r"couple|pair|paire|paar|double\w*|doppel\w*|beide\w?": "2",
+    r"triple\w*|tiers|drittel": "3",
+    r"semestre\w*": "6",
+    r"dozens?|douzaines?|dutzend\w*": "6 12 24",
+    r"fortnight\w*|quinzaine|weeks|wochen": "14 15",
+    r"decades?|décennies?|dizaines?|jahrzehnt\w*": "10",
+    r"century|siècle|centaines?|jahrhundert": "100",
+    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ties|\w+(?:gt|[ae]nt)aine|\w+ziger": (
+        "20 30 40 50 60 70 80 90"
+    ),
+    r"noon|midday|midnight|midi|minuit|mittag\w*|mitternacht": "0 12 24",
+    r"(?:an?|one|une?|eine\w?) (?:minute|hour|heure|stunde)": "60",
+    r"(?:a|one|une?|eine\w?) (?:day|jour|journée|tag)|daily|quotidien\w*|täglich\w*": "24",
+    r"(?:a|one|une|eine\w?) (?:week|semaine|woche)": "7",
+    r"(?:a|one|un|eine?\w?) (?:year|an|jahr)": "12 365",
 }
-_AMOUNT = {language: re.compile(rf"\b(?:{words})", re.I) for language, words in _AMOUNTS.items()}
-_ONE = re.compile(r"\b(?:an?|each|every|per|chaque|seule?|jede\w?|pro)\b", re.I)
+_AMOUNT_WORDS = [
+    (re.compile(rf"\b(?:{words})\b", re.IGNORECASE), set(map(Decimal, values.split())))
+    for words, values in _AMOUNTS.items()
+]
+_MOST_IN_WORDS = 40  # Values that are looked for, so that a long text takes no quadratic time
 _LARGEST_IN_PROSE = 12  # Up to here a number hides in words such as "triple" and "bilingual".
 _TOKEN = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*|\S")
 _CLOCK = re.compile(r"(?<![\d.,:])(\d\d?)(?:[:.](\d\d))?(?::\d\d)?\s?([ap])\.?\s?m\b", re.I)
@@ -37,7 +53,7 @@ _LETTER = re.compile(r"[A-Za-z][-^]?$")
 _ROMAN = re.compile(r"\b(X{0,3})(IX|IV|V?I{0,3})(?<=[XVI])(?:e|er|ème|ᵉ)?\b")
 _ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 
-Value = Decimal | str  # What has no value, such as version 4.4.1, stands for itself.
+Value = Decimal | str  # A label, such as the 4.4.1 of a version, stands for itself.
 
 
 class _Number(NamedTuple):
@@ -75,11 +91,12 @@ def number_findings(source: Passage, target: Passage, languages: Languages) -> l
     # A number that is gone while another has come is a changed one. Alone, it may have a reason.
     if not (missing and added):
         missing = [n for n in _absent(missing, theirs) if _must_be_kept(n, target)]
-        added = [n for n in _absent(added, ours) if not n.is_in_a_word and _must_be_kept(n, source)]
-    messages = []
-    for number in [number for number in added if any(number.text == m.text for m in missing)]:
-        messages.append(f"{number.text} has another value in the translation’s language")
-        missing, added = ([n for n in side if n.text != number.text] for side in (missing, added))
+        added = [n for n in _absent(added, ours) if _needs_a_source(n, source, target)]
+    misread = {number.text for number in missing} & {number.text for number in added}
+    messages = [
+        f"{text} has another value in the translation’s language" for text in sorted(misread)
+    ]
+    missing, added = ([n for n in side if n.text not in misread] for side in (missing, added))
     faults = {
         "Missing number": missing,
         "Number not in the source": added,
@@ -89,20 +106,30 @@ def number_findings(source: Passage, target: Passage, languages: Languages) -> l
     for fault, found in faults.items():
         if found:
             messages.append(f"{fault}: {', '.join(dict.fromkeys(each.text for each in found))}")
-    return [Finding("number", message) for message in dict.fromkeys(messages)]
+    return [Finding("number", message) for message in messages]
 
 
 def _unpaired(ours: list[_Number], theirs: list[_Number], other: Passage) -> list[_Number]:
     """Those left when each has taken one of `theirs`, or been found in the other's words."""
     free = Counter(value for number in theirs for value in [*number.values, *number.parts])
     known = set(free)
+    in_digits = {value for number in theirs if not number.is_spelt for value in number.values}
     scales = {value: number.scaled for number in theirs for value in number.values}
-    in_words = functools.cache(lambda value: _has_in_words(other, value))
+    texts = {number.text for number in theirs}
+    sought: dict[Value, bool] = {}
+
+    def in_words(value: Value) -> bool:
+        may_be_spelt = isinstance(value, Decimal) and value <= 1000
+        if may_be_spelt and value not in sought and len(sought) < _MOST_IN_WORDS:
+            sought[value] = _has_in_words(other, Decimal(value))
+        return sought.get(value, False)
+
     left = []
     for number in ours:
-        if number.is_optional:
+        is_copied = number.text in texts and (number.text in number.values or number.text in known)
+        if number.is_optional or is_copied:
             continue
-        values = number.values
+        values = number.values & in_digits if number.is_in_a_word else number.values
         if number.scaled:  # 3 billion is not the French 3 billions.
             values = frozenset(v for v in values if scales.get(v) in (None, number.scaled))
         if shared := [value for value in values if free[value] > 0]:
@@ -124,23 +151,15 @@ def _absent(ours: list[_Number], theirs: list[_Number]) -> list[_Number]:
 def _must_be_kept(number: _Number, target: Passage) -> bool:
     """Whether it is missed even though no other number has taken its place."""
     value = min((value for value in number.values if isinstance(value, Decimal)), default=None)
-    is_small = value is not None and value <= _LARGEST_IN_PROSE
-    if number.is_spelt:
-        return target.language in _AMOUNT and not (is_small or _has_an_amount(target))
-    if target.language not in _AMOUNT:
-        return value is None or (value > 100 and value % 100 != 0)
-    return not (_has_an_amount(target) and _may_be_an_amount(number))
+    if not are_known(target.language):  # It may be in a word that nothing here reads.
+        return not number.is_spelt and (value is None or (value > 100 and value % 100 != 0))
+    return not (number.is_spelt and value is not None and value <= _LARGEST_IN_PROSE)
 
 
-def _has_an_amount(passage: Passage) -> bool:
-    return bool(_AMOUNT[passage.language].search(passage.text))
-
-
-def _may_be_an_amount(number: _Number) -> bool:
-    return any(
-        isinstance(value, Decimal) and (value % 5 == 0 or value * 4 % 1 == 0 and value <= 24)
-        for value in number.values
-    )
+def _needs_a_source(number: _Number, source: Passage, target: Passage) -> bool:
+    """Japanese has a figure in "not 1" for "none", and "2nd" for "secondary"."""
+    is_idiom = not are_known(target.language) and len(number.text) == 1
+    return not (number.is_in_a_word or is_idiom) and _must_be_kept(number, source)
 
 
 def _only_negative(ours: list[_Number], theirs: list[_Number], other: Passage) -> list[_Number]:
@@ -154,11 +173,7 @@ def _only_negative(ours: list[_Number], theirs: list[_Number], other: Passage) -
 
 
 def _numbers(text: str, language: str) -> list[_Number]:
-    hours = (
-        {clock.start(): clock for clock in _CLOCK.finditer(text)}
-        if ":" in text or "m" in text.lower()
-        else {}
-    )
+    hours = {clock.start(): clock for clock in _CLOCK.finditer(text)}
     found = [
         _in_digits(Figure(*match.span(), match[0]), text, language, hours.get(match.start()))
         for match in numbers.NUMBER.finditer(text)
@@ -187,8 +202,8 @@ def _in_digits(figure: Figure, text: str, language: str, clock: re.Match[str] | 
         parts = [hour, *runs[1:]] if parts else []
     if re.fullmatch(r"(?:19|20)\d\d", figure.text) and re.match(r"'?s\b|er", after):
         values.add(runs[0] % 100)  # The 1960s are "les années 60".
-    if year := re.search(r"\b(19|20)\d\d[-–/]$", before):
-        values.add(Decimal(year[1] + figure.text) if figure.text.isdecimal() else figure.text)
+    if year := re.search(r"\b(19|20)\d\d[-–](\d\d)$", before + figure.text):
+        values.add(Decimal(year[1] + year[2]))  # 2010-11
     scale, is_a_word = _scale(after, language)
     values |= {amount * scale for amount in amounts}
     sign = numbers.minus_before(figure, text)
@@ -218,13 +233,15 @@ def _in_words(text: str, language: str) -> Iterator[_Number]:
         yield _Number(spelt, frozenset([value]), is_optional=is_optional, is_spelt=True)
 
 
-def _has_in_words(passage: Passage, value: Value) -> bool:
+def _has_in_words(passage: Passage, value: Decimal) -> bool:
     """As a month, in Roman numerals, or in a word that text2num does not read: `zweistellig`."""
-    if isinstance(value, str) or value > 1000 or value % 1:
+    if are_known(passage.language) and any(
+        value in values and words.search(passage.text) for words, values in _AMOUNT_WORDS
+    ):
+        return True
+    if value % 1:
         return False
     number = int(value)
-    if number == 1 and _ONE.search(passage.text):
-        return True
     if any(10 * len(t) + _ROMAN_UNITS.index(u) == number for t, u in _ROMAN.findall(passage.text)):
         return True
     if 1 <= number <= 12 and _month(number, passage.language).search(passage.text):

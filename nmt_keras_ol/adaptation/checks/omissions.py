@@ -11,15 +11,26 @@ import regex
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
-from nmt_keras_ol.adaptation.checks.vocabulary import LENGTHS, OPENERS, are_known, length_ratio
+from nmt_keras_ol.adaptation.checks.vocabulary import (
+    AND,
+    LENGTHS,
+    OPENERS,
+    STRANDED,
+    are_known,
+    length_ratio,
+)
 from nmt_keras_ol.text.languages import likely_script
 
 _FEWEST_WORDS = 3  # Fewer often make one word in another language.
 _ALPHABETS = {"latn", "cyrl", "grek"}  # A text is about as long in each.
 _ENDED = regex.compile(r"""[\p{Sentence_Terminal}:…][\s"'”“’»)\]]*$""")
-_LAST_WORD = regex.compile(r"""[\s'’](\p{Ll}+|Sie)['’]?[\s\p{Sentence_Terminal}:,…]*$""")
+_LAST_WORD = regex.compile(r"""(?:\s|\b\w['’])(\p{Ll}+)['’]?[\s\p{Sentence_Terminal}:,…]*$""")
 _COMMA = regex.compile(r"[,;:](?!\d)|\s[-–—]\s")
 _QUOTE = regex.compile(r'["“”„«»]')
+_AWAITS_A_VERB = regex.compile(
+    r"(?:, (?:dass|ob|wenn|um|wo|wohin|damit|indem|weil|sobald)|\b(?:kann|können|muss|müssen))"
+    r" (?:(?!und |oder )[^,.:;()])*\b\p{Lu}\w*\W*$|\b[a-z]+en Sie\W*$"
+)
 _ASIDE = regex.compile(r"\((?:[^()\s]++\s++){2,}+[^()]++\)")
 
 
@@ -30,8 +41,8 @@ class Signs(NamedTuple):
     share_short: float
     words_short: float
     brevity: float
-    small_words: float  # Speech has many, and grows less in translation.
     sentence_lost: float
+    sentences_joined: float  # There is one fewer, but a comma or an "and" more.
     commas_lost: float
     brackets_lost: float
     quotes_lost: float
@@ -44,32 +55,32 @@ class Signs(NamedTuple):
 
 WEIGHTS = Signs(
     letters_short=0.64,
-    share_short=2.9,
-    words_short=1.34,
-    brevity=2.73,
-    small_words=-0.04,
-    sentence_lost=1.16,
-    commas_lost=0.75,
-    brackets_lost=5.6,
-    quotes_lost=0.8,
-    stop_lost=2.26,
-    word_dangles=4.49,
-    anchors_late=0.58,
-    end_anchored=-1.58,
-    late_words_lost=0.77,
+    share_short=2.69,
+    words_short=1.28,
+    brevity=2.7,
+    sentence_lost=2.0,
+    sentences_joined=-1.74,
+    commas_lost=0.56,
+    brackets_lost=5.54,
+    quotes_lost=0.82,
+    stop_lost=2.22,
+    word_dangles=4.73,
+    anchors_late=0.62,
+    end_anchored=-1.54,
+    late_words_lost=0.83,
 )
-THRESHOLD = 4.41
+THRESHOLD = 4.22
 
 
 def omission_findings(source: Passage, target: Passage) -> list[Finding]:
-    if len(source.words) < _FEWEST_WORDS:
-        return []
     if not are_known(source.language, target.language):
         return [_shorter(source)] if _is_far_too_short(source, target) else []
     found = signs(source, target)
+    if len(source.words) < _FEWEST_WORDS and not (found.word_dangles and len(source.words) > 1):
+        return []
     if sum(weight * sign for weight, sign in zip(WEIGHTS, found, strict=True)) < THRESHOLD:
         return []
-    if found.sentence_lost:
+    if found.sentence_lost and not found.sentences_joined:
         return [
             Finding("omitted", f"A sentence seems to be missing, from {quoted(source.text)} on")
         ]
@@ -97,6 +108,8 @@ def signs(source: Passage, target: Passage) -> Signs:
     anchors = _anchors(source, target)
     late = sum(there / target.size - here / source.size for here, there in anchors)
     commas = len(_COMMA.findall(source.text)) - len(_COMMA.findall(target.text))
+    ands = [len(passage.stems.get(AND, ())) for passage in (source, target)]
+    has_fewer = len(target.sentences) < len(source.sentences)
     has_fewer_brackets = target.text.count(")") < source.text.count(")")
     # People leave the full stop off a short line.
     is_telling = size < 0.9 * expected or len(source.words) > 7
@@ -105,13 +118,13 @@ def signs(source: Passage, target: Passage) -> Signs:
         share_short=_within(-0.3, math.log((expected + 5) / (size + 5)), 1),
         words_short=_within(-2, (words - count) / math.sqrt(words + 2), 4),
         brevity=1 / math.sqrt(len(source.words) + 1),
-        small_words=(5 * len(source.words) - source.size) / math.sqrt(source.size + 10),
-        sentence_lost=len(target.sentences) < len(source.sentences),
+        sentence_lost=has_fewer,
+        sentences_joined=has_fewer and (commas < 0 or ands[0] < ands[1]),
         commas_lost=_within(-1, commas, 2),
         brackets_lost=has_fewer_brackets and bool(_ASIDE.search(source.text)),
         quotes_lost=len(_QUOTE.findall(target.text)) < len(_QUOTE.findall(source.text)),
         stop_lost=is_telling and _has_ended(source) and not _has_ended(target),
-        word_dangles=_dangles(target) and not _dangles(source),
+        word_dangles=_dangles(target) and not _is_open_ended(source),
         anchors_late=10 * late / (len(anchors) + 1),
         end_anchored=any(here > 0.85 * source.size for here, _ in anchors),
         late_words_lost=min(2, _late_words_lost(source, target)),
@@ -158,11 +171,17 @@ def _has_ended(passage: Passage) -> bool:
     return bool(_ENDED.search(passage.text[-12:]))
 
 
+def _is_open_ended(source: Passage) -> bool:
+    """As "Save As" is, whose translation may end in the same way."""
+    return not STRANDED.isdisjoint(source.keys[-1:]) or _dangles(source)
+
+
 def _dangles(passage: Passage) -> bool:
-    """Whether it ends in a word such as "of", or in German's "die neue"."""
-    if not (last := _LAST_WORD.search(passage.text[-40:])):
-        return False
-    openers = OPENERS[passage.language]
-    if passage.language == "de" and last[1].endswith(("e", "en", "er", "es")):
-        return not openers.isdisjoint(passage.keys[-2:])
-    return last[1] in openers
+    """Whether it ends in a word such as "of", in German's "die neue", or before a German verb."""
+    last, openers = _LAST_WORD.search(passage.text[-40:]), OPENERS[passage.language]
+    if passage.language != "de":
+        return bool(last) and last[1] in openers
+    if not last:
+        return bool(_AWAITS_A_VERB.search(passage.text[-200:]))
+    is_inflected = last[1].endswith(("e", "en", "er", "es"))
+    return last[1] in openers or (is_inflected and not openers.isdisjoint(passage.keys[-2:]))

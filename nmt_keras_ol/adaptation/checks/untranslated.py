@@ -4,12 +4,13 @@ import regex
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
-from nmt_keras_ol.adaptation.checks.vocabulary import are_known, lemma
+from nmt_keras_ol.adaptation.checks.vocabulary import are_known, is_only_a_name, lemma
 from nmt_keras_ol.adaptation.terms.words import stop_words
 from nmt_keras_ol.markup.numbers import Languages, locale_of
 
 _SHORTEST_RUN = 5  # Words, inside a sentence that is otherwise translated
 _QUOTATION = regex.compile(r'"[^"]{1,300}"|“[^“”]{1,300}”|„[^“”]{1,300}[“”]|«[^«»]{1,300}»')
+_COMMAND = regex.compile(r"[a-z][^.]*? --?[a-z]")
 # A word of prose stands between spaces. One of a program touches a sign: a.b, f(x), --all.
 _PROSE = regex.compile(
     r"""(?<!\S)[("“'‘]?\K\p{L}\p{Ll}++(?:['’]\p{L}++)?(?=[.,;:!?…)"”'’]*+(?:\s|$))"""
@@ -33,8 +34,10 @@ def _needs_translating(source: Passage, languages: Languages) -> bool:
     foreign = _foreign_stop_words(words, languages)
     if len(foreign) > 1 and len(words) > 2:
         return True
-    if not are_known(*languages):
+    if not are_known(*languages) or _COMMAND.match(source.text):
         return False
+    if all(word[0].isupper() for word in source.words) and any(map(is_only_a_name, words)):
+        return False  # Microsoft Word
     return bool(foreign and len(words) > 1) or any(_is_foreign(word, languages) for word in words)
 
 
