@@ -189,12 +189,13 @@ def _in_digits(figure: Figure, text: str, language: str, clock: re.Match[str] | 
     before, after = numbers.before(figure, text), text[figure.end : figure.end + 24]
     amounts = numbers.readings(figure.text, language)
     is_well_formed = numbers.read(figure.text, language) is not None
+    is_a_label = not figure.text.isdecimal() and numbers.is_a_label(figure, text)
     values: set[Value] = set(amounts)
-    if not is_well_formed or numbers.is_a_label(figure, text):
+    if is_a_label or not (is_well_formed or (amounts and figure.text.isdecimal())):
         values.add(figure.text)
     runs = [Decimal(run) for run in re.findall(r"\d+", figure.text)]
     is_one_number = is_well_formed and not re.search(r"\s", figure.text) and not clock
-    is_a_list = numbers.is_a_label(figure, text) and "," in figure.text
+    is_a_list = is_a_label and "," in figure.text
     parts = [] if len(runs) == 1 or (is_one_number and not is_a_list) else runs
     if clock:
         hour = runs[0] % 12 + (12 if clock[3] in "pP" else 0)
