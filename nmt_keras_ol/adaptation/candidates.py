@@ -1,13 +1,14 @@
 """Choosing a sentence's translation among whole ones that the network wrote, by the check."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.checks.check import findings
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.pauses import pause
-from nmt_keras_ol.adaptation.rewordings import rewordings
+from nmt_keras_ol.adaptation.rewordings import Rewording, first_wording, rewordings, shaped_like
 from nmt_keras_ol.adaptation.searcher import Searcher
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
 from nmt_keras_ol.markup.numbers import with_numbers_carried
@@ -34,11 +35,9 @@ class Candidates:
 
     def ranked(self, sentences: Sequence[str], memory: Memory | None) -> Options:
         """Those that pass come first. Later kinds are made only while none does."""
-        kinds: list[Callable[[list[str]], Options]] = [lambda s: self._search(s, memory)]
-        if memory:
-            kinds.append(self._search)
-        kinds.append(self._reworded)
-        kinds += [lambda s, most=most: self._by_clauses(s, most) for most in _CLAUSE_LENGTHS]
+        kinds: list[Callable[[list[str]], Options]]
+        kinds = [partial(self._as_it_is, memory=memory), *([self._as_it_is] if memory else [])]
+        kinds += [self._reworded, *(partial(self._by_clauses, most=n) for n in _CLAUSE_LENGTHS)]
         found: dict[str, list[_Candidate]] = {sentence: [] for sentence in sentences}
         for number, kind in enumerate(kinds):
             if not (doubted := [s for s, own in found.items() if not own or own[0].fault]):
@@ -68,44 +67,36 @@ class Candidates:
         text = with_numbers_carried(sentence, hypothesis.text, self._languages)
         return _Candidate(replace(hypothesis, text=text), self.fault(sentence, text))
 
-    def _search(self, sentences: Iterable[str], memory: Memory | None = None) -> Options:
-        found = self._searcher.search(sentences, self._beam_size, memory)
-        return {sentence: [h for h in options if h.text] for sentence, options in found.items()}
+    def _as_it_is(self, sentences: list[str], memory: Memory | None = None) -> Options:
+        return self._search({s: [first_wording(s, self._languages)] for s in sentences}, memory)
 
     def _reworded(self, sentences: list[str]) -> Options:
-        wordings = {sentence: rewordings(sentence, self._languages[0]) for sentence in sentences}
-        found = self._search(each.source for own in wordings.values() for each in own)
+        return self._search({s: rewordings(s, self._languages) for s in sentences}, None)
+
+    def _by_clauses(self, sentences: list[str], most: int) -> Options:
+        cut = {s: parts for s in sentences if len(parts := clauses(s, most)) > 1}
+        found = self._as_it_is([clause for parts in cut.values() for clause in parts])
+        return {
+            sentence: joined([[self._best_clause(part, found[part])] for part in parts], 1)
+            for sentence, parts in cut.items()
+        }
+
+    def _best_clause(self, clause: str, options: list[Hypothesis]) -> Hypothesis:
+        best = min(options or [certain(clause)], key=lambda each: self.fault(clause, each.text))
+        return replace(best, text=shaped_like(clause, best.text, self._languages[1]))
+
+    def _search(self, wordings: dict[str, list[Rewording]], memory: Memory | None) -> Options:
+        sources = [each.source for own in wordings.values() for each in own]
+        found = self._searcher.search(sources, self._beam_size, memory)
         return {
             sentence: [
                 replace(hypothesis, text=text)
                 for wording in own
                 for hypothesis in found[wording.source]
-                if (text := wording.undo(hypothesis.text))
+                if hypothesis.text and (text := wording.undo(hypothesis.text))
             ]
             for sentence, own in wordings.items()
         }
-
-    def _by_clauses(self, sentences: list[str], most: int) -> Options:
-        cut = {s: parts for s in sentences if len(parts := clauses(s, most)) > 1}
-        found = self._search(clause for parts in cut.values() for clause in parts)
-        return {
-            sentence: joined(
-                [self._best_of(part, found[part], n == 0) for n, part in enumerate(parts)], 1
-            )
-            for sentence, parts in cut.items()
-        }
-
-    def _best_of(self, clause: str, options: list[Hypothesis], is_first: bool) -> list[Hypothesis]:
-        """With the clause's own punctuation, as a model makes a sentence of whatever it reads."""
-        best = min(options or [certain(clause)], key=lambda each: self.fault(clause, each.text))
-        text = best.text
-        if clause[-1] not in ".!?。":
-            text = text.rstrip(".") or text
-            if clause[-1] in ",;:" and text[-1].isalnum():
-                text += clause[-1]
-        if not is_first and clause[0].islower() and text[1:2].islower():
-            text = text[0].lower() + text[1:]
-        return [replace(best, text=text)]
 
 
 def joined(parts: Sequence[Sequence[Hypothesis]], n: int) -> list[Hypothesis]:

@@ -244,7 +244,24 @@ class Pipeline:
         ]
 
     def _completed(self, source: str, typed: str, memory: Memory | None) -> str:
+        """The sentence that is being typed is continued, and those after it are translated."""
+        label, parts = self._cut(source, memory)
+        if self.is_bare(memory) or len(parts) < 2:
+            is_labelled = label and typed.startswith(label)
+            head, source = (label, source[len(label) :]) if is_labelled else ("", source)
+            return head + self._continued(source, typed[len(head) :], memory)
+        starts = [start for start, _ in sentence_spans(f"{typed}X", self.codec.target_language)]
+        place = min(len(starts), len(parts)) - 1
+        head, later = typed[: starts[place]], parts[place + 1 :]
+        sentence = ("" if place else label) + parts[place]
+        found = self._of_plain(later, 1, memory)
+        current = certain(head + self._continued(sentence, typed[len(head) :], memory))
+        return joined([[current], *(found[part] for part in later)], 1)[0].text
+
+    def _continued(self, source: str, typed: str, memory: Memory | None) -> str:
         """The search goes on from what is typed. If that fails, a whole translation's end does."""
+        if not (typed or self.is_bare(memory)):
+            return self._of_plain([source], 1, memory)[source][0].text
         spelt = clean(f"{typed}.")[:-1]  # As the model reads it, but with the space at its end.
         options = []
         if source and self.fits(source):

@@ -1,4 +1,4 @@
-"""Other ways to give a model a sentence that it has got wrong, with the same words in them."""
+"""Ways to put a sentence to a model, all with the same words in them."""
 
 import itertools
 import re
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
+from nmt_keras_ol.markup.numbers import Languages
+from nmt_keras_ol.text.dictionary import uncapitalised
 from nmt_keras_ol.text.languages import language_code
 
 # report.txt, max_size and src/main, for which a model is apt to copy the whole sentence
@@ -19,9 +21,23 @@ class Rewording(NamedTuple):
     undo: Callable[[str], str]  # From its translation to the sentence's; empty if there is none.
 
 
-def rewordings(sentence: str, language: str) -> list[Rewording]:
-    found = _in_digits(sentence, language), _without_code(sentence), _as_a_sentence(sentence)
-    return [each for each in found if each.source != sentence]
+def first_wording(sentence: str, languages: Languages) -> Rewording:
+    """Round one word in lower case, a model makes up a list or a phrase. It knows headings."""
+    if sentence.isalpha() and sentence.islower():
+        return Rewording(sentence.capitalize(), lambda text: uncapitalised(text, languages[1]))
+    return Rewording(sentence, str)
+
+
+def rewordings(sentence: str, languages: Languages) -> list[Rewording]:
+    """Those that differ from the first."""
+    found = [
+        Rewording(sentence, str),
+        _in_digits(sentence, languages[0]),
+        _without_code(sentence),
+        _as_a_sentence(sentence, languages[1]),
+    ]
+    first = first_wording(sentence, languages)
+    return list({each.source: each for each in found if each.source != first.source}.values())
 
 
 def _in_digits(sentence: str, language: str) -> Rewording:
@@ -46,11 +62,16 @@ def _without_code(sentence: str) -> Rewording:
     return Rewording(_NAME_OF_CODE.sub(lambda name: stand_ins[name[0]], sentence), undo)
 
 
-def _as_a_sentence(fragment: str) -> Rewording:
-    """A model has seen few words that stand alone, and makes up a list or a heading round one."""
+def _as_a_sentence(fragment: str, target_language: str) -> Rewording:
+    """With a capital and a full stop, as most of a model's training text has them."""
+    sentence = fragment[0].upper() + fragment[1:] + "." * fragment[-1].isalnum()
+    return Rewording(sentence, lambda text: shaped_like(fragment, text, target_language))
 
-    def undo(translation: str) -> str:
-        text = translation if fragment.endswith(".") else translation.rstrip(".")
-        return text[:1].lower() + text[1:] if fragment[0].islower() and text[1:].islower() else text
 
-    return Rewording(fragment[0].upper() + fragment[1:] + "." * fragment[-1].isalnum(), undo)
+def shaped_like(fragment: str, translation: str, language: str) -> str:
+    """Without the capital and the full stop that make a sentence of what is only part of one."""
+    if not fragment.endswith((".", "!", "?", "。")):
+        translation = translation.rstrip(".") or translation
+    if fragment[-1] in ",;:" and translation[-1].isalnum():
+        translation += fragment[-1]
+    return uncapitalised(translation, language) if fragment[0].islower() else translation

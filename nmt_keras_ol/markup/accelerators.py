@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import regex
-import simplemma
 
 from nmt_keras_ol.markup.marks import blanked
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.dictionary import lemma
 
 _LONGEST_LABEL = 12  # Words
 _SIGN = regex.compile(r"(?<![&_])[&_](?=\p{L})(?!\w+;)")
@@ -52,16 +51,11 @@ def find_accelerator(text: str, language: str) -> int | None:
         return None
     head, tail = found.groups()
     if not head:
-        is_a_key = tail[0].isupper() or (" " in text and _is_word(tail, language))
+        is_a_key = tail[0].isupper() or bool(" " in text and lemma(tail, language))
     else:
-        are_words = all(len(part) > 1 and _is_word(part, language) for part in (head, tail))
+        are_words = all(len(part) > 1 and lemma(part, language) for part in (head, tail))
         is_a_name = tail != tail.lower() or (head.islower() and are_words)
-        is_a_key = not is_a_name and _is_word(head + tail, language)
+        is_a_key = not is_a_name and bool(lemma(head + tail, language))
     return found.end(1) if is_a_key else None
 
 
-def _is_word(word: str, language: str) -> bool:
-    try:
-        return simplemma.is_known(word, language_code(language))
-    except ValueError:  # It has no dictionary of that language.
-        return False
