@@ -1,10 +1,11 @@
 """Fits the weights of the memory's votes to development text, and prints them for datastore.py.
 
-python benchmarks/fit_memory.py MODEL.keras CORPUS/shift-dev CORPUS/dev OTHER/dev
+python benchmarks/fit_memory.py hf://google-t5/t5-small german/dev manuals/shift-dev science/dev
 
 Each document is post-edited with MEMORY=True. The weights are those that make the post-edits
 likeliest before they are learned, with each document counting the same. The second document counts
-once more, with the memory of the first, so that a memory of another field learns to keep quiet.
+once more, with the memory of the first if that has its language, so that a memory of another field
+learns to keep quiet. Only the kinds of voter that the model has are fitted.
 """
 
 import argparse
@@ -51,7 +52,8 @@ class Observer:
         searcher, codec = pipeline.searcher, pipeline.codec
         if not memory or memory.exact(source) or not pipeline.fits(source):
             return None
-        voters = searcher.entries(source, memory)
+        if not (voters := searcher.voters.entries(source, memory)):
+            return None
         store, ids = searcher.recall.datastore([voters]), codec.encode_target(post_edit)
         labels = pad([ids], SHAPE_STEP)
         last = shift_right(labels)
@@ -74,12 +76,12 @@ class Observer:
 
 
 def ballots(
-    model: Path, cell: OnlineRun, afterwards: OnlineRun | None, lines: int | None
+    model: str, cell: OnlineRun, afterwards: OnlineRun | None, lines: int | None
 ) -> Iterator[list[Ballot]]:
     """Those of the document, and then those of another, from which nothing is learned."""
     from nmt_keras_ol.online.rules import make_learner
 
-    translator = Translator.load(model, **cell.settings.search.model_dump(exclude_unset=True))
+    translator = Translator.load(model, src_lan="en", trg_lan=cell.language)
     learner, observer = make_learner(translator, cell.rule_for(translator), 1), Observer(translator)
     assert learner
     for document in filter(None, (cell, afterwards)):
@@ -123,19 +125,19 @@ def fit(documents: Sequence[Sequence[Ballot]], steps: int = 12) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
+    parser.add_argument("model", help="a checkpoint, or the name of a public model")
+    parser.add_argument("documents", type=Path, nargs="+", help="file names without the language")
     parser.add_argument("--lines", type=int, help="only this many of each document")
     options = parser.parse_args()
     cells = [OnlineRun("MEMORY=True", document) for document in options.documents]
-    runs = itertools.zip_longest(cells, cells[1:2])
+    runs = itertools.zip_longest(cells, [c for c in cells[1:2] if c.language == cells[0].language])
     weights = fit(
         [document for run in runs for document in ballots(options.model, *run, options.lines)]
     )
     fitted: dict[str, dict[str, float]] = {kind: {} for kind in WEIGHTS}
     for (kind, name), weight in zip(NAMES, weights, strict=True):
         fitted[kind][name] = round(float(weight), 2)
-    pprint.pp(fitted)
+    pprint.pp({kind: own for kind, own in fitted.items() if own != WEIGHTS[kind]})
 
 
 if __name__ == "__main__":

@@ -25,6 +25,13 @@ class OnlineRun(NamedTuple):
     def settings(self) -> Settings:
         return validate(parse_overrides(self.keys.split()))
 
+    @property
+    def language(self) -> str:
+        """That of the translation beside the English file."""
+        files = self.document.parent.glob(f"{self.document.name}.??")
+        [language] = {file.suffix[1:] for file in files} - {"en"}
+        return language
+
     def rule_for(self, translator: Any) -> OnlineSettings:
         return self.settings.online.for_model(translator.pipeline.network.text.defaults)
 
@@ -32,7 +39,7 @@ class OnlineRun(NamedTuple):
         return list(iterate_lines(Path(f"{self.document}.{language}")))[: self.limit]
 
     def pairs(self) -> list[tuple[str, str]]:
-        return list(zip(self.lines("en"), self.lines("fr"), strict=True))
+        return list(zip(self.lines("en"), self.lines(self.language), strict=True))
 
     def frozen(self) -> "OnlineRun":
         """The same search on the same text, without learning."""
@@ -52,7 +59,7 @@ class OnlineRun(NamedTuple):
 
 
 def hypotheses(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[OnlineRun, list[str]]:
-    """The stored hypotheses of each cell, and of its frozen twin. English to French."""
+    """The stored hypotheses of each cell, and of its frozen twin. From English."""
     paths = {}
     for cell in (each for given in cells for each in (given.frozen(), given)):
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder, DatastoreEntries
+from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.memory.recall import Datastore, Recall
 from nmt_keras_ol.decoding.beam_search import BeamSearch, Finished
@@ -29,7 +29,9 @@ class Searcher:
         self._codec = network.codec
         self._settings = settings
         self._speller = Speller(self._codec, settings)
-        self._datastore_builder = DatastoreBuilder(self._codec, view_of)
+        self.voters = DatastoreBuilder(
+            self._codec, view_of, network.text.origin is not None, settings.memory_neighbours
+        )
         self._searches: dict[tuple[bool, bool], BeamSearch] = {}
         self.recall = Recall(network, settings.memory_strength)
 
@@ -71,10 +73,6 @@ class Searcher:
             return rest.lstrip()[len(typed.rpartition(" ")[2]) :]
         return rest.lstrip() if typed[-1:].isspace() else rest
 
-    def entries(self, source: str, memory: Memory) -> list[DatastoreEntries]:
-        neighbours = memory.similar(source, self._settings.memory_neighbours)
-        return self._datastore_builder.entries(source, neighbours)
-
     def beam_search(self, recalls: bool = False, prefixed: bool = False) -> BeamSearch:
         """Each kind is compiled when it is first needed."""
         if (recalls, prefixed) not in self._searches:
@@ -95,7 +93,8 @@ class Searcher:
         """One, or none if there is nothing to recall."""
         if not (memory and self._settings.memory_neighbours):
             return []
-        return [self.recall.datastore([self.entries(source, memory) for source in sources])]
+        voters = [self.voters.entries(source, memory) for source in sources]
+        return [self.recall.datastore(voters)] if any(voters) else []
 
     def _spell(self, source: str, ranked: Finished, n: int) -> list[Hypothesis]:
         by_text: dict[str, Hypothesis] = {}  # Different subwords can spell one text.

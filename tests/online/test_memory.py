@@ -56,7 +56,7 @@ def test_the_mixture_equals_its_formula_in_numpy(translator):
         translator.pipeline.network,
         SOURCES[6],
     )
-    store = searcher.recall.datastore([searcher.entries(source, translator.memory)])
+    store = searcher.recall.datastore([searcher.voters.entries(source, translator.memory)])
     ids, start = pad([network.codec.encode_source(source)]), np.array([BOS], np.int32)
     encoded, state = searcher.recall.start(ids, 1, 1, store)
     mixed = np.exp(searcher.recall.step(encoded, state, start, 0, 1)[0].logits[0])
@@ -83,7 +83,7 @@ def test_states_are_read_anew_unless_the_weights_are_labelled_the_same(translato
     def keys(label):
         searcher = translator.pipeline.searcher
         translator.pipeline.label_weights(label)
-        return searcher.recall.datastore([searcher.entries(SOURCES[6], translator.memory)]).keys
+        return searcher.recall.datastore([searcher.voters.entries(SOURCES[6], translator.memory)]).keys
 
     translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
     start, before = translator.model.get_weights(), keys("first")

@@ -11,22 +11,42 @@ so the memory's share is not fixed: it rises and falls with the evidence at each
 import functools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt_keras_ol.adaptation.memory.post_edits import Neighbour, PostEdit
+from nmt_keras_ol.adaptation.memory.post_edits import Memory, Neighbour, PostEdit
 from nmt_keras_ol.markup.model_view import ModelView
+from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.markup.substitution import Pair, foreign_numbers, with_figures_of
 from nmt_keras_ol.text.codec import Codec, clean
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
 
-# The names of `decoding.recall.fits`.
+# The names of `recall.fits`.
 FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
-# Fitted to development text by benchmarks/fit_memory.py.
+# Fitted to development text by benchmarks/fit_memory.py. A model that was trained here has the
+# stored and the copied voters. A public model copies well by itself, and votes for the source's
+# tokens would only make it leave sentences untranslated.
 WEIGHTS = {
+    "public": {
+        "base": -7.89,
+        "log_age": -0.16,
+        "log_rank": -0.06,
+        "in_source": 0.49,
+        "ends": -0.71,
+        "corrected": 0.73,
+        "similarity": 7.66,
+        "follows_one": 2.01,
+        "follows_two": 0.98,
+        "log_probability": 0.2,
+        "already_used": -0.21,
+        "shared_of_ours": 0.9,
+        "shared_of_theirs": 1.13,
+        "closest_match": -0.91,
+        "doubt": 2.17,
+    },
     "stored": {
         "base": -7.89,
         "log_age": -0.16,
@@ -58,6 +78,10 @@ WEIGHTS = {
     },
 }
 _OLDEST = 300  # Beyond this, age tells nothing more.
+# A public model takes as long to read eight neighbours as to search. So it reads only so many
+# tokens for each neighbour that it may have: these for each of the source's, and these besides.
+_READ_PER_TOKEN, _READ_BESIDES = 0.75, 2
+_READ_OVERHEAD = 5  # Of each pair: its padding and the task's prefix
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
 _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
@@ -98,41 +122,69 @@ class _Encoded(NamedTuple):
 class DatastoreBuilder:
     """Finds the voters for a source. `view_of` says how the model sees a source."""
 
-    def __init__(self, codec: Codec, view_of: Callable[[str], ModelView]) -> None:
+    def __init__(
+        self, codec: Codec, view_of: Callable[[str], ModelView], is_public: bool, neighbours: int
+    ) -> None:
         self._codec = codec
         self._view_of = view_of
-        self._as_seen = functools.lru_cache(maxsize=4096)(self._hide)
+        self._is_public = is_public
+        self._neighbours = neighbours
+        self._sentences = functools.lru_cache(maxsize=4096)(self._as_seen)
         self._encoded = functools.lru_cache(maxsize=4096)(self._encode)
 
-    def entries(self, source: str, neighbours: Sequence[Neighbour]) -> list[DatastoreEntries]:
-        copied, codec = self._copied(source, neighbours), self._codec
-        found, ours = [copied], _grams(source)
-        theirs = [_grams(each.source) for each, _ in neighbours]
-        closest = max((len(ours & each) / len(ours | each) for each in theirs), default=0)
-        for rank, (post_edit, age) in enumerate(neighbours):
-            seen = self._as_seen(post_edit)
+    def entries(self, source: str, memory: Memory) -> list[DatastoreEntries]:
+        neighbours = memory.similar(source, self._neighbours)
+        stored = self._stored(source, neighbours)
+        if not self._is_public:
+            return [self._copied(source, neighbours), *stored]
+        tokens, found = len(self._codec.encode_source(source)), list[DatastoreEntries]()
+        left = self._neighbours * (_READ_PER_TOKEN * tokens + _READ_BESIDES)
+        for each in stored:
+            cost = len(each.source_ids or ()) + len(each.ids) + _READ_OVERHEAD
+            if cost <= left or not found:
+                found.append(each)
+                left -= cost
+        return found
+
+    def _stored(self, source: str, neighbours: Sequence[Neighbour]) -> Iterator[DatastoreEntries]:
+        codec, ours = self._codec, _grams(source)
+        own_ids = set(codec.encode_target(source))
+        sentences = [
+            max(self._sentences(each), key=lambda seen: _overlap(ours, seen.source))
+            for each, _ in neighbours
+        ]
+        closest = max((_overlap(ours, seen.source) for seen in sentences), default=0)
+        for rank, (seen, (_, age)) in enumerate(zip(sentences, neighbours, strict=True)):
             pair = with_figures_of(source, Pair(seen.source, seen.target), codec.languages)
             source_ids, ids, corrected, words = self._encoded(PostEdit(*pair, seen.shown))
             if codec.source_fits(source_ids) and codec.target_fits(ids):
+                theirs = _grams(seen.source)
                 traits: dict[str, NDArray[np.floating] | Sequence[float] | float] = {
                     "base": 1.0,
                     "log_age": math.log(min(age, _OLDEST)),
                     "log_rank": math.log1p(rank),
-                    "shared_of_ours": len(ours & theirs[rank]) / len(ours),
-                    "shared_of_theirs": len(ours & theirs[rank]) / len(theirs[rank]),
+                    "shared_of_ours": len(ours & theirs) / len(ours),
+                    "shared_of_theirs": len(ours & theirs) / len(theirs),
                     "closest_match": closest,
-                    "in_source": [float(token in copied.ids) for token in ids],
+                    "in_source": [float(token in own_ids) for token in ids],
                     "ends": [float(token == EOS) for token in ids],
                     "corrected": corrected,
                 }
                 silent = self._foreign_tokens(source, pair.target, words)
-                found.append(DatastoreEntries("stored", ids, traits, source_ids, silent))
-        return found
+                kind = "public" if self._is_public else "stored"
+                yield DatastoreEntries(kind, ids, traits, source_ids, silent)
 
-    def _hide(self, post_edit: PostEdit) -> PostEdit:
+    def _as_seen(self, post_edit: PostEdit) -> list[PostEdit]:
+        """Without its marks, and sentence by sentence if both sides have as many."""
         view = self._view_of(post_edit.source)
         shown = post_edit.shown and view.hide(post_edit.shown)
-        return PostEdit(view.plain, clean(view.hide(post_edit.target)), shown)
+        texts = view.plain, clean(view.hide(post_edit.target))
+        sources, targets = (
+            [text[start:end] for start, end in sentence_spans(text, language)]
+            for text, language in zip(texts, self._codec.languages, strict=True)
+        )
+        pairs = zip(sources, targets, strict=True) if len(sources) == len(targets) > 1 else [texts]
+        return [PostEdit(*pair, shown) for pair in pairs]
 
     def _encode(self, post_edit: PostEdit) -> _Encoded:
         codec, shown = self._codec, set(_WORD.findall(post_edit.shown or post_edit.target))
@@ -162,6 +214,11 @@ class DatastoreBuilder:
         names = "kept_before", "like_code", "like_a_name", "log_pieces"
         traits = {"base": 1.0, **dict(zip(names, columns, strict=True))}
         return DatastoreEntries("copied", self._codec.encode_target(source), traits)
+
+
+def _overlap(grams: set[str], sentence: str) -> float:
+    theirs = _grams(sentence)
+    return len(grams & theirs) / len(grams | theirs)
 
 
 def _grams(sentence: str) -> set[str]:
