@@ -57,5 +57,3 @@ def find_accelerator(text: str, language: str) -> int | None:
         is_a_name = tail != tail.lower() or (head.islower() and are_words)
         is_a_key = not is_a_name and bool(lemma(head + tail, language))
     return found.end(1) if is_a_key else None
-
-

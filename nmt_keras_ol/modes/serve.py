@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.server.pairs import LanguagePairs
 
 _SWITCH_SECONDS = 0.0005
-_EXTRA = ("fastapi", "filelock", "py3langid", "python_multipart", "standardwebhooks", "uvicorn")
+_EXTRA = ("fastapi", "filelock", "python_multipart", "standardwebhooks", "uvicorn")
 
 
 class Serve:

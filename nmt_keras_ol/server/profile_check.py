@@ -22,9 +22,7 @@ class ProfileCheck:
         self._glossary = _glossary(engine, profile, engine.journal.terms_version(profile))
 
     def findings(self, source: str, translation: str, plural: str = "") -> list[Finding]:
-        """A form of a PO message may translate its `plural` instead, as it may serve 0 or 21."""
-        found = findings(source, translation, self._glossary.languages, self._glossary)
-        return [] if found and plural and not self.findings(plural, translation) else found
+        return findings(source, translation, self._glossary.languages, self._glossary, plural)
 
     def warnings(self, source: str, translation: str) -> dict[str, Any]:
         """What an answer with this one translation gains: usually nothing."""

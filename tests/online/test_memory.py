@@ -83,7 +83,9 @@ def test_states_are_read_anew_unless_the_weights_are_labelled_the_same(translato
     def keys(label):
         searcher = translator.pipeline.searcher
         translator.pipeline.label_weights(label)
-        return searcher.recall.datastore([searcher.voters.entries(SOURCES[6], translator.memory)]).keys
+        return searcher.recall.datastore(
+            [searcher.voters.entries(SOURCES[6], translator.memory)]
+        ).keys
 
     translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
     start, before = translator.model.get_weights(), keys("first")

@@ -24,9 +24,15 @@ from nmt_keras_ol.markup.numbers import Languages
 
 
 def findings(
-    source: str, translation: str, languages: Languages, glossary: TermFinder | None = None
+    source: str,
+    translation: str,
+    languages: Languages,
+    glossary: TermFinder | None = None,
+    plural: str = "",
 ) -> list[Finding]:
     """What is probably wrong with a translation. It reads only text, so any thread may call it.
+
+    A form of a PO message may translate the source's `plural` instead, as it may serve 0 or 21.
 
     >>> findings("Wait 20 minutes.", "Attendez 30 minutes.", ("en", "fr"))[0]
     Finding(kind='number', message='Missing number: 20')
@@ -38,6 +44,8 @@ def findings(
     ]
     if glossary:
         found += term_findings(source, translation, glossary)
+    if found and plural and not findings(plural, translation, languages, glossary):
+        return []
     return list(dict.fromkeys(found))
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import regex
 
 from nmt_keras_ol.adaptation.checks.vocabulary import LINKS
+from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.marks import find_marks, with_letters_spelt
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.languages import base_language
@@ -37,7 +38,7 @@ class Passage:
             stand_in = MARK if mark.kind in _WORD_KINDS else " "
             parts += [text[position : mark.start], stand_in]
             position = mark.end
-        plain = with_letters_spelt("".join(parts) + text[position:])
+        plain = visible(with_letters_spelt("".join(parts) + text[position:]))
         return cls(regex.sub(r"  +", " ", plain).strip(), base_language(language))
 
     @classmethod

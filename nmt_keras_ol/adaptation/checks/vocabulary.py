@@ -1,9 +1,8 @@
 """What the check knows of each language's words."""
 
-import functools
 from typing import NamedTuple
 
-import simplemma
+from nmt_keras_ol.text.dictionary import lemma
 
 
 class Length(NamedTuple):
@@ -55,14 +54,3 @@ def length_ratio(source_language: str, target_language: str) -> float:
 def is_only_a_name(word: str) -> bool:
     """In English, as Alice is. Smith and Earth are common words too."""
     return lemma(word, "en") == word == lemma(word.lower(), "en") != word.lower()
-
-
-@functools.lru_cache(maxsize=4096)
-def lemma(word: str, language: str) -> str | None:
-    """Its form in the dictionary, which has a capital for a name. None for an unknown word."""
-    try:
-        if simplemma.is_known(word, language, low_memory=True):
-            return simplemma.lemmatize(word, language, low_memory=True)
-    except ValueError:  # It has no dictionary of that language.
-        pass
-    return None

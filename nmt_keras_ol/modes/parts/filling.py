@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nmt_keras_ol.adaptation.checks.finding import Finding
+from nmt_keras_ol.adaptation.checks.check import findings
 from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
+from nmt_keras_ol.formats.bilingual.base import Document, Filling, State
 from nmt_keras_ol.formats.documents.registry import document_format_of, is_office_file
 from nmt_keras_ol.formats.pair_files import format_of, open_binary, open_document
 from nmt_keras_ol.markup.marks import blanked
@@ -58,12 +58,17 @@ class FillTargets:
 
     def __call__(self, translator: "Translator") -> None:
         entries, empty = self._document.entries, self._document.to_fill()
+        # Such a file is a translator's work, and no run of the thesis.
+        translator.pipeline.always_checks |= self._run.settings.online.memory is not False
         texts = self._translations(translator, [entries[number].source for number in empty])
         fillings = {}
+        glossary = translator.memory_in_use.finder(
+            translator.pipeline.codec.languages, learned=False
+        )
         with FindingsReport(self._run, self._output, "segment") as report:
             for number in empty:
                 entry, text = entries[number], texts[entries[number].source]
-                found = _findings(translator, entry, text)
+                found = findings(entry.source, text, glossary.languages, glossary, entry.plural)
                 report.add(self._place(number, text), entry.source, text, found)
                 fillings[number] = Filling(text, False, notes=tuple(each.message for each in found))
             self._write(fillings)
@@ -103,13 +108,6 @@ class FillTargets:
                     found.update(zip(batch, texts, strict=True))
                     advance(len(batch))
         return found
-
-
-def _findings(translator: "Translator", entry: Entry, text: str) -> list[Finding]:
-    """A form of a PO message may translate its plural instead, as it may serve 0 or 21."""
-    [found] = translator.check([entry.source], [text])
-    is_the_plural = found and entry.plural and not translator.check([entry.plural], [text])[0]
-    return [] if is_the_plural else found
 
 
 def _check_ending(output: Path, source: Path) -> None:

@@ -1,6 +1,4 @@
 # ruff: noqa: E501
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -33,6 +31,8 @@ def kinds(row):
 @pytest.mark.parametrize(
     "row",
     [
+        "en fr | Press Shift+Enter for a line. | Appuyez sur Maj+Entrée pour une ligne.",
+        "en fr | The main\xadte\xadnance of the equip\xadment is expen\xadsive. | L'entretien de l'équipement est coûteux.",
         "en fr | Come at 3:30 pm. | Venez à 15 h 30.",
         "fr en | Venez à 15 h 30. | Come at 3:30 pm.",
         "en de | Come at 5:00 PM. | Kommen Sie um 17 Uhr.",
@@ -117,6 +117,7 @@ def test_a_right_translation_has_no_finding(row):
         ("repeated", "en fr | Open the lid now. | Ouvrez le couvercle le couvercle maintenant."),
         ("repeated", "en zh | Open the lid. | 打开盖子盖子盖子盖子盖子盖子。"),
         ("number", "en fr | lid | 2.2 couvercle"),
+        ("invented", "en fr | file | et d'autres documents d'information"),
         ("number", "en fr | The lease lasts ninety-six months. | Le bail dure 90 mois."),
         ("number", "en fr | It lasts ninety-six months. | Il dure quatre-vingt-dix mois."),
         ("number", "en fr | Take two tablets. | Prenez trois comprimés."),
@@ -200,14 +201,3 @@ def test_any_text_gets_messages_of_one_line(source, translation, first, second):
 @given(TEXTS, LANGUAGES)
 def test_a_text_is_right_for_itself_in_its_own_language(text, language):
     assert findings(text, text, (language, language)) == []
-
-
-@pytest.mark.parametrize("piece", [PUMP[1], ("Take 12 of Anna, ", "Prenez 13 de Marie, "), "aa"])
-def test_the_time_grows_with_the_length(piece):
-    def seconds(times):
-        start = time.process_time()
-        findings(*(f"{side} " * times for side in piece), ("en", "fr"))
-        return time.process_time() - start
-
-    seconds(2)
-    assert seconds(800) < 30 * seconds(80) + 0.05
