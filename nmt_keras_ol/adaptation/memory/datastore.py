@@ -31,21 +31,21 @@ FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", 
 # tokens would only make it leave sentences untranslated.
 WEIGHTS = {
     "public": {
-        "base": -7.89,
-        "log_age": -0.16,
-        "log_rank": -0.06,
-        "in_source": 0.49,
-        "ends": -0.71,
-        "corrected": 0.73,
-        "similarity": 7.66,
-        "follows_one": 2.01,
-        "follows_two": 0.98,
-        "log_probability": 0.2,
-        "already_used": -0.21,
-        "shared_of_ours": 0.9,
-        "shared_of_theirs": 1.13,
-        "closest_match": -0.91,
-        "doubt": 2.17,
+        "base": -8.26,
+        "log_age": -0.2,
+        "log_rank": -0.31,
+        "in_source": 0.34,
+        "ends": -0.93,
+        "corrected": 0.76,
+        "similarity": 10.63,
+        "follows_one": 0.71,
+        "follows_two": -1.42,
+        "log_probability": 0.16,
+        "already_used": -2.68,
+        "shared_of_ours": 0.92,
+        "shared_of_theirs": 1.27,
+        "closest_match": -1.7,
+        "doubt": 2.45,
     },
     "stored": {
         "base": -7.89,
@@ -78,10 +78,7 @@ WEIGHTS = {
     },
 }
 _OLDEST = 300  # Beyond this, age tells nothing more.
-# A public model takes as long to read eight neighbours as to search. So it reads only so many
-# tokens for each neighbour that it may have: these for each of the source's, and these besides.
-_READ_PER_TOKEN, _READ_BESIDES = 0.75, 2
-_READ_OVERHEAD = 5  # Of each pair: its padding and the task's prefix
+_READ_OVERHEAD = 5  # Tokens of each pair: its padding and the task's prefix
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
 _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
@@ -137,8 +134,9 @@ class DatastoreBuilder:
         stored = self._stored(source, neighbours)
         if not self._is_public:
             return [self._copied(source, neighbours), *stored]
-        tokens, found = len(self._codec.encode_source(source)), list[DatastoreEntries]()
-        left = self._neighbours * (_READ_PER_TOKEN * tokens + _READ_BESIDES)
+        # Reading them all would take such a model longer than the search.
+        left = self._neighbours * (len(self._codec.encode_source(source)) + 2)
+        found: list[DatastoreEntries] = []
         for each in stored:
             cost = len(each.source_ids or ()) + len(each.ids) + _READ_OVERHEAD
             if cost <= left or not found:

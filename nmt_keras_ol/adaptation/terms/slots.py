@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.evidence import Rival
+from nmt_keras_ol.adaptation.terms.evidence import Evidence, Rival
 from nmt_keras_ol.adaptation.terms.finder import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.term import places_of
@@ -54,11 +54,18 @@ def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
             continue
         slot = taken.slot_of(candidate)
         evidence = candidate.evidence
-        if evidence is None or (slot.rival and evidence.odds(slot.rival_in(links)) > 0):
+        if evidence is None or (slot.rival and _beats(evidence, slot.rival_in(links))):
             slots.append(slot)
             decided.update(candidate.run)
             taken.words.update(slot.rival)
     return sorted(slots, key=lambda slot: (slot.rival.start, slot.rival.stop))
+
+
+def _beats(evidence: Evidence, rival: Rival) -> bool:
+    """A compound that has the term stays: "Knoten" for "Wurzelknoten" would lose the root."""
+    term, text = evidence.corrections[0].chosen.lower(), rival.text.lower()
+    is_a_compound = text.isalpha() and len(text) > len(term) + 3 and term[:-1] in text
+    return not (is_a_compound and len(term) > 3) and evidence.odds(rival) > 0
 
 
 def unmet_slots(links: WordLinks, candidates: Sequence[Candidate]) -> Iterator[Slot]:

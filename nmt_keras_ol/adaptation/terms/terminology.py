@@ -39,7 +39,7 @@ class Terminology:
         from nmt_keras_ol.adaptation.terms.term_search import Draft
 
         texts, language = [draft for _, draft in pairs], self._codec.target_language
-        candidates = {source: finder.candidates(source) for source, _ in pairs}
+        candidates = {s: [each for each in finder.candidates(s) if each.odds > 0] for s, _ in pairs}
         doubted = [
             number
             for number, (source, draft) in enumerate(pairs)
