@@ -46,7 +46,7 @@ WEIGHTS = {
     "link": -0.07,
 }
 _DECAY = 0.7
-_HARDLY_CHANGED, _UNCHANGED = 0.75, 0.9
+_MOSTLY_KEPT, _HARDLY_CHANGED, _UNCHANGED = 0.6, 0.75, 0.9
 _MARGIN = 1.0  # A wrong term ruins a sentence, where a missing one costs a word.
 _INCREDIBLE = -0.5
 _NEVER_TWICE = 0.5  # A word that was only ever rejected annoys more than a needless term.
@@ -90,18 +90,23 @@ class Evidence:
         return self.languages[1]
 
     def odds(self, rival: Rival) -> float:
-        """The log-odds that it is the better translation, less a margin. Above 0, it is used."""
+        """The log-odds that it is better, less a margin in an unclear case. Above 0, it is used."""
         traits = self.traits(rival)
         odds = sum(WEIGHTS[name] * value for name, value in traits.items())
+        least_kept = _MOSTLY_KEPT if traits["rival_rejected"] else _UNCHANGED
+        is_clear = (
+            traits["newest"] and traits["in_place"] == 1 and traits["kept_share"] >= least_kept
+        )
+        margin = 0 if is_clear else _MARGIN
         is_akin = traits["rival_is_a_form"] or traits["rival_is_part"] or traits["rival_newest"]
         if is_akin or not traits["rival_rejected"]:
-            return odds - _MARGIN
+            return odds - margin
         if not traits["rival_share"]:
             odds += _NEVER_TWICE
         # The translator has just said so, whatever earlier post-edits had.
         if self.is_decisive and (odds > _INCREDIBLE or traits["kept_share"] >= _UNCHANGED):
-            return max(odds - _MARGIN, 1.0)
-        return odds - _MARGIN
+            return max(odds - margin, 1.0)
+        return odds - margin
 
     def traits(self, against: Rival) -> dict[str, float]:
         rival, link, before = against

@@ -3,7 +3,7 @@
 import pytest
 
 import nmt_keras_ol
-from nmt_keras_ol.decoding import term_search
+from nmt_keras_ol.adaptation.terms import term_search
 from nmt_keras_ol.online.rules import make_learner
 from nmt_keras_ol.settings.online import OnlineSettings
 
