@@ -246,10 +246,10 @@ class Pipeline:
     def _completed(self, source: str, typed: str, memory: Memory | None) -> str:
         """The sentence that is being typed is continued, and those after it are translated."""
         label, parts = self._cut(source, memory)
+        if label and typed.startswith(label):
+            return label + self._completed(source[len(label) :], typed[len(label) :], memory)
         if self.is_bare(memory) or len(parts) < 2:
-            is_labelled = label and typed.startswith(label)
-            head, source = (label, source[len(label) :]) if is_labelled else ("", source)
-            return head + self._continued(source, typed[len(head) :], memory)
+            return self._continued(source, typed, memory)
         starts = [start for start, _ in sentence_spans(f"{typed}X", self.codec.target_language)]
         place = min(len(starts), len(parts)) - 1
         head, later = typed[: starts[place]], parts[place + 1 :]

@@ -22,11 +22,20 @@ def untranslated_findings(source: Passage, target: Passage) -> list[Finding]:
     languages = source.language, target.language
     if source.language == target.language or not all(map(locale_of, languages)):
         return []
-    if source.keys == target.keys:
+    if source.keys == target.keys or _is_a_respelling(source, target):
         left = source.text if _needs_translating(source, languages) else ""
     else:
         left = _copied_sentence(source, target) or _copied_run(source, target)
     return [Finding("untranslated", f"Not translated: {quoted(left)}")] if left else []
+
+
+def _is_a_respelling(source: Passage, target: Passage) -> bool:
+    """As "Lide" is of "lid": one word with another ending, which no dictionary has."""
+    if not (len(source.keys) == len(target.keys) == 1 and are_known(target.language)):
+        return False
+    [ours], [theirs] = source.keys, target.keys
+    is_alike = theirs.startswith(ours[:-1]) and abs(len(theirs) - len(ours)) <= 2
+    return is_alike and not lemma(theirs, target.language)
 
 
 def _needs_translating(source: Passage, languages: Languages) -> bool:

@@ -116,6 +116,7 @@ def test_a_right_translation_has_no_finding(row):
         ("invented", "en fr | Open the lid. | Ouvrez le couvercle et lisez le règlement de la Commission européenne."),
         ("repeated", "en fr | Open the lid now. | Ouvrez le couvercle le couvercle maintenant."),
         ("repeated", "en zh | Open the lid. | 打开盖子盖子盖子盖子盖子盖子。"),
+        ("untranslated", "en fr | lid | Lide"),
         ("number", "en fr | lid | 2.2 couvercle"),
         ("invented", "en fr | file | et d'autres documents d'information"),
         ("number", "en fr | The lease lasts ninety-six months. | Le bail dure 90 mois."),
