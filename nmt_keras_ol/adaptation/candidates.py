@@ -39,6 +39,9 @@ class Candidates:
         kinds = [partial(self._as_it_is, memory=memory), *([self._as_it_is] if memory else [])]
         kinds += [self._reworded, *(partial(self._by_clauses, most=n) for n in _CLAUSE_LENGTHS)]
         found: dict[str, list[_Candidate]] = {sentence: [] for sentence in sentences}
+        for sentence, own in found.items():
+            if not any(map(str.isalpha, sentence)):  # The model would only invent a word.
+                own.append(self._checked(sentence, certain(sentence))._replace(fault=0))
         for number, kind in enumerate(kinds):
             if not (doubted := [s for s, own in found.items() if not own or own[0].fault]):
                 break

@@ -4,10 +4,12 @@ text -> segments, marks hidden -> sentences -> candidates, ranked by the check -
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import keras
+from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.adaptation.candidates import Candidates, Options, joined
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
@@ -103,7 +105,8 @@ class Pipeline:
     def n_best(self, texts: Sequence[str], n: int, memory: Memory | None) -> list[list[Hypothesis]]:
         """What lies between a text's lines and blocks stays, unless the memory has all of it."""
         known = {text: memory and memory.exact(text, self.codec.languages) for text in texts}
-        spans = {text: list(segment_spans(text)) for text in known if n > 1 or not known[text]}
+        wanted = (text for text, whole in known.items() if n > 1 or not whole)
+        spans = {text: list(segment_spans(text, not self.is_bare(memory))) for text in wanted}
         segments = list({text[a:b]: None for text, own in spans.items() for a, b in own})
         options = dict(zip(segments, self.n_best_of_segments(segments, n, memory), strict=True))
         found = {t: [certain(spaced_like(t, whole))] if whole else [] for t, whole in known.items()}
@@ -217,7 +220,7 @@ class Pipeline:
         language = self.codec.source_language
         if not line or self.is_bare(memory) or self._known(line, memory):
             return "", cut_to_fit(line, self.fits, language) if line else []
-        label = list_label(line)
+        label = list_label(line, language)
         line = line[len(label) :]
         sentences = (line[start:end] for start, end in sentence_spans(line, language))
         return label, [part for each in sentences for part in cut_to_fit(each, self.fits, language)]
@@ -250,13 +253,14 @@ class Pipeline:
             return label + self._completed(source[len(label) :], typed[len(label) :], memory)
         if self.is_bare(memory) or len(parts) < 2:
             return self._continued(source, typed, memory)
-        starts = [start for start, _ in sentence_spans(f"{typed}X", self.codec.target_language)]
-        place = min(len(starts), len(parts)) - 1
-        head, later = typed[: starts[place]], parts[place + 1 :]
-        sentence = ("" if place else label) + parts[place]
-        found = self._of_plain(later, 1, memory)
-        current = certain(head + self._continued(sentence, typed[len(head) :], memory))
-        return joined([[current], *(found[part] for part in later)], 1)[0].text
+        found = self._of_plain(parts, 1, memory)
+        drafts = [found[part][0] for part in parts]
+        # The translator may have split or joined sentences, so their count tells nothing.
+        start = sentence_spans(f"{typed}X", self.codec.target_language)[-1][0]
+        place = min(_drafts_covered(typed[:start], drafts), len(parts) - 1)
+        text = typed[:start] + self._continued(parts[place], typed[start:], memory)
+        later = drafts[max(place + 1, _drafts_covered(text, drafts)) :]
+        return joined([[each] for each in (certain(text), *later)], 1)[0].text
 
     def _continued(self, source: str, typed: str, memory: Memory | None) -> str:
         """The search goes on from what is typed. If that fails, a whole translation's end does."""
@@ -292,6 +296,12 @@ def _in_place(text: str, spans: Sequence[Span], options: Options, n: int) -> lis
         parts += [[certain(text[position:start])], own]
         position = end
     return best_joinings([*parts, [certain(text[position:])]], n)
+
+
+def _drafts_covered(text: str, drafts: Sequence[Hypothesis]) -> int:
+    """How many of them, from the first on, the text stands for."""
+    beginnings = list(itertools.accumulate((f"{each.text} " for each in drafts), initial=""))
+    return min(range(len(beginnings)), key=lambda n: Indel.distance(text, beginnings[n]))
 
 
 def _has_words(view: ModelView) -> bool:

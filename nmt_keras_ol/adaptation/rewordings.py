@@ -13,6 +13,7 @@ from nmt_keras_ol.text.languages import language_code
 
 # report.txt, max_size and src/main, for which a model is apt to copy the whole sentence
 _NAME_OF_CODE = re.compile(r"(?<![\w.])[^\W\d]\w+(?:[._/]\w*[^\W\d]\w+)+")
+_ADDED_STOP = re.compile(r"(?<=[^.])(?<!\.\w)\.$")  # Not that of "..." or "U.S."
 _SMALLEST_IN_DIGITS = 13
 
 
@@ -57,7 +58,7 @@ def _without_code(sentence: str) -> Rewording:
 
     def undo(translation: str) -> str:
         text = re.sub(r"\b\d+\b", lambda number: names.get(number[0], number[0]), translation)
-        return text if all(name in text for name in stand_ins) else ""
+        return text if all(text.count(name) == sentence.count(name) for name in stand_ins) else ""
 
     return Rewording(_NAME_OF_CODE.sub(lambda name: stand_ins[name[0]], sentence), undo)
 
@@ -70,8 +71,8 @@ def _as_a_sentence(fragment: str, target_language: str) -> Rewording:
 
 def shaped_like(fragment: str, translation: str, language: str) -> str:
     """Without the capital and the full stop that make a sentence of what is only part of one."""
-    if not fragment.endswith((".", "!", "?", "。")):
-        translation = translation.rstrip(".") or translation
-    if fragment[-1] in ",;:" and translation[-1].isalnum():
+    if not fragment.rstrip(",;:").endswith((".", "!", "?", "。", "…")):
+        translation = _ADDED_STOP.sub("", translation)
+    if fragment[-1] in ",;:" and translation[-1] not in ",;:":
         translation += fragment[-1]
     return uncapitalised(translation, language) if fragment[0].islower() else translation

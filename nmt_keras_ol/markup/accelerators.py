@@ -8,7 +8,7 @@ from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.text.dictionary import lemma
 
 _LONGEST_LABEL = 12  # Words
-_SIGN = regex.compile(r"(?<![&_])[&_](?=\p{L})(?!\w+;)")
+_SIGN = regex.compile(r"(?<![&_])[&_](?=\p{L})(?!\w+;)(?!(?<=\b\p{Lu}+&)\p{Lu}\b)")  # Not R&D
 _MARKED_WORD = regex.compile(r"""(?<![^\s(\["'“‘/-])(\p{L}*)[&_](\p{L}+)(?![\w=(]|\.\w)""")
 _FULL_STOP = regex.compile(r"(?<!\.)\.$")
 _KEY_IN_BRACKETS = r" ?\({sign}\w\)"  # As scripts without letters write it: 閉じる(&O)
@@ -51,9 +51,10 @@ def find_accelerator(text: str, language: str) -> int | None:
         return None
     head, tail = found.groups()
     if not head:
-        is_a_key = tail[0].isupper() or bool(" " in text and lemma(tail, language))
+        is_a_key = tail[0].isupper() or bool(text[0].isupper() and lemma(tail, language))
     else:
         are_words = all(len(part) > 1 and lemma(part, language) for part in (head, tail))
-        is_a_name = tail != tail.lower() or (head.islower() and are_words)
+        is_code = head.islower() or ("_" in found[0] and min(len(head), len(tail)) > 2)
+        is_a_name = tail != tail.lower() or (is_code and are_words)
         is_a_key = not is_a_name and bool(lemma(head + tail, language))
     return found.end(1) if is_a_key else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nmt_keras_ol.markup import icu
 from nmt_keras_ol.markup.marks import blanked, find_marks, with_letters_spelt
-from nmt_keras_ol.markup.segmentation import Span, unwrapped_lines
+from nmt_keras_ol.markup.segmentation import Span
 from nmt_keras_ol.text.codec import clean
 
 _BLOCK_TAG = re.compile(
@@ -15,12 +15,23 @@ _BLOCK_TAG = re.compile(
     re.IGNORECASE,
 )
 _PREFORMATTED = re.compile(r"(<(pre|textarea)\b.*?(?:</\2>|\Z))", re.IGNORECASE | re.DOTALL)
+_FULL_LINE = re.compile(r"(?=.{40})(?:\S+ ){4,}\S*[\w,]")  # With no columns, and no end
+_BREAKABLE = re.compile(r"(?<![\d«]) (?![?!:;»%])")
 _SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def segment_spans(text: str) -> Iterator[Span]:
-    """Where each segment starts and ends. A line that was only wrapped runs on into the next."""
-    return _between_cuts(text, [(end, end) for _, end in unwrapped_lines(text)])
+def segment_spans(text: str, joins_wrapped: bool = True) -> Iterator[Span]:
+    """Where each segment starts and ends. A line of prose that was only wrapped may run on."""
+    breaks = list(re.finditer("\n", text))
+    lines, cuts, may_run_on = text.split("\n"), [], False
+    for number in reversed(range(len(breaks))):  # A wrapped sentence has an end.
+        line, following = lines[number].strip(), lines[number + 1].strip()
+        may_run_on = may_run_on or following.endswith((".", "?", "!"))
+        is_wrapped = following[:1].islower() and _FULL_LINE.fullmatch(line)
+        if not (joins_wrapped and may_run_on and is_wrapped):
+            cuts.append(breaks[number].span())
+            may_run_on = False
+    return _between_cuts(text, cuts)
 
 
 def wrapped_like(segment: str, translation: str) -> str:
@@ -31,7 +42,7 @@ def wrapped_like(segment: str, translation: str) -> str:
         translation = translation.replace(clean(f"<{mark.text}>")[1:-1], mark.text, 1)
     if icu.choices(segment):
         return translation
-    spaces = [space.start() for space in re.finditer(" ", blanked(translation))]
+    spaces = [space.start() for space in _BREAKABLE.finditer(blanked(translation))]
     for wrap in reversed(_line_breaks(segment)):
         if spaces:
             wanted = wrap.start() / len(segment) * len(translation)

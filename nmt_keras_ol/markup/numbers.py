@@ -42,11 +42,11 @@ _CURRENCY = re.compile(r"[$€£¥]\s?$")
 _BEFORE_CODE = re.compile(r"(?:[#\[_a-z]|\w\([\d, ]*)$")
 _BEFORE_A_LABEL = re.compile(
     r"(?:§|\b(?:version|release|build|section|chapter|clause|article|paragraph|rule|figure|table"
+    r"|cfr|iso|iec|ieee|din"
     r"|rubrique|chapitre|abschnitt|kapitel|no\.|nr\.|n°)s?)\s?$",
     re.IGNORECASE,
 )
 _MINUS = re.compile(r"(?:^|(?<![\d%°])\s|[(\[=:<>~≈«“„\"])([-−–][$€£¥]?)$")
-_ROOM_FOR_A_SIGN = re.compile(r"(?:^|(?<![-−–$€£¥])[ (])$")
 _NEAR = 24  # Characters
 _LARGEST_SPELT = 1000
 # Words for a number that the rules of CLDR do not give.
@@ -144,7 +144,7 @@ def with_numbers_carried(source: str, translation: str, languages: Languages) ->
     >>> with_numbers_carried("It is $1,250.50.", "Es sind $1,250,50.", ("en", "de"))
     'Es sind $1.250,50.'
 
-    A lost minus sign is put back. No number or word is added or deleted.
+    No number, sign or word is added or deleted.
     """
     by_digits: dict[str, list[Figure]] = {}
     for figure in find(NUMBER, source):
@@ -154,19 +154,15 @@ def with_numbers_carried(source: str, translation: str, languages: Languages) ->
     places: dict[str, list[Figure]] = {}
     for place in find(NUMBER, translation):
         places.setdefault(_digits(place.text), []).append(place)
-    may_lack_a_sign = not says_minus(translation, languages[1])
     edits = []
     for digits in by_digits.keys() & places.keys():
         figures = by_digits[digits]
-        # With both 1.5 and 15 in the source, nothing tells which one a figure stands for.
-        if len({figure.text for figure in figures}) > 1:
-            continue
-        signs = {minus_before(figure, source) for figure in figures}
-        sign = signs.pop() if len(signs) == 1 and may_lack_a_sign else ""
-        for place in places[digits]:
-            text = _mended(figures[0], source, place, translation, languages)
-            has_room = _ROOM_FOR_A_SIGN.search(before(place, translation))
-            edits.append((place, sign[:1] + text if has_room else text))
+        # With both 1.5 and 15 on either side, nothing tells which one a figure stands for.
+        if len({figure.text for figure in figures}) == 1 and len(places[digits]) <= len(figures):
+            edits += [
+                (place, _mended(figures[0], source, place, translation, languages))
+                for place in places[digits]
+            ]
     return rewritten(translation, edits)
 
 
@@ -239,6 +235,9 @@ def _mended(
 ) -> str:
     """`place` has the figure's digits, and may have other separators."""
     text, theirs = place.text, read(place.text, languages[1])
+    units = _UNIT.match(source, figure.end), _UNIT.match(translation, place.end)
+    if len({unit[0].strip().lower() for unit in units if unit}) > 1:
+        return text  # 1,500 g may rightly have become 1,500 kg.
     if text == figure.text:
         return carried(figure, source, languages)
     number = read(figure.text, languages[0])
@@ -256,6 +255,8 @@ def _next_letters(figure: Figure, text: str) -> str:
 
 
 def _is_an_amount(figure: Figure, text: str) -> bool:
+    if re.match(r"\d{3}\.\d+[a-z]\b", text[figure.start : figure.end + 2]):  # 802.11g
+        return False
     return bool(_UNIT.match(text, figure.end) or _CURRENCY.search(before(figure, text)))
 
 

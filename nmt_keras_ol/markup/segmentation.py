@@ -9,7 +9,9 @@ import sentencex
 from rapidfuzz.distance import Levenshtein
 
 from nmt_keras_ol.markup.marks import find_marks
+from nmt_keras_ol.text.dictionary import uncapitalised
 from nmt_keras_ol.text.languages import base_language
+from nmt_keras_ol.text.spacing import gap_after
 
 Span = tuple[int, int]
 Cut = Callable[[str], list[Span]]  # From a text to its segments. What lies between them is blank.
@@ -22,12 +24,16 @@ _WRAPPED_WIDTHS = range(50, 121)
 _CLOSING_TAGS = re.compile(r"(?:</[\w:.-]+>|<(?:ec|em|ept|ex)\s[^<>]*>)*\s*")
 # No sentence by itself: "10.", "IV.", an initial, or the French titles that the library lacks.
 _LABEL = regex.compile(r"\P{L}*|\(?(?:\p{Lu}|\p{Ll}|[IVX]+|MM|Mmes?|Mlles?)[.)]")
-# What numbers a list's item or stands for its bullet. A formula can start with "- 1" or "* 2" too.
 _LIST_LABEL = regex.compile(
-    r"(?:[•◦‣⁃▪▫■□●○◆◇►▶➢➤·§\p{Co}]\s*|[-*+–—]\s+(?![\d\s])|\d+(?:\.\d+)*(?:\t\s*)"
-    r"|(?:[(\[]?(?:\d{1,3}(?:\.\d+)*|\p{Ll}|\p{Lu}|[ivx]+|[IVX]+)[.)\]]|\d+(?:\.\d+){2,})\s+)+"
-    r"(?=\S)"
+    r"""(?: [•◦‣⁃▪▫■□●○◆◇►▶➢➤·§\p{Co}]\s* | [-*+–—]\s+(?![\d\s])  # "- 20" is a number.
+    | [(\[]?(?:\d{1,3}(?:\.\d+)*|\p{Ll}|\p{Lu}|[ivx]+|[IVX]+)[)\]]\s+
+    | \d{1,3}(?:\.\d{1,2})*\.\s+ | \d{1,2}(?:\.\d{1,2}){2,}\s+ | \d+(?:\.\d+)*\t\s*(?=\p{Lu})
+    | (?:[a-h]|[ivx]+)\.\s+(?=\p{L}{2}) | (?:[A-H]|[IVX]+)\.\s+(?=\p{Lu}\p{L})  # Not "E. coli"
+    )+(?=\S)""",
+    regex.VERBOSE,
 )
+_ORDINAL = regex.compile(r"\d+\. (\p{L}+)")
+_DOT_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "pl", "sk", "sl", "sr", "tr")
 _CLAUSE_BREAK = regex.compile(r"(?<=[,;:])\s+|\s+(?=[(–—])|(?<=\))\s+|(?<=[，；])")
 _SHORTEST_CLAUSE = 20  # Characters
 _WEAKER_BREAKS = (re.compile(r"[,;:]\s+|[，；、]"), re.compile(r"\s+"))
@@ -41,7 +47,7 @@ def sentence_spans(text: str, language: str) -> list[Span]:
     """
     return [
         (start + first, start + last)
-        for start, end in unwrapped_lines(text)
+        for start, end in _unwrapped_lines(text)
         for first, last in _sentences_of_line(text[start:end].replace("\n", " "), language)
     ]
 
@@ -54,8 +60,11 @@ def cut_to_fit(line: str, fits: Callable[[str], bool], language: str) -> list[st
     return [part for sentence in sentences for part in _halve(sentence, fits) if part]
 
 
-def list_label(line: str) -> str:
+def list_label(line: str, language: str) -> str:
     """The number, letter or bullet that it starts with, and the space after that; or nothing."""
+    ordinal = _ORDINAL.match(line) if base_language(language) in _DOT_ORDINALS else None
+    if ordinal and uncapitalised(ordinal[1], language) == ordinal[1]:  # 3. Oktober, 3. lokakuuta
+        return ""
     found = _LIST_LABEL.match(line)
     return found[0] if found else ""
 
@@ -68,14 +77,13 @@ def clauses(sentence: str, most: int) -> list[str]:
         is_in_brackets = last.count("(") > last.count(")")
         is_slight = min(len(last), len(clause)) < _SHORTEST_CLAUSE and clause[0] != "("
         if parts and (is_in_brackets or is_slight or len(last) + len(clause) <= most):
-            parts[-1] += f" {clause}"
+            parts[-1] += gap_after(last) + clause
         else:
             parts.append(clause)
     return parts
 
 
-def unwrapped_lines(text: str) -> Iterator[Span]:
-    """Where each line starts and ends, with those that were only wrapped as one."""
+def _unwrapped_lines(text: str) -> Iterator[Span]:
     for paragraph in _paragraphs(text):
         width = max(len(line[0]) for line in paragraph)
         is_prose = any(_SENTENCE_END.search(line[0]) for line in paragraph)

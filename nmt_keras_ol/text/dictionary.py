@@ -22,6 +22,9 @@ def lemma(word: str, language: str) -> str | None:
 
 def uncapitalised(text: str, language: str) -> str:
     """As it stands inside a sentence. A name, an acronym and a German noun keep their capital."""
-    word = "".join(itertools.takewhile(str.isalpha, text))
-    keeps = word[1:] != word[1:].lower() or (word and (lemma(word, language) or "")[:1].isupper())
+    word = "".join(itertools.takewhile(lambda letter: letter.isalpha() or letter == "-", text))
+    form = lemma(word, language) if word else None
+    keeps = word[1:] != word[1:].lower() or (form or "")[:1].isupper()
+    if language_code(language) == "de":  # An unknown word is mostly a compound noun.
+        keeps = keeps or not form or word == "Sie" or word.startswith(("Ihr", "Ihnen"))
     return text if keeps else text[:1].lower() + text[1:]

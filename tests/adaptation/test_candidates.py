@@ -54,7 +54,7 @@ def test_votes_that_leave_the_source_give_way():
         ("lid", {"lid": ["2.2 couvercle"], "Lid.": ["Couvercle."]}, "couvercle"),
         (
             "Save it as report.txt.",
-            {"Save it as 2.": ["Enregistrez-le.", "Enregistrez-le sous 2."]},
+            {"Save it as 2.": ["Enregistrez 2 sous 2.", "Enregistrez-le sous 2."]},
             "Enregistrez-le sous report.txt.",
         ),
         (

@@ -27,15 +27,9 @@ def test_every_sentence_comes_in_its_place(checked, layout):
     assert first.text == wanted != second.text
 
 
-@pytest.mark.parametrize(
-    ("source", "wanted"),
-    [
-        ("Op\u200ben the co\xadver.", "Ouvrez le capot."),
-        ("Open the\ncover.", "Ouvrez le\ncapot."),
-    ],
-)
-def test_what_parts_words_does_not_change_them(checked, source, wanted):
-    assert checked.translate([source]) == [wanted]
+def test_the_model_sees_no_invisible_character_and_no_text_without_words(checked):
+    found = checked.translate(["Op\u200ben the co\xadver.", "?!", "2.", "1,500"])
+    assert found == ["Ouvrez le capot.", "?!", "2.", "1\u202f500"]
 
 
 def test_an_access_key_is_neither_translated_nor_learned(checked):
@@ -51,6 +45,21 @@ def test_a_completion_has_the_later_sentences(checked, typed):
     wanted = " ".join(TARGETS)
     assert checked.complete(" ".join(SOURCES), wanted[:typed]) == wanted
     assert checked.complete(f"2. {' '.join(SOURCES)}", f"2. {wanted[:typed]}") == f"2. {wanted}"
+
+
+@pytest.mark.parametrize(
+    ("source", "typed", "rest"),
+    [
+        (
+            "Open the cover and check the tray. Close the lid. Open the door.",
+            "Ouvrez le capot. Vérifiez le bac. ",
+            "Fermez le couvercle. Ouvrez la porte.",
+        ),
+        (" ".join(SOURCES), "Ouvrez le capot et vérifiez le bac. ", "Fermez le couvercle."),
+    ],
+)
+def test_a_completion_follows_a_translator_who_splits_or_joins(checked, source, typed, rest):
+    assert checked.complete(source, typed) == typed + rest
 
 
 def test_the_search_is_bare_until_the_memory_has_something(translator):
@@ -69,9 +78,7 @@ def test_one_line_gives_one_line_whatever_the_memory_has(translator):
 def test_a_public_model_reads_less_and_has_no_votes_for_the_source(translator):
     pipeline = translator.pipeline
     paragraph = PostEdit(" ".join(SOURCES), " ".join(TARGETS))
-    others = [
-        PostEdit(f"Check the {'big ' * n}door", f"Vérifiez {'la ' * n}") for n in range(3, 7)
-    ]
+    others = [PostEdit(f"Check the {'big ' * n}door", f"Vérifiez {'la ' * n}") for n in range(3, 7)]
     own, public = (
         DatastoreBuilder(pipeline.codec, pipeline.view_of, is_public, 8).entries(
             "Check the tray now.", Memory([*others, paragraph])

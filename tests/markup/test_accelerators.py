@@ -21,7 +21,16 @@ def test_the_sign_of_a_label_is_found(label, place):
     "text",
     [
         *("R&D", "AT&T phones", "Q&A", "Salt & pepper", "Fish &amp; chips", "Save && exit"),
-        *("Enter user_name", "MAX_SIZE", "_id", "_b_", "Open my_file.txt", "See a.org/?a&b"),
+        *(
+            "Enter user_name",
+            "MAX_SIZE",
+            "File_name",
+            "the _private part",
+            "_id",
+            "_b_",
+            "Open my_file.txt",
+            "See a.org/?a&b",
+        ),
         "The field _name is private.",
     ],
 )
@@ -34,6 +43,7 @@ def test_other_signs_are_text(text):
     [
         ("f", "Enfin, fermer", "Enfin, &fermer"),
         ("i", "Quitter", "Qu&itter"),
+        ("o", "Ouvrir R&D", "&Ouvrir R&D"),
         ("x", "Éditer", "É&diter"),
         ("b", "<b>Gras</b>", "<b>&Gras</b>"),
         ("o", "Закрыть", "&Закрыть"),

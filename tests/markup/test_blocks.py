@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from nmt_keras_ol.markup.blocks import escaped_as_html, segment_spans, unwrapped_html, wrapped_like
 
+FULL = "The technician will replace the broken glass"
 KEPT = '<pre translate="no">a\n b</pre>'
 
 
@@ -15,7 +16,9 @@ KEPT = '<pre translate="no">a\n b</pre>'
             ["One <b>1</b>", "Two", f"Three {KEPT}"],
         ),
         ("Name\nsize\ncolour", ["Name", "size", "colour"]),
-        ("Close the\ndoor.\nThen go.", ["Close the\ndoor.", "Then go."]),
+        ("Done.\nname: %s\nsize: %d", ["Done.", "name: %s", "size: %d"]),
+        (f"{FULL}\ndoor.\nThen go.", [f"{FULL}\ndoor.", "Then go."]),
+        (f"{FULL}\ndoor", [FULL, "door"]),
     ],
 )
 def test_lines_and_blocks_are_segments_but_no_mark_or_wrapped_sentence_is_cut(text, wanted):

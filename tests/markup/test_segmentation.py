@@ -75,14 +75,28 @@ def test_sentences_are_in_order_and_only_spaces_lie_between_them(text):
 
 @pytest.mark.parametrize("label", ["2. ", "b) ", "(iv) ", "• ", "- ", "3.1.2 ", "1.\t", "1. a) "])
 def test_a_lists_label_is_found(label):
-    assert list_label(f"{label}Open the lid.") == label
+    assert list_label(f"{label}Open the lid.", "en") == label
 
 
 @pytest.mark.parametrize(
-    "line", ["1.5 ml is enough.", "- 20 °C is cold.", "2 lids", "2020. A year.", "2.", "A lid"]
+    "line",
+    [
+        "1.5 ml is enough.",
+        "- 20 °C is cold.",
+        "2 lids",
+        "2020. A year.",
+        "2.",
+        "A lid",
+        "E. coli",
+        "M. Dupont",
+        "z. B. hier",
+        "1.500.000 Leute",
+        "3. Oktober",
+        "1.5\tml",
+    ],
 )
-def test_an_amount_is_no_label(line):
-    assert list_label(line) == ""
+def test_an_amount_an_ordinal_or_an_abbreviation_is_no_label(line):
+    assert list_label(line, "de") == ""
 
 
 def test_clauses_are_joined_up_to_a_length_and_brackets_stay_whole():

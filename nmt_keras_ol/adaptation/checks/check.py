@@ -20,6 +20,7 @@ from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
 from nmt_keras_ol.adaptation.checks.wordings import argument_findings, wordings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
+from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.numbers import Languages
 
 
@@ -38,7 +39,7 @@ def findings(
     Finding(kind='number', message='Missing number: 20')
     """
     if not translation.strip():
-        return [Finding("omitted", "The translation is empty")] if source.strip() else []
+        return [Finding("omitted", "The translation is empty")] if visible(source).strip() else []
     found = argument_findings(source, translation) or [
         finding for pair in wordings(source, translation) for finding in _findings(*pair, languages)
     ]
