@@ -77,6 +77,8 @@ WEIGHTS = {
         "doubt": 2.78,
     },
 }
+# The default MEMORY_STRENGTH damps the fitted votes to a quarter. A public model's need no damping.
+_PUBLIC_STRENGTH = 4
 _OLDEST = 300  # Beyond this, age tells nothing more.
 _READ_OVERHEAD = 5  # Tokens of each pair: its padding and the task's prefix
 _OUTER_PUNCTUATION = re.compile(r"^\W+|\W+$")
@@ -101,6 +103,7 @@ class DatastoreEntries(NamedTuple):
     def weights(self, strength: float) -> NDArray[np.float32]:
         """`(tokens, 1 + len(FITS))`: the score of the traits, then the weight of each fit."""
         weights = WEIGHTS[self.kind]
+        strength *= _PUBLIC_STRENGTH if self.kind == "public" else 1
         rows = np.tile([math.log(strength), *(weights.get(f, 0) for f in FITS)], (len(self.ids), 1))
         for name, values in self.traits.items():
             rows[:, 0] += weights[name] * np.asarray(values)
