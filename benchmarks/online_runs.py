@@ -60,8 +60,14 @@ class OnlineRun(NamedTuple):
 
 def hypotheses(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[OnlineRun, list[str]]:
     """The stored hypotheses of each cell, and of its frozen twin. From English."""
+    both = (each for given in cells for each in (given.frozen(), given))
+    return {cell: own["hypotheses"] for cell, own in results(model, both, store).items()}
+
+
+def results(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[OnlineRun, Any]:
+    """Each cell's hypotheses, and the terms that were in force at its end."""
     paths = {}
-    for cell in (each for given in cells for each in (given.frozen(), given)):
+    for cell in cells:
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
         keys = [group.model_dump(mode="json") for group in (rule, search)]
         stock = cell.settings.files.memory_files or []
@@ -73,7 +79,7 @@ def hypotheses(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[Onl
         runs = pool.map(functools.partial(_simulate, model), missing.values(), missing)
         for done, cell in enumerate(runs, 1):
             print(f"{done}/{len(missing)} {cell.document.name} {cell.keys}", file=sys.stderr)
-    return {cell: json.loads(path.read_bytes())["hypotheses"] for cell, path in paths.items()}
+    return {cell: json.loads(path.read_bytes()) for cell, path in paths.items()}
 
 
 def _use_one_thread() -> None:
@@ -107,5 +113,7 @@ def _simulate(model: Path, cell: OnlineRun, path: Path) -> OnlineRun:
     else:
         found = translator.translate(cell.lines("en"))
     found += translator.translate(cell.later_lines("en"))
-    write_lines(path, [json.dumps({"format_version": 1, "keys": cell.keys, "hypotheses": found})])
+    terms = [f"{term.source} → {term.target}" for term in translator.terms()]
+    result = {"format_version": 1, "keys": cell.keys, "hypotheses": found, "terms": terms}
+    write_lines(path, [json.dumps(result)])
     return cell

@@ -2,8 +2,9 @@
 
 python benchmarks/planted_terms.py MODEL.keras CORPUS/shift-test --store FOLDER
 
-The table of terms has three columns: the English, the references' French, and the client's French.
-The default suits the manuals' shift-test, and its choice of terms is model-labelled.
+A table of terms has three columns: the English, the references' word, and the client's word. Slashes
+part the forms of a word, in the same order in both. With one form, the plural has an s. The tables
+in benchmarks/terms suit the programming manual, and their choice of terms is model-labelled.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 from glossary_files import synthetic_terms
-from online_runs import OnlineRun, hypotheses
+from online_runs import OnlineRun, results
 
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
@@ -32,8 +33,10 @@ class Planted(NamedTuple):
 
 
 def pattern(phrase: str) -> re.Pattern[str]:
-    """In either number. Planting always adds an s, but a model may know that a word takes an x."""
-    return re.compile(rf"\b{re.escape(phrase)}(?P<plural>[sx]?)\b", re.IGNORECASE)
+    """In any form. Planting adds an s, but a model may know that a word takes an x."""
+    forms = "|".join(map(re.escape, sorted(phrase.split("/"), key=len, reverse=True)))
+    ending = "" if "/" in phrase else "[sx]?"
+    return re.compile(rf"\b(?P<form>{forms})(?P<plural>{ending})\b", re.IGNORECASE)
 
 
 def has(phrase: str, text: str) -> bool:
@@ -48,8 +51,8 @@ def belongs(term: Planted, source: str, reference: str) -> bool:
 
 def with_client_word(reference: str, term: Planted) -> str:
     def replacement(found: re.Match[str]) -> str:
-        first = term.client[0].upper() if found[0][0].isupper() else term.client[0]
-        return first + term.client[1:] + found["plural"]
+        form = term.client.split("/")[term.usual.lower().split("/").index(found["form"].lower())]
+        return (form[0].upper() if found[0][0].isupper() else form[0]) + form[1:] + found["plural"]
 
     return pattern(term.usual).sub(replacement, reference)
 
@@ -82,7 +85,7 @@ def fragments(pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> l
         for term in terms
         if has(term.english, source) and not has(term.client, text)
         for word in re.findall(r"\w+", text.lower())
-        if word[:3] == term.client[:3] and word not in known
+        if word[:3] == term.client[:3].lower() and word not in known
     ]
 
 
@@ -107,7 +110,7 @@ def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> 
     from nmt_keras_ol import Translator
 
     translator, sources = Translator.load(model), [source for source, _ in pairs]
-    glossary = [(term.english, term.client) for term in terms]
+    glossary = [(term.english, term.client.split("/")[0]) for term in terms]
     translator.add_terms(glossary)
     print_row("A glossary, frozen", pairs, translator.translate(sources), terms)
 
@@ -131,25 +134,29 @@ def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
-    parser.add_argument("document", type=Path, help="the files' name without .en and .fr")
-    parser.add_argument("--terms", type=Path, default=Path(__file__).with_name("client_terms.tsv"))
+    parser.add_argument("document", type=Path, help="the files' name without the language")
+    parser.add_argument("--terms", type=Path, help="by default, the table for its language")
+    parser.add_argument("--glossary", action="store_true", help="also give them as a glossary")
     parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
     parser.add_argument("--settings", nargs="*", default=["MEMORY=True"], help="KEY=VALUE lists")
     options = parser.parse_args()
-    _, *rows = csv.reader(iterate_lines(options.terms), delimiter="\t")
+    run = OnlineRun("", options.document)
+    table = options.terms or Path(__file__).with_name("terms") / f"planted-{run.language}.tsv"
+    _, *rows = csv.reader(iterate_lines(table), delimiter="\t")
     terms = [Planted(*row) for row in rows]
-    pairs = planted(OnlineRun("", options.document).pairs(), terms)
-    document = options.store / f"planted-{options.terms.stem}"
-    for language, side in zip(("en", "fr"), zip(*pairs, strict=True), strict=True):
+    pairs = planted(run.pairs(), terms)
+    document = options.store / f"{table.stem}-in-{options.document.name}"
+    for language, side in zip(("en", run.language), zip(*pairs, strict=True), strict=True):
         write_lines(Path(f"{document}.{language}"), side)
-    found = hypotheses(
+    found = results(
         options.model, [OnlineRun(k, document) for k in options.settings], options.store
     )
     print("| | First time | Second | Every later time | Every time | Misplaced | Fragments |")
     print("|---|" + "--:|" * 5 + "---|")
-    for cell, texts in found.items():
-        print_row(f"`{cell.keys}`", pairs, texts, terms)
-    print_glossary_rows(options.model, pairs, terms)
+    for cell, result in found.items():
+        print_row(f"`{cell.keys}`", pairs, result["hypotheses"], terms)
+    if options.glossary:
+        print_glossary_rows(options.model, pairs, terms)
 
 
 if __name__ == "__main__":

@@ -156,6 +156,11 @@ class Translator:
         """The learned terms that now hold, newest first, and then the glossary's."""
         return self.pipeline.terms_of(self.memory_in_use).terms()
 
+    def proposed_terms(self) -> list[Term]:
+        """Corrections that may be terms, newest first. None is applied until `add_terms` has it."""
+        judged = self.pipeline.terms_of(self.memory_in_use).judged()
+        return [term for term in judged if term.origin == "proposed"]
+
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:
         """`log p(target | source)` of each pair, summed over the tokens and the end mark."""
         _require_pairs(sources, targets)

@@ -55,6 +55,11 @@ class Candidates:
             for sentence, own in found.items()
         }
 
+    def beam_of(self, sentences: list[str], memory: Memory | None) -> dict[str, list[str]]:
+        """The beam's translations of each, with its numbers carried over."""
+        found = self._as_it_is(sentences, memory)
+        return {s: [self._carried(s, each.text) for each in own] for s, own in found.items()}
+
     def best(self, sentence: str, translations: Sequence[str]) -> str:
         """The first of those in which the check finds least."""
         if len(set(translations)) == 1:
@@ -67,8 +72,11 @@ class Candidates:
         return sum(2 if finding.kind in _GRAVE else 1 for finding in found)
 
     def _checked(self, sentence: str, hypothesis: Hypothesis) -> _Candidate:
-        text = with_numbers_carried(sentence, hypothesis.text, self._languages)
+        text = self._carried(sentence, hypothesis.text)
         return _Candidate(replace(hypothesis, text=text), self.fault(sentence, text))
+
+    def _carried(self, sentence: str, translation: str) -> str:
+        return with_numbers_carried(sentence, translation, self._languages)
 
     def _as_it_is(self, sentences: list[str], memory: Memory | None = None) -> Options:
         return self._search({s: [first_wording(s, self._languages)] for s in sentences}, memory)

@@ -240,7 +240,12 @@ class Pipeline:
         """The translation of each pair with its terms, unless the check finds that worse."""
         if memory is None or not (finder := self.terms_of(memory)):
             return [draft for _, draft in pairs]
-        proposed = self.terminology.applied(pairs, finder, fixed)
+
+        def search(sources: list[str]) -> list[list[str]]:
+            found = self.candidates.beam_of([s for s in sources if self.fits(s)], memory)
+            return [found.get(source, []) for source in sources]
+
+        proposed = self.terminology.applied(pairs, finder, search, fixed)
         return [
             self.candidates.best(source, [text, draft])
             for (source, draft), text in zip(pairs, proposed, strict=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from nmt_keras_ol.adaptation.pauses import pausing_with
-from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.drafts import Drafts
@@ -38,6 +38,7 @@ class Engine:
         self.journal = journal
         self.languages = codec.source_language, codec.target_language
         self.has_memory = model.learner.fills_memory
+        self.has_weights = model.learner.weights is not None
         self.base_memory = model.base_memory  # It never changes, so any thread may read it.
         self._model = model
         self._profiles = profiles
@@ -79,12 +80,8 @@ class Engine:
     def complete(self, profile: str, source: str, prefix: str) -> str:
         return self._with(profile, lambda own: own.complete(source, prefix), _is_long([source]))
 
-    def terms(self, profile: str) -> list[Term]:
-        """The learned ones, newest first, and then the glossary's, oldest first."""
-        return self._with(profile, lambda own: own.term_finder().terms())
-
-    def terms_in(self, profile: str, source: str) -> list[Occurrence]:
-        return self._with(profile, lambda own: own.term_finder().occurrences(source))
+    def with_terms(self, profile: str, look: Callable[[TermFinder], _Result]) -> _Result:
+        return self._with(profile, lambda own: look(own.term_finder()))
 
     def teach(self, profile: str, lessons: Sequence[Lesson], once: bool = False) -> list[int]:
         """They are on disk when this returns their ids. `once` skips a place taught before.

@@ -56,7 +56,9 @@ class Pipeline:
     def translate(self, texts, memory):
         self.searches += 1
         state = number(self.weight), list(memory), sorted(memory.glossary)
-        return [memory.exact(text) or str(checksum(text, state)) for text in texts]
+        # A term is learned only from a post-edit that keeps the rest of its suggestion.
+        frames = {"Open the drum.": "Ouvrez le w{}.", "Shut the drum.": "Fermez le w{}."}
+        return [memory.exact(t) or frames.get(t, "{}").format(checksum(t, state)) for t in texts]
 
     def n_best(self, texts, n, memory):
         [best] = self.translate(texts, memory)
@@ -67,7 +69,7 @@ class Pipeline:
         word, chosen = (text.rstrip(".").split()[-1:] for text in (source, target))
         if not (word and chosen and word[0].islower() and chosen[0].islower()):
             return ()
-        return (Correction(word[0], f"w{number(self.weight)}", chosen[0]),)
+        return (Correction(word[0], shown.rstrip(".").split()[-1], chosen[0]),)
 
     def terms_of(self, memory):
         return memory.finder((self.codec.source_language, self.codec.target_language))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from nmt_keras_ol.adaptation.checks.marks import mark_findings
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.server.documents import Documents
 from nmt_keras_ol.server.segment_views import word_count
 from nmt_keras_ol.server.suggestions import suggest
@@ -147,7 +148,7 @@ def test_the_glossary_is_checked_as_it_now_stands(start):
 def test_a_learned_term_may_be_overruled_with_no_warning(start):
     desk = Desk(start, "Open the drum\n\nClose the drum")
     desk.edit("confirm", 0, "Ouvrez le tambour")
-    assert [found.term.target for found in desk.parts.engine.terms_in("a", "drum")] == ["tambour"]
+    assert desk.parts.engine.with_terms("a", TermFinder.terms) == [("drum", "tambour", "learned")]
     assert desk.edit("confirm", 1, "Fermez le fût") == []
 
 

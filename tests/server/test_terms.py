@@ -128,3 +128,34 @@ def test_a_segments_terms_are_found_and_checked(start):
         ("lid", "capot", False),
     ]
     assert client.post("/api/terms/find", json=dict(source="A lid")).json()[0]["used"] is False
+
+
+def test_a_term_is_renamed_and_one_that_is_replaced_is_named(start):
+    client = start().client()
+    put(client, "lid", "capot")
+    renamed = client.put(
+        "/api/terms", json=dict(source="cover", target="capot", renames="lid")
+    ).json()
+    assert terms(client) == [("cover", "capot", "glossary")]
+    client.delete(f"/api/post-edits/{renamed['first']}?through={renamed['id']}")
+    assert terms(client) == [("lid", "capot", "glossary")]
+    assert put(client, "Lid", "toit").json()["replaced"] == "capot"
+    assert imported(client, "lid;couvercle\ndrum;fût\n").json()["warnings"] == [
+        "a.csv: 1 term replaced in the glossary: Lid is now couvercle, not toit"
+    ]
+
+
+@pytest.mark.parametrize("weights", [True, False])
+def test_a_removal_names_the_post_edits_that_taught_the_weights(start, weights):
+    parts = start(weights=weights)
+    number, _ = parts.teach("default", POST_EDIT, ("Open the Lid", "Ouvrez le Tambour"))
+    named = [dict(id=number, source=POST_EDIT[0], target=POST_EDIT[1])]
+    assert remove(parts.client(), "drum").json()["taught_by"] == named * weights
+
+
+def test_terms_with_signs_of_their_own_come_back_from_an_export(start):
+    one, other = start().client(), start("other").client()
+    for term in [("# of pages", "Nombre de pages"), ("Terms; conditions", "CGV"), ("a", "b | c")]:
+        put(one, *term)
+    other.post("/api/terms/import?name=a.tsv", content=one.get("/api/terms.tsv").content)
+    assert sorted(terms(other)) == sorted(terms(one))

@@ -18,6 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, Neighbour, PostEdit
+from nmt_keras_ol.adaptation.terms.matching import places_of
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
 from nmt_keras_ol.markup.model_view import ModelView
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.markup.substitution import Pair, foreign_numbers, with_figures_of
@@ -134,7 +136,8 @@ class DatastoreBuilder:
 
     def entries(self, source: str, memory: Memory) -> list[DatastoreEntries]:
         neighbours = memory.similar(source, self._neighbours)
-        stored = self._stored(source, neighbours)
+        withdrawn = memory.finder(self._codec.languages).withdrawn(source)
+        stored = self._stored(source, neighbours, withdrawn)
         if not self._is_public:
             return [self._copied(source, neighbours), *stored]
         # Reading them all would take such a model longer than the search.
@@ -147,7 +150,9 @@ class DatastoreBuilder:
                 left -= cost
         return found
 
-    def _stored(self, source: str, neighbours: Sequence[Neighbour]) -> Iterator[DatastoreEntries]:
+    def _stored(
+        self, source: str, neighbours: Sequence[Neighbour], withdrawn: Sequence[str]
+    ) -> Iterator[DatastoreEntries]:
         codec, ours = self._codec, _grams(source)
         own_ids = set(codec.encode_target(source))
         sentences = [
@@ -172,6 +177,7 @@ class DatastoreBuilder:
                     "corrected": corrected,
                 }
                 silent = self._foreign_tokens(source, pair.target, words)
+                silent += self._tokens_of(withdrawn, words)
                 kind = "public" if self._is_public else "stored"
                 yield DatastoreEntries(kind, ids, traits, source_ids, silent)
 
@@ -200,6 +206,17 @@ class DatastoreBuilder:
         foreign = foreign_numbers(source, target, self._codec.source_language)
         digits = {run for number in foreign for run in _DIGITS.findall(number.text)}
         return [n for n, word in enumerate(words) if digits.intersection(_DIGITS.findall(word))]
+
+    def _tokens_of(self, phrases: Sequence[str], words: Sequence[str]) -> list[int]:
+        """Those of the words of these phrases, in any form."""
+        language = self._codec.target_language
+        keys = [key for each in phrases for key in key_of(each) if key.isalnum()]
+        telling = [(key,) for key in keys if not is_function_word(key, language)]
+        return [
+            n
+            for n, word in enumerate(words)
+            if any(places_of(k, key_of(word), language) for k in telling)
+        ]
 
     def _copied(self, source: str, neighbours: Sequence[Neighbour]) -> DatastoreEntries:
         """Names, numbers and code pass unchanged, above all where the translator left them so."""

@@ -152,7 +152,7 @@ class Memory:
 
     def __bytes__(self) -> bytes:
         """What a checkpoint stores: nothing, for an empty memory."""
-        glossary = [(term.source, term.target) for term in self.glossary]
+        glossary = list(self.glossary.changes())
         content = {"format_version": MEMORY_FORMAT, "post_edits": list(self), "glossary": glossary}
         return json.dumps(content).encode("ascii") if self or glossary else b""
 

@@ -1,17 +1,38 @@
 """The source words that a post-edit translates otherwise than the suggestion did."""
 
+import functools
 import itertools
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, stop_words
+from rapidfuzz.distance import Prefix
 
-_LONGEST_PHRASE = 4
+from nmt_keras_ol.adaptation.terms.links import WordLinks
+from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
+from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form
+from nmt_keras_ol.adaptation.terms.words import (
+    Key,
+    Word,
+    is_function_word,
+    key_of,
+    stop_words,
+    word_set,
+    words_of,
+)
+from nmt_keras_ol.text.dictionary import are_forms, english_readings
+from nmt_keras_ol.text.languages import language_code
+
+_LONGEST_PHRASE = 3
 _LONGEST_REPLACEMENT = 5
+_SURE_LINK, _SOME_LINK = 0.55, 0.2  # Shares of a word's attention
+# The dictionary lists them as nouns or verbs.
+_GRAMMATICAL = word_set(
+    "i you he she it we they me him her us them your his its our their this that these those"
+    " which what who while itself one other others all any some each both either such first"
+    " last next above below given following"
+)
 
 
 class Correction(NamedTuple):
@@ -30,19 +51,107 @@ def corrections_between(shown: WordLinks, edited: WordLinks) -> tuple[Correction
         edited = _linked(edited, replacements)
     found = []
     for run in _phrases(shown, edited, new, gone):
-        chosen = replacements.get(run) or edited.translation_of(run)
+        chosen = _whole(edited, replacements.get(run) or edited.translation_of(run), new, len(run))
         rejected = shown.translation_of(run) or shown.nearest_word(run)
-        if _is_meaningful(edited, run, chosen):
+        if _stands_for(edited, run, chosen) and not _is_hyphenated(edited, run):
             texts = edited.source_text(run), shown.target_text(rejected), edited.target_text(chosen)
             found.append(Correction(*texts))
-    return tuple(dict.fromkeys(found))
+    return tuple(each for each in dict.fromkeys(found) if changes_a_word(each, edited.languages))
+
+
+@functools.lru_cache(maxsize=16384)
+def changes_a_word(correction: Correction, languages: tuple[str, str]) -> bool:
+    """Not if it changes grammar: a form, a small word, or how a compound is put together."""
+    source, rejected, chosen = map(key_of, correction)
+    ours, language = languages
+    if not (source and chosen and all(_can_be_a_term(word, ours) for word in source)):
+        return False
+    if len(source) > 1 and not _is_a_noun_phrase(source, ours):
+        return False
+    words = [word for word in words_of(correction.chosen) if word.has_letters]
+    ends = [correction.chosen[word.start : word.end] for word in words[:1] + words[-1:]]
+    if not ends or not all(_has_a_meaning(word, language) for word in ends):
+        return False
+    spelt = (correction.chosen[word.start : word.end] for word in words)
+    telling = [word.lower() for word in spelt if _has_a_meaning(word, language)]
+    if len(telling) > len(source) + 1:
+        return False
+    if source == chosen:  # A name, even if the suggestion had a word much like it.
+        return not places_of(chosen, rejected, language)
+    return any(not any(_are_akin(word, old, language) for old in rejected) for word in telling)
+
+
+def _has_a_meaning(word: str, language: str) -> bool:
+    """The lists of stop words have a few nouns too, such as "nom" and "Zeit"."""
+    return word.lower() not in stop_words(language) or is_a_noun_form(word, language)
+
+
+def _is_a_noun_phrase(words: Key, language: str) -> bool:
+    """Such as "edit mask" or "capital letter". Of another language than English, any may be."""
+    if language_code(language) != "en":
+        return True
+    *others, last = (english_readings(word).keys() or {"NOUN"} for word in words)
+    return (
+        "NOUN" in last
+        and not words[0].endswith("ing")
+        and all(kinds & {"NOUN", "ADJ"} for kinds in others)
+    )
+
+
+def _can_be_a_term(word: str, language: str) -> bool:
+    """A noun, a verb, an adjective or a name."""
+    if language_code(language) != "en":
+        return not is_function_word(word, language)
+    kinds = english_readings(word).keys()
+    if word not in stop_words(language):
+        return word[0].isalpha() and set(kinds) != {"ADV"}
+    return bool(kinds & {"NOUN", "VERB"}) and "AUX" not in kinds and word not in _GRAMMATICAL
+
+
+def _are_akin(one: str, other: str, language: str) -> bool:
+    """As "Übergabe" and "übergeben" are, or "Modul" and "Klassenmodul"."""
+    if is_form_or_compound(one, other, language) or is_form_or_compound(other, one, language):
+        return True
+    shared, shorter = Prefix.similarity(one, other), min(len(one), len(other))
+    return shared >= max(4, shorter - 3) and max(len(one), len(other)) - shared <= 5
+
+
+def _stands_for(links: WordLinks, source: range, target: range) -> bool:
+    """Whether the target words translate all of the source words, and no other."""
+    if not target or links.is_shared(source, target):
+        return False
+    each_word = (links.strength(range(index, index + 1), target) for index in source)
+    return links.strength(source, target) >= _SURE_LINK and min(each_word) >= _SOME_LINK
+
+
+def _is_hyphenated(links: WordLinks, source: range) -> bool:
+    """Whether it only begins a word, as "right" does "right-click"."""
+    return links.source[links.source_words[source[-1]].end :][:1] == "-"
+
+
+def _whole(links: WordLinks, run: range, new: set[int], source_words: int) -> range:
+    """With the rest of a hyphenated word, and without a neighbour that the suggestion had too."""
+    words, text, language = links.target_words, links.target, links.languages[1]
+    is_linked = any(is_function_word(words[index].key, language) for index in run)
+    own = [index for index in run if index in new or source_words > 1 or is_linked]
+    if not new.intersection(own):
+        return range(0)
+    first = own[0]
+    is_a_prefix = first and words[first - 1].key in stop_words(language)
+    if is_a_prefix and text[words[first - 1].end : words[first].start] == "-":
+        first -= 1
+    return range(first, own[-1] + 1)
 
 
 def _changed_words(links: WordLinks, other: WordLinks) -> set[int]:
-    """The target words that the other translation lacks. A word that only moved is not one."""
-    keys = _keys(links)
-    surplus = Counter(keys) - Counter(_keys(other))
-    return {index for run, _ in _differences(links, other) for index in run if surplus[keys[index]]}
+    """The target words that the other translation lacks. One that moved or inflected is not."""
+    keys, language = _keys(links), links.languages[1]
+
+    def count(word: str, text: list[str]) -> int:
+        return sum(are_forms(word, each, language) for each in text)
+
+    changed = (index for run, _ in _differences(links, other) for index in run)
+    return {n for n in changed if count(keys[n], keys) > count(keys[n], _keys(other))}
 
 
 def _keys(links: WordLinks) -> list[str]:
@@ -58,9 +167,9 @@ def _differences(one: WordLinks, other: WordLinks) -> Iterator[tuple[range, rang
 def _replacements(
     shown: WordLinks, edited: WordLinks, new: set[int], gone: set[int]
 ) -> Iterator[tuple[range, range]]:
-    """Each source word whose translation alone gave way to several words, and those words.
+    """Each source word whose translation alone gave way to other words, and those words.
 
-    Attention finds only the first of them: by the next, the model has moved on in the source.
+    Attention is unsure of a word that the model did not expect, and finds only a phrase's first.
     """
     indices = _telling(edited.source_words, range(len(edited.source_words)), edited.languages[0])
     sources = [range(index, index + 1) for index in indices]
@@ -68,7 +177,7 @@ def _replacements(
     for cut, typed in _differences(shown, edited):
         removed = set(_telling(shown.target_words, cut, shown.languages[1]))
         added = _telling(edited.target_words, typed, edited.languages[1])
-        if not removed or len(added) < 2 or not new.issuperset(added):
+        if not removed or not added or not new.issuperset(added):
             continue
         phrase = range(added[0], added[-1] + 1)
         # A word whose translation was kept has no claim to these words.
@@ -78,11 +187,14 @@ def _replacements(
             if (not before[run] or before[run] & gone)
             and (before[run] & removed or set(phrase).intersection(edited.translation_of(run)))
         ]
-        if len(claimants) == 1 and removed <= before[claimants[0]] and _is_phrase(edited, phrase):
-            yield claimants[0], phrase
+        if len(claimants) == 1 and _is_phrase(edited, phrase):
+            old = _telling(shown.target_words, sorted(before[claimants[0]]), shown.languages[1])
+            is_own = len(phrase) > 1 or not edited.is_shared(claimants[0], phrase)
+            if removed == set(old) and is_own:
+                yield claimants[0], phrase
 
 
-def _telling(words: list[Word], run: range, language: str) -> list[int]:
+def _telling(words: list[Word], run: Iterable[int], language: str) -> list[int]:
     return [i for i in run if words[i].has_letters and not is_function_word(words[i].key, language)]
 
 
@@ -117,18 +229,3 @@ def _phrases(shown: WordLinks, edited: WordLinks, new: set[int], gone: set[int])
         indices = [index for _, index in group]
         if 1 < len(indices) <= _LONGEST_PHRASE and gained.intersection(indices):
             yield range(indices[0], indices[-1] + 1)
-
-
-def _is_meaningful(links: WordLinks, source: range, target: range) -> bool:
-    """Changes to articles, pronouns and the like are matters of grammar."""
-    if not target:
-        return False
-    words = [links.source_words[i] for i in source], [links.target_words[i] for i in target]
-    are_common, are_short = [], []
-    for side, language in zip(words, links.languages, strict=True):
-        keys = [word.key for word in side if word.has_letters]
-        if all(len(key) < 3 and key in stop_words(language) for key in keys):
-            return False
-        are_common.append(all(key in stop_words(language) for key in keys))
-        are_short.append(all(is_function_word(key, language) for key in keys))
-    return not (all(are_common) and any(are_short))

@@ -4,12 +4,25 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from nmt_keras_ol.adaptation.terms.evidence import Evidence, Rival, Sighting, plain_key
+from nmt_keras_ol.adaptation.terms.corrections import Correction, changes_a_word
+from nmt_keras_ol.adaptation.terms.evidence import Evidence, Lesson, Sighting, plain_key
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.learned import LearnedTerms, Numbered
-from nmt_keras_ol.adaptation.terms.plurals import plurals_of
-from nmt_keras_ol.adaptation.terms.term import Occurrence, Term, places_of
+from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place, are_one_phrase, places_of
+from nmt_keras_ol.adaptation.terms.roles import (
+    Role,
+    conflict,
+    infinitive,
+    is_a_plural,
+    is_in_an_idiom,
+    looks_like_a_noun,
+    role_in,
+    role_of,
+    singular,
+)
+from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of, without_marks, words_of
+from nmt_keras_ol.text.dictionary import english_readings, forms
 
 _SIGHTINGS = 10
 _CORRECTIONS = 12  # The newest of a phrase
@@ -30,19 +43,20 @@ class PostEdits(Protocol):
 
 
 class Candidate(NamedTuple):
-    run: range  # Of the source's words
+    """A term, at its place in a source."""
+
+    place: Place
     term: Term
     evidence: Evidence | None  # None for a glossary's term, which needs none.
 
     @property
-    def odds(self) -> float:
-        """Against the words that it was last chosen over."""
-        if self.evidence is None:
-            return float("inf")
-        return self.evidence.odds(Rival(self.evidence.corrections[0].rejected))
+    def run(self) -> range:
+        return self.place.run
 
 
 class TermFinder:
+    """Judges a memory's corrections and its glossary, for one pair of languages."""
+
     def __init__(
         self,
         glossary: Glossary,
@@ -60,95 +74,157 @@ class TermFinder:
 
     def terms(self) -> list[Term]:
         """The learned terms that now hold, newest first, and then the glossary's."""
-        language, learned = self.languages[0], Glossary()
-        for source in self._learned.sources():
-            if not (self._glossary.has(source, language) or learned.has(source, language)):
-                words = words_of(source)
-                whole = range(len(words))
-                corrections = self._learned.corrected_in(words, language)[whole]
-                best = self._best(source, words, whole, corrections)
-                if best and best.odds > 0:
-                    learned.add(source, best.term.target)
-        given = [term for term in self._glossary if term.target]
-        return [*(term._replace(origin="learned") for term in learned), *given]
+        learned = [term for term in self.judged() if term.origin == "learned"]
+        return learned + self.glossary()
 
-    def occurrences(self, source: str) -> list[Occurrence]:
+    def glossary(self) -> list[Term]:
+        return [term for term in self._glossary if term.target]
+
+    def given(self, source: str) -> Term | None:
+        """The glossary's term that a new translation of this source would replace."""
+        term = self._glossary.get(source)
+        return term if term and term.target else None
+
+    def judged(self) -> list[Term]:
+        """The learned terms and the proposed ones, newest first."""
+        language, seen, found = self.languages[0], PhraseIndex(), []
+        for source in self._learned.sources():
+            words, key = words_of(source), key_of(source)
+            whole = Place(range(len(key)))
+            decided = [*seen.find(key, language), *self._glossary.find(source, words, language)]
+            if all(place != whole for place, _ in decided):
+                seen.add(key)
+                corrections = self._learned.corrected_in(key, language)[whole]
+                if best := self._best(source, words, whole, corrections, None):
+                    found.append(best.term)
+        return found
+
+    def occurrences(self, source: str, proposed: bool = False) -> list[Occurrence]:
         """In their order, and none within another. The source may have tags."""
         text = without_marks(source)
-        words = words_of(text)
-        holding = without_overlaps(each for each in self.candidates(text) if each.odds > 0)
-        found = (Occurrence(words[r[0]].start, words[r[-1]].end, term) for r, term, _ in holding)
-        return sorted(found)
+        words, found = words_of(text), self.candidates(text, proposed)
+        return sorted(
+            Occurrence(words[c.run[0]].start, words[c.run[-1]].end, c.term) for c in found
+        )
 
-    def candidates(self, text: str) -> list[Candidate]:
-        """By rank: the glossary's before learned ones, and then the longer. Those may overlap."""
-        words, language = words_of(text), self.languages[0]
-        found = (Candidate(*each, None) for each in self._glossary.find(text, words, language))
-        given = without_overlaps(sorted(found, key=lambda each: -len(each.run)))
-        taken = {index for each in given for index in each.run}
+    def candidates(self, text: str, proposed: bool = False) -> list[Candidate]:
+        """The terms in force. The glossary's outrank learned ones, and a longer one a shorter."""
+        words, keys, language = words_of(text), key_of(text), self.languages[0]
+        entries = [Candidate(*each, None) for each in self._glossary.find(text, words, language)]
+        given = [each for each in entries if each.term.target and self._suits(each, keys)]
+        decided = {each.place for each in entries}
         learned = [
-            best
-            for run, corrections in self._learned.corrected_in(words, language).items()
-            if taken.isdisjoint(run) and (best := self._best(text, words, run, corrections))
+            self._best(text, words, place, corrections, role_in(keys, place.run, language))
+            for place, corrections in self._learned.corrected_in(keys, language).items()
+            if place not in decided
         ]
-        learned.sort(key=lambda each: (-len(each.run), -each.odds))
-        return [*(each for each in given if each.term.target), *learned]
+        holding = [each for each in learned if each and each.term.origin == "learned"]
+        others = [each for each in learned if proposed and each and each.term.origin != "learned"]
+        ranked = [each for own in (given, holding, others) for each in sorted(own, key=_longer)]
+        return _without_overlaps(c for c in ranked if not is_in_an_idiom(keys, c.run, language))
+
+    def withdrawn(self, text: str) -> list[str]:
+        """The translations of this source's words that were removed or replaced in the glossary."""
+        if not self._glossary:
+            return []
+        words, language, found = words_of(text), self.languages[0], []
+        corrected = self._learned.corrected_in(key_of(text), language)
+        for place, term in self._glossary.find(text, words, language):
+            targets = [each.chosen for _, each in corrected.get(place, [])]
+            targets.append(self._glossary.earlier_target(term.source))
+            found += (each for each in targets if each and not term.is_in(each, self.languages[1]))
+        return list(dict.fromkeys(found))
+
+    def _suits(self, candidate: Candidate, keys: Key) -> bool:
+        """A term that may be a noun or a verb in the source is only one in its translation."""
+        source, target, _ = candidate.term
+        if len(key_of(source)) == 1 and (role := role_in(keys, candidate.run, self.languages[0])):
+            is_either = {"NOUN", "VERB"} <= english_readings(source.lower()).keys()
+            if is_either or role_in(key_of(source), range(1), self.languages[0]) != role:
+                return source == target or not conflict(
+                    role, role_of(candidate.term, self.languages[1])
+                )
+        return True
 
     def _best(
-        self, text: str, words: Sequence[Word], run: range, corrections: Sequence[Numbered]
+        self, text: str, words: Sequence[Word], place: Place, found: Sequence[Numbered], role: Role
     ) -> Candidate | None:
-        """The likeliest of the translations that were chosen for these words."""
-        sightings = list(itertools.islice(self._sightings(text, words, run), _SIGHTINGS))
-        if not sightings:
-            return None
+        """Of the translations that were chosen for these words, the one that is used most."""
+        lessons = [
+            self._lesson(*each)
+            for each in found[:_CORRECTIONS]
+            if changes_a_word(each[1], self.languages)
+        ]
         candidates = []
-        for group in self._by_choice(corrections[:_CORRECTIONS]):
-            number, newest = group[0]
-            post_edit = self._post_edits.at(number)
-            texts = plain_key(post_edit.shown or ""), plain_key(post_edit.target)
-            evidence = Evidence([c for _, c in group], *texts, sightings, self.languages)
-            candidates.append(
-                Candidate(run, Term(newest.source, newest.chosen, "learned"), evidence)
-            )
-        if candidates[0].evidence and candidates[0].evidence.is_decisive:
-            return candidates[0]
-        return max(candidates, key=lambda each: each.odds)
+        for group in self._by_choice([each for each in lessons if not conflict(each.role, role)]):
+            source, _, chosen = group[0].correction
+            spelt = text[words[place.run[0]].start : words[place.run[0]].end]
+            seen = self._sightings(key_of(source), group[0].role, spelt if place.run.start else "")
+            if sightings := list(itertools.islice(seen, _SIGHTINGS)):
+                evidence = Evidence(group, sightings, self.languages[1])
+                if evidence.holds or evidence.is_proposed:
+                    names = _as_in_a_dictionary(source, chosen, evidence, self.languages)
+                    term = Term(*names, "learned" if evidence.holds else "proposed")
+                    rank = evidence.is_decisive, evidence.holds, evidence.share
+                    candidates.append((rank, Candidate(place, term, evidence)))
+        return max(candidates, key=lambda each: each[0])[1] if candidates else None
 
-    def _by_choice(self, corrections: Sequence[Numbered]) -> list[list[Numbered]]:
-        """Grouped by their translation, in either number."""
-        groups: dict[Key, list[Numbered]] = {}
-        for numbered in corrections:
-            chosen = key_of(numbered[1].chosen)
-            same = (k for k in groups if len(k) == len(chosen))
-            key = next((k for k in same if places_of(k, chosen, self.languages[1])), chosen)
-            groups.setdefault(key, []).append(numbered)
+    def _lesson(self, number: int, correction: Correction) -> Lesson:
+        post_edit, language = self._post_edits.at(number), self.languages[0]
+        keys = plain_key(post_edit.source)
+        places = places_of(key_of(correction.source), keys, language)
+        role = role_in(keys, places[0].run, language) if places else None
+        looks = looks_like_a_noun(correction.chosen, post_edit.target, self.languages[1])
+        is_noun = role != "verb" and (role == "noun" if looks is None else looks)
+        shown, edited = plain_key(post_edit.shown or ""), plain_key(post_edit.target)
+        is_plural = is_a_plural(key_of(correction.source)[-1], language)
+        return Lesson(correction, shown, edited, "noun" if is_noun else role, is_noun, is_plural)
+
+    def _by_choice(self, lessons: Sequence[Lesson]) -> list[list[Lesson]]:
+        """Grouped by their translation, in any of its forms."""
+        groups: dict[Key, list[Lesson]] = {}
+        for lesson in lessons:
+            chosen = key_of(lesson.correction.chosen)
+            key = next((k for k in groups if are_one_phrase(k, chosen, self.languages[1])), chosen)
+            groups.setdefault(key, []).append(lesson)
         return list(groups.values())
 
-    def _sightings(self, text: str, words: Sequence[Word], run: range) -> Iterator[Sighting]:
-        keys = tuple(word.key for word in words)
-        phrase, language = keys[run.start : run.stop], self.languages[0]
-        spelt = text[words[run[0]].start : words[run[0]].end]
-        spellings = plurals_of(language).either_number(max(phrase, key=len))
+    def _sightings(self, phrase: Key, role: Role, spelt: str) -> Iterator[Sighting]:
+        """`spelt` is empty at the start of a sentence, where a capital tells nothing."""
+        language = self.languages[0]
+        word = max(phrase, key=len)
+        spellings = {*forms(word, language), *forms(word.capitalize(), language)}
         for number in self._post_edits.newest_with(spellings):
             post_edit = self._post_edits.at(number)
             theirs = plain_key(post_edit.source)
-            if places := places_of(phrase, theirs, language):
-                neighbours = max(
-                    _same_neighbours(keys, run.start, theirs, n, len(run)) for n in places
-                )
-                # At the start of a sentence, a capital tells nothing.
-                same_case = spelt[:3] in post_edit.source or not (run.start and places[0])
-                yield Sighting(plain_key(post_edit.target), same_case, neighbours)
+            runs = [place.run for place in places_of(phrase, theirs, language)]
+            if runs := [run for run in runs if not conflict(role, role_in(theirs, run, language))]:
+                same_case = spelt[:3] in post_edit.source or not runs[0].start
+                yield Sighting(plain_key(post_edit.target), same_case)
 
 
-def without_overlaps(ranked: Iterable[Candidate]) -> list[Candidate]:
+def _as_in_a_dictionary(
+    source: str, target: str, evidence: Evidence, languages: tuple[str, str]
+) -> tuple[str, str]:
+    """A noun in the singular, and a verb in the infinitive. A name and a phrase stay as taught."""
+    if source == target or len(key_of(source)) > 1 or len(key_of(target)) > 1:
+        return source, target
+    if evidence.is_noun:
+        lesson = min(evidence.lessons, key=lambda each: bool(each.is_plural))
+        source, _, target = lesson.correction
+        return singular(source, languages[0]), singular(target, languages[1], lesson.is_plural)
+    ours, theirs = infinitive(source, languages[0]), infinitive(target, languages[1])
+    is_a_verb = evidence.lessons[0].role == "verb"
+    return (ours, theirs) if ours and theirs and is_a_verb else (source, target)
+
+
+def _longer(candidate: Candidate) -> int:
+    return -len(candidate.run) - (candidate.place.particle is not None)
+
+
+def _without_overlaps(ranked: Iterable[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
     for candidate in ranked:
         if all(set(candidate.run).isdisjoint(each.run) for each in kept):
             kept.append(candidate)
     return kept
-
-
-def _same_neighbours(ours: Key, start: int, theirs: Key, place: int, length: int) -> int:
-    before = ours[max(start - 1, 0) : start] == theirs[max(place - 1, 0) : place]
-    return before + (ours[start + length :][:1] == theirs[place + length :][:1])

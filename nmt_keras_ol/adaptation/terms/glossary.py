@@ -3,17 +3,18 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from nmt_keras_ol.adaptation.terms.plurals import plurals_of
-from nmt_keras_ol.adaptation.terms.term import Term, beginnings_of, phrases_in
+from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
+from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of
+
+_Name = tuple[Key, str]  # A source's words, and an acronym's spelling: "IT" is not "it".
 
 
 class Glossary:
     """It has one translation of each source, the one that was added last."""
 
     def __init__(self) -> None:
-        self._terms: dict[Key, dict[str, Term]] = {}  # "IT" and "it" share a key.
-        self._beginnings: set[Key] = set()
+        self.clear()
 
     def __bool__(self) -> bool:
         return bool(self._terms)
@@ -27,35 +28,53 @@ class Glossary:
         source, target = (
             " ".join(unicodedata.normalize("NFC", t).split()) for t in (source, target)
         )
-        if key := key_of(source):
-            spelling = source if _is_acronym(source) else ""
+        key, spelling = name = name_of(source)
+        if key:
+            if (old := self.get(source)) and old.target and old.target != target:
+                self._earlier[name] = old.target
             # A new dictionary, as copies of the glossary share the old one.
             term = Term(source, target, "glossary")
             self._terms[key] = self._terms.get(key, {}) | {spelling: term}
-            self._beginnings.update(beginnings_of(key))
+            self._index.add(key)
 
-    def has(self, source: str, language: str) -> bool:
-        """Whether it decides on this source, in the singular or the plural."""
-        words = [Word(key, 0, 0) for key in key_of(source)]
-        readings = phrases_in(words, self._beginnings, plurals_of(language).either_number)
-        return any(len(run) == len(words) and key in self._terms for run, key in readings)
+    def get(self, source: str) -> Term | None:
+        """The entry that adding this source would replace."""
+        key, spelling = name_of(source)
+        return self._terms.get(key, {}).get(spelling)
+
+    def earlier_target(self, source: str) -> str:
+        """The last that was replaced or removed; empty if none was."""
+        return self._earlier.get(name_of(source), "")
+
+    def changes(self) -> Iterator[tuple[str, str]]:
+        """What must be added to an empty glossary to make this one."""
+        for term in self:
+            if earlier := self.earlier_target(term.source):
+                yield term.source, earlier
+            yield term.source, term.target
 
     def clear(self) -> None:
-        self._terms, self._beginnings = {}, set()
+        self._terms: dict[Key, dict[str, Term]] = {}
+        self._earlier: dict[_Name, str] = {}
+        self._index = PhraseIndex()
 
     def copy(self) -> "Glossary":
         twin = Glossary()
-        twin._terms, twin._beginnings = self._terms.copy(), self._beginnings.copy()
+        twin._terms, twin._earlier = self._terms.copy(), self._earlier.copy()
+        twin._index = self._index.copy()
         return twin
 
-    def find(self, text: str, words: Sequence[Word], language: str) -> Iterator[tuple[range, Term]]:
-        """Runs of words, which may overlap. An acronym comes before a word with its letters."""
-        singulars = plurals_of(language).singulars
-        for run, key in phrases_in(words, self._beginnings, lambda w: (w, *singulars(w))):
-            start, end = words[run[0]].start, words[run[-1]].end
-            for _, term in sorted(self._terms.get(key, {}).items(), reverse=True):
+    def find(self, text: str, words: Sequence[Word], language: str) -> Iterator[tuple[Place, Term]]:
+        """Places, which may overlap. An acronym comes before a word with its letters."""
+        for place, key in self._index.find(tuple(word.key for word in words), language):
+            start, end = words[place.run[0]].start, words[place.run[-1]].end
+            for _, term in sorted(self._terms[key].items(), reverse=True):
                 if _suits_the_case(term, text[start:end]):
-                    yield run, term
+                    yield place, term
+
+
+def name_of(source: str) -> _Name:
+    return key_of(source), source if _is_acronym(source) else ""
 
 
 def _is_acronym(text: str) -> bool:

@@ -1,11 +1,10 @@
 """The corrections in a memory, by their source words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction
-from nmt_keras_ol.adaptation.terms.plurals import plurals_of
-from nmt_keras_ol.adaptation.terms.term import beginnings_of, phrases_in
-from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of
+from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
+from nmt_keras_ol.adaptation.terms.words import Key, key_of
 
 Numbered = tuple[int, Correction]  # With the number of its post-edit
 
@@ -15,7 +14,7 @@ class LearnedTerms:
 
     def __init__(self) -> None:
         self._corrections: dict[Key, tuple[Numbered, ...]] = {}
-        self._beginnings: set[Key] = set()
+        self._index = PhraseIndex()
 
     def __bool__(self) -> bool:
         return bool(self._corrections)
@@ -24,7 +23,7 @@ class LearnedTerms:
         for correction in corrections:
             key = key_of(correction.source)
             self._corrections[key] = (*self._corrections.get(key, ()), (number, correction))
-            self._beginnings.update(beginnings_of(key))
+            self._index.add(key)
 
     def remove(self, number: int, corrections: Iterable[Correction]) -> None:
         for key in {key_of(correction.source) for correction in corrections}:
@@ -34,7 +33,7 @@ class LearnedTerms:
 
     def copy(self) -> "LearnedTerms":
         twin = LearnedTerms()
-        twin._corrections, twin._beginnings = self._corrections.copy(), self._beginnings.copy()
+        twin._corrections, twin._index = self._corrections.copy(), self._index.copy()
         return twin
 
     def sources(self) -> Iterator[str]:
@@ -42,10 +41,10 @@ class LearnedTerms:
         newest = sorted((max(each) for each in self._corrections.values()), reverse=True)
         return (correction.source for _, correction in newest)
 
-    def corrected_in(self, words: Sequence[Word], language: str) -> dict[range, list[Numbered]]:
-        """The runs of words that were corrected in either number, each with its newest first."""
-        found: dict[range, list[Numbered]] = {}
-        for run, key in phrases_in(words, self._beginnings, plurals_of(language).either_number):
+    def corrected_in(self, text: Key, language: str) -> dict[Place, list[Numbered]]:
+        """The words that were corrected in any of their forms, each with its newest first."""
+        found: dict[Place, list[Numbered]] = {}
+        for place, key in self._index.find(text, language):
             if key in self._corrections:
-                found.setdefault(run, []).extend(self._corrections[key])
-        return {run: sorted(each, reverse=True) for run, each in found.items()}
+                found.setdefault(place, []).extend(self._corrections[key])
+        return {place: sorted(each, reverse=True) for place, each in found.items()}

@@ -7,12 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, stop_words, words_of
+from nmt_keras_ol.adaptation.terms.roles import is_a_modifier
+from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, key_of, stop_words, words_of
+from nmt_keras_ol.text.dictionary import last_part
 
 Span = tuple[int, int]  # Characters
 _BALANCING_ROUNDS = 3
 _LATER_TOKEN = 0.5  # Of the weight of the token before it
 _SURE = 0.12  # A word that gives less of its attention than this to a phrase is not part of it.
+_SHARED, _OWN = 0.1, 0.3  # For a neighbour that has no translation of its own
 _BESIDE = 0.6  # Of the surest word's share, for a word beside it.
 
 
@@ -100,6 +103,25 @@ class WordLinks:
             if word.has_letters and index not in taken and self.attention[index].argmax() in source
         ]
         return range(looking[-1], looking[-1] + 1) if looking else range(0)
+
+    def is_shared(self, source: range, target: range) -> bool:
+        """Whether these target words stand for a word beside the source too, as a compound does."""
+        language, text = self.languages[0], self.target_text(target)
+        is_a_compound = last_part(text, self.languages[1]) != text and len(target) == 1
+        ends_the_word = self.target[self.span(target)[1] :][:1] != "-"
+        if is_a_compound and ends_the_word and is_a_modifier(key_of(self.source), source, language):
+            return True
+        for index in source.start - 1, source.stop:
+            if 0 <= index < len(self.source_words):
+                word, column = self.source_words[index], self.strengths[:, index]
+                is_telling = word.has_letters and not is_function_word(word.key, language)
+                inside, outside = column[target].max(), np.delete(column, target).max(initial=0)
+                if is_telling and (inside > outside or (inside >= _SHARED and outside < _OWN)):
+                    return True
+        return False
+
+    def span(self, target: range) -> Span:
+        return self.target_words[target[0]].start, self.target_words[target[-1]].end
 
     def source_text(self, run: range) -> str:
         return _text(self.source, self.source_words, run)

@@ -1,107 +1,119 @@
-"""Where a draft translation lacks a term, and which of its words must give way."""
+"""Where a translation lacks a term, and which of its words stand in the term's place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.evidence import Evidence, Rival
 from nmt_keras_ol.adaptation.terms.finder import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.term import places_of
-from nmt_keras_ol.adaptation.terms.words import key_of
+from nmt_keras_ol.adaptation.terms.matching import is_a_particle, places_of
+from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_verb, role_of
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
+from nmt_keras_ol.text.dictionary import lemma
+from nmt_keras_ol.text.languages import language_code
+
+_NOUN_LINK, _OTHER_LINK = 0.35, 0.45  # Of a word's attention
 
 
 class Slot(NamedTuple):
+    """The place for a term in a translation."""
+
     candidate: Candidate
-    rival: range  # Of the draft's words. If it is empty, the term goes before its start.
-    link: float  # How surely those words translate the term's source, from 0 to 1.
-
-    def rival_in(self, links: WordLinks) -> Rival:
-        before = links.target_words[self.rival.start - 1].key if self.rival.start else ""
-        return Rival(links.target_text(self.rival), self.link, before)
+    rival: range  # The words that are there now
 
 
-def may_lack_a_term(candidates: Sequence[Candidate], draft: str, language: str) -> bool:
+class Needs(NamedTuple):
+    """What a translation lacks."""
+
+    slots: list[Slot]  # In its order
+    unplaced: list[Candidate]  # It left their source out, or made one word of it and its neighbour.
+
+
+def needs_work(candidates: Sequence[Candidate], translation: str, language: str) -> bool:
     """False spares the alignment."""
-    keys, needed = key_of(draft), [key_of(each.term.target) for each in candidates]
-    for candidate, key in zip(candidates, needed, strict=True):
-        places = places_of(key, keys, language)
-        if len(places) < needed.count(key) or any(
-            _may_disagree(candidate, keys, n) for n in places
-        ):
-            return True
-    return False
-
-
-def _may_disagree(candidate: Candidate, keys: Sequence[str], place: int) -> bool:
-    evidence = candidate.evidence
-    return bool(
-        place and evidence and evidence.may_disagree(keys[place - 1]) and candidate.odds > 0
+    return any(
+        not each.term.is_in(translation, language)
+        or _after_a_wrong_word(each, translation, language)
+        for each in candidates
     )
 
 
-def slots_in(links: WordLinks, candidates: Sequence[Candidate]) -> list[Slot]:
-    """For the candidates that hold against the draft's own words, in the draft's order."""
-    slots, decided = list[Slot](), set[int]()
-    taken, keys = _Taken(links, candidates), key_of(links.target)
-    for candidate in candidates:
-        if not decided.isdisjoint(candidate.run):
+def needs_of(
+    links: WordLinks, candidates: Sequence[Candidate], in_doubt: Sequence[Candidate] = ()
+) -> Needs:
+    """The terms `in_doubt` were copied from the source, and may not agree with their neighbours."""
+    language, keys = links.languages[1], key_of(links.target)
+    places = [places_of(key_of(each.term.target), keys, language) for each in candidates]
+    taken = {index for own in places for place in own for index in place.run}
+    needs = Needs([], [])
+    for candidate, own in zip(candidates, places, strict=True):
+        if own:
+            runs = _after_a_wrong_word(candidate, links.target, language)
+            runs = [own[0].run] if candidate in in_doubt and not own[0].particle else runs
+            needs.slots.extend(Slot(candidate, run) for run in runs)
             continue
-        if place := taken.met.get(candidate.run):
-            decided.update(candidate.run)
-            is_apart = all(set(place).isdisjoint(slot.rival) for slot in slots)
-            if is_apart and _may_disagree(candidate, keys, place.start):
-                slots.append(Slot(candidate, place, 1.0))
-            continue
-        slot = taken.slot_of(candidate)
         evidence = candidate.evidence
-        if evidence is None or (slot.rival and _beats(evidence, slot.rival_in(links))):
-            slots.append(slot)
-            decided.update(candidate.run)
-            taken.words.update(slot.rival)
-    return sorted(slots, key=lambda slot: (slot.rival.start, slot.rival.stop))
+        rival = _rival(links, candidate, taken)
+        if evidence and rival and evidence.was_accepted(links.target_text(rival)):
+            continue  # The source's words have another sense here.
+        if rival and _can_give_way(links, Slot(candidate, rival)):
+            needs.slots.append(Slot(candidate, rival))
+            taken.update(rival)
+        elif is_a_noun(candidate, language):
+            needs.unplaced.append(candidate)
+    return needs._replace(slots=_apart(needs.slots))
 
 
-def _beats(evidence: Evidence, rival: Rival) -> bool:
-    """A compound that has the term stays: "Knoten" for "Wurzelknoten" would lose the root."""
-    term, text = evidence.corrections[0].chosen.lower(), rival.text.lower()
-    is_a_compound = text.isalpha() and len(text) > len(term) + 3 and term[:-1] in text
-    return not (is_a_compound and len(term) > 3) and evidence.odds(rival) > 0
+def is_a_noun(candidate: Candidate, language: str) -> bool:
+    _, term, evidence = candidate
+    return evidence.is_noun if evidence else role_of(term, language) == "noun"
 
 
-def unmet_slots(links: WordLinks, candidates: Sequence[Candidate]) -> Iterator[Slot]:
-    """The slot that each missing candidate would take, were it alone."""
-    taken = _Taken(links, candidates)
-    return (taken.slot_of(each) for each in candidates if each.run not in taken.met)
+def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
+    run, language = candidate.run, links.languages[1]
+    rival = links.translation_of(run, taken) or links.nearest_word(run, taken)
+    if language_code(language) == "de" and len(rival) > 1 and not is_a_noun(candidate, language):
+        return rival[:1]  # Its particle is dealt with apart.
+    return rival
 
 
-class _Taken:
-    """The draft's words that already are a term, or are to become one."""
+def _can_give_way(links: WordLinks, slot: Slot) -> bool:
+    """Whether those words translate the term's source alone, and are of the term's kind."""
+    run, rival, language = slot.candidate.run, slot.rival, links.languages[1]
+    words = links.target_text(rival).replace("-", " ").split()
+    if links.is_shared(run, rival):
+        return False
+    if not any("." in word or (len(word) > 1 and lemma(word, language)) for word in words):
+        return True  # It is copied, or is what a model makes of a word that it lacks.
+    is_noun = is_a_noun(slot.candidate, language)
+    if links.strength(run, rival) < (_NOUN_LINK if is_noun else _OTHER_LINK):
+        return False
+    if role_of(slot.candidate.term, language) == "verb" and not is_a_verb(words, language):
+        return False
+    if language_code(language) != "de":
+        return not all(
+            is_function_word(w.lower(), language) and not is_a_noun_form(w, language) for w in words
+        )
+    has_a_capital = words[-1][0].isupper()
+    if is_noun:
+        return has_a_capital or words[-1] in links.source
+    is_slight = is_function_word(words[-1].lower(), language) or is_a_particle(words[-1], language)
+    is_first = rival.start == 0 or not links.target_words[rival.start - 1].has_letters
+    return (is_first or not has_a_capital) and not is_slight
 
-    def __init__(self, links: WordLinks, candidates: Sequence[Candidate]) -> None:
-        self._links = links
-        self.met: dict[range, range] = {}  # Where the draft has the term of a run
-        self.words: set[int] = set()
-        keys, pairs = tuple(word.key for word in links.target_words), []
-        for candidate in candidates:
-            phrase = key_of(candidate.term.target)
-            for start in places_of(phrase, keys, links.languages[1]):
-                place = range(start, start + len(phrase))
-                pairs.append((links.strength(candidate.run, place), candidate.run, place))
-        claims: dict[range, range] = {}  # One place cannot serve a term that comes twice.
-        for _, run, place in sorted(pairs, key=lambda pair: -pair[0]):
-            if run not in self.met and set(claims.setdefault(place, run)) & set(run):
-                self.met[run] = place
-                self.words.update(place)
-            elif claims.get(place) == run:
-                del claims[place]
 
-    def slot_of(self, candidate: Candidate) -> Slot:
-        links, run = self._links, candidate.run
-        rival = links.translation_of(run, self.words) or links.nearest_word(run, self.words)
-        if rival:
-            return Slot(candidate, rival, links.strength(run, rival))
-        # The draft left it out, or made one word of it and its neighbour.
-        place = int(links.attention[:, run].sum(axis=1).argmax())
-        while place and place - 1 in self.words and place in self.words:
-            place -= 1
-        return Slot(candidate, range(place, place), 0.0)
+def _apart(slots: Sequence[Slot]) -> list[Slot]:
+    """In their order, without those that overlap an earlier one."""
+    kept: list[Slot] = []
+    for slot in sorted(slots, key=lambda slot: slot.rival.start):
+        if not kept or kept[-1].rival.stop <= slot.rival.start:
+            kept.append(slot)
+    return kept
+
+
+def _after_a_wrong_word(candidate: Candidate, translation: str, language: str) -> list[range]:
+    """The memory's votes can put a new noun after the article that the model meant for its own."""
+    if candidate.evidence is None or not (wrong := candidate.evidence.wrong_words_before):
+        return []
+    keys = key_of(translation)
+    runs = (place.run for place in places_of(key_of(candidate.term.target), keys, language))
+    return [run for run in runs if ("", *keys)[run.start] in wrong]

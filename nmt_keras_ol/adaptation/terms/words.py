@@ -17,6 +17,8 @@ _WORD = regex.compile(
     rf"(?V1){_UNSPACED}\p{{M}}*|(?:{_LETTERS}-)?{_LETTERS}+(?:\.{_LETTERS}+)*|[^\s\-‐‑]"
 )
 _LONGEST_FUNCTION_WORD = 3
+# They are among the English stop words.
+_SHORT_AND_TELLING = {"big", "end", "low", "net", "new", "old", "run", "set", "sub", "top", "use"}
 
 Key = tuple[str, ...]
 
@@ -39,6 +41,10 @@ def key_of(text: str) -> Key:
     return tuple(_WORD.findall(_folded(text)))
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def without_marks(text: str) -> str:
     """Of the same length, with spaces for its tags, placeholders and addresses."""
     return blanked(text).replace("\0", " ")
@@ -55,4 +61,5 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def is_function_word(word: str, language: str) -> bool:
-    return len(word) <= _LONGEST_FUNCTION_WORD and word in stop_words(language)
+    is_short = len(word) <= _LONGEST_FUNCTION_WORD and word not in _SHORT_AND_TELLING
+    return is_short and word in stop_words(language)

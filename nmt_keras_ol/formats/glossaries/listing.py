@@ -72,7 +72,7 @@ def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -
         "left out, with no translation": untranslated,
         f"left out, with over {TERM_CHARACTERS} characters": too_long,
     }
-    warnings = [_warning(name, what, cases) for what, cases in remarks.items() if cases]
+    warnings = [warning_about(name, what, cases) for what, cases in remarks.items() if cases]
     return GlossaryFile([(each.source, each.target) for each in chosen.values()], warnings)
 
 
@@ -93,7 +93,7 @@ def _options(
     return options
 
 
-def _warning(name: str, what: str, cases: Sequence[str]) -> str:
+def warning_about(name: str, what: str, cases: Sequence[str]) -> str:
     count = "1 term" if len(cases) == 1 else f"{len(cases):,} terms"
     more = "; …" if len(cases) > _EXAMPLES else ""
     return f"{name}: {count} {what}: {'; '.join(cases[:_EXAMPLES])}{more}"

@@ -10,7 +10,7 @@ import regex
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages, Pair
-from nmt_keras_ol.formats.bilingual.table_cells import Dialect
+from nmt_keras_ol.formats.bilingual.table_cells import Dialect, TableCell
 from nmt_keras_ol.formats.glossaries.columns import (
     Columns,
     Line,
@@ -24,6 +24,10 @@ _SAMPLE_ROWS = 200
 _ALTERNATIVES = regex.compile(r"(?<!&#?\w+);|[|\n]| / ")  # Not the end of an entity
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")  # OmegaT's first line, and Excel's
 _YES = ("true", "yes", "y", "x", "1", "oui", "vrai")
+
+
+class _Whole(str):
+    """A cell that is one term, whatever signs it has: tab-separated text has it in quotes."""
 
 
 def text_concepts(
@@ -54,16 +58,32 @@ def spreadsheet_concepts(content: bytes, name: str, languages: Languages) -> Ite
 
 def tsv_file(terms: Iterable[Pair], languages: Languages) -> bytes:
     dialect = Dialect("\t")
-    rows = ("\t".join(map(dialect.written, pair)) for pair in (languages, *terms))
+
+    def cell(text: str) -> str:
+        is_ambiguous = bool(_ALTERNATIVES.search(text) or _COMMENT.match(text))
+        return dialect.written(text, always_quoted=is_ambiguous)
+
+    rows = ("\t".join(map(cell, pair)) for pair in (languages, *terms))
     return "".join(f"{row}\n" for row in rows).encode()
 
 
 def _lines(text: str, dialect: Dialect) -> Iterator[Line]:
     for row in dialect.rows(text):
+        cells = [
+            _Whole(cell.text) if dialect.delimiter == "\t" and _is_quoted(cell, text) else cell.text
+            for cell in row.cells
+        ]
         # "#" alone may head a column of row numbers.
         is_heading = row.text(0) == "#" and row.filled_cells > 1
-        if is_heading or not _COMMENT.match(row.text(0)):
-            yield Line(row.line, row.texts)
+        if is_heading or isinstance(cells[0], _Whole) or not _COMMENT.match(row.text(0)):
+            yield Line(row.line, cells)
+
+
+def _is_quoted(cell: TableCell, text: str) -> bool:
+    """And not just because it has a line break."""
+    return (
+        cell.end - cell.start > len(cell.text) and text[cell.start] == '"' and "\n" not in cell.text
+    )
 
 
 def _dialect(text: str, name: str, languages: Languages) -> Dialect:
@@ -115,8 +135,8 @@ def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Co
         if header and (line.number < header.number or line.cells == header.cells):
             continue
         # In a source, a line break is more likely a wrapped phrase, and a wrong guess is silent.
-        sources = [tidied(line.cell(column)) for column in columns.sources]
-        targets = {target: line.cell(target.column).strip() for target in columns.targets}
+        sources = [_tidied(line.cell(column)) for column in columns.sources]
+        targets = {target: line.cell(target.column) for target in columns.targets}
         translations = [
             Translation(part, target.language, _status(line, header, target))
             for target, text in targets.items()
@@ -126,11 +146,15 @@ def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Co
         yield Concept(f"{unit} {line.number}", sources, translations)
 
 
+def _tidied(cell: str) -> str:
+    return cell if isinstance(cell, _Whole) else tidied(cell)
+
+
 def _alternatives(cell: str, other_side: Iterable[str]) -> list[str]:
     """There are two in "bouton; touche", but one in "On / Off" beside "Marche / Arrêt"."""
-    if " / " in cell and any("/" in text for text in other_side):
+    if isinstance(cell, _Whole) or (" / " in cell and any("/" in text for text in other_side)):
         return [cell]
-    return _ALTERNATIVES.split(cell)
+    return _ALTERNATIVES.split(cell.strip())
 
 
 def _status(line: Line, header: Line | None, target: Target) -> str:

@@ -6,7 +6,7 @@ const NOTICE_MS = 12_000;
 const notices = new Map();
 
 // A later notice replaces one of the same `topic`. A fault stays until it is closed.
-export function say(message, { topic = message, isFault = false, actions = {} } = {}) {
+export function say(message, { topic = message, isFault = false, stays = isFault, actions = {} } = {}) {
   unsay(topic);
   const close = () => notices.get(topic) === notice && unsay(topic);
   const buttons = Object.entries(actions).map(([label, action]) =>
@@ -25,7 +25,7 @@ export function say(message, { topic = message, isFault = false, actions = {} } 
   notice.onmousedown = (event) => event.target.closest("button") && event.preventDefault();
   notices.set(topic, notice);
   byId("notices").append(notice);
-  if (!isFault) setTimeout(close, NOTICE_MS);
+  if (!stays) setTimeout(close, NOTICE_MS);
 }
 
 export function unsay(topic) {

@@ -8,10 +8,10 @@ import { setSplitting } from "./grid.js";
 import { searchConcordance, useMatch } from "./matches.js";
 import { redo, undo } from "./steps.js";
 import { activeSegment, store } from "./store.js";
-import { startTerm } from "./terms.js";
+import { acceptProposal, startTerm } from "./terms.js";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
-const ONCE = ["Enter", "Ctrl+Enter", "Alt+Z", "Ctrl+J", "Ctrl+E"]; // Holding these does not repeat them.
+const ONCE = ["Enter", "Ctrl+Enter", "Alt+Z", "Alt+A", "Ctrl+J", "Ctrl+E"]; // Holding these does not repeat them.
 
 function focusOn(id) {
   byId(id).focus();
@@ -42,6 +42,7 @@ const ANYWHERE = {
   "Ctrl+H": () => focusOn(byId("find").value ? "replacement" : "find"),
   "Ctrl+K": searchConcordance,
   "Ctrl+G": startTerm,
+  "Alt+A": acceptProposal,
   Escape: () => {
     completion.reset();
     setSplitting(false);

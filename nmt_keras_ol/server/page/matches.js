@@ -9,6 +9,7 @@ import { markTerms } from "./grid.js";
 import { decorated, escaped, spansOf, withChips } from "./marks.js";
 import { originName, showPanel } from "./panels.js";
 import { activeSegment, store } from "./store.js";
+import { acceptButton } from "./terms.js";
 
 let matches = [];
 let machine = null; // The suggestion, while the box holds something else
@@ -57,10 +58,11 @@ const loadMatches = latest(async (signal, { source }) => {
 });
 
 const loadTerms = latest(async (signal, { source }) => {
-  const terms = await ask("terms/find", { body: { source }, signal });
+  const terms = await ask("terms/find", { body: { source, proposed: true }, signal });
   if (activeSegment()?.source !== source) return;
   const offset = (characters) => [...source].slice(0, characters).join("").length; // Python counts code points.
-  markTerms(terms.map(({ start, end, target }) => ({ start: offset(start), end: offset(end), className: "term", title: target })));
+  const inForce = terms.filter(({ origin }) => origin !== "proposed");
+  markTerms(inForce.map(({ start, end, target }) => ({ start: offset(start), end: offset(end), className: "term", title: target })));
   const distinct = new Map(terms.map((term) => [term.source, term])).values();
   byId("segment-terms").replaceChildren(...[...distinct].map(({ source, target, origin }) =>
     element(
@@ -68,7 +70,7 @@ const loadTerms = latest(async (signal, { source }) => {
       { className: "heading" },
       element("span", {}, element("bdi", {}, source), " → ", element("b", { dir: "auto" }, target)),
       element("span", { className: "quiet" }, originName(origin)),
-      button("Insert", () => insert(target)),
+      origin === "proposed" ? acceptButton({ source, target }) : button("Insert", () => insert(target)),
     ),
   ));
 });

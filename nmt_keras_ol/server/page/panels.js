@@ -11,6 +11,7 @@ const ORIGINS = {
   memory: "Base memory",
   term: "A term",
   learned: "Learned",
+  proposed: "Proposed",
   glossary: "Glossary",
 };
 const tabs = [...byId("tabs").children];

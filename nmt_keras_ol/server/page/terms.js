@@ -1,4 +1,4 @@
-// The profile's terms, learned and imported: add, change, remove, import and export them.
+// The profile's terms, proposed, learned and imported: accept, add, change, remove, import and export them.
 
 import { ask, insist, query, save, send } from "./api.js";
 import { selectedInBox } from "./box.js";
@@ -8,8 +8,10 @@ import { isShown, originName, showPanel } from "./panels.js";
 import { profile } from "./profiles.js";
 
 const PAGE = 100;
+const NAMED = 3; // Post-edits in a notice
 const [sourceField, targetField] = [byId("term-source"), byId("term-target")];
 let count = PAGE;
+let renamed = ""; // The source of the term that is being changed
 
 function changed() {
   emit("terms changed");
@@ -18,22 +20,19 @@ function changed() {
 
 const refresh = latest(async (signal) => {
   if (!isShown("terms")) return;
-  const { total, terms } = await ask(query("terms", { containing: byId("term-search").value, count }), { signal });
+  const { total, terms, proposed } = await ask(query("terms", { containing: byId("term-search").value, count }), { signal });
   byId("terms").replaceChildren(...terms.map(item));
+  byId("proposed").replaceChildren(...proposed.map(item));
+  byId("proposals").hidden = !proposed.length;
   byId("term-count").textContent = counted(total, "term");
-  byId("more-terms").hidden = total <= terms.length;
+  byId("more-terms").hidden = total <= terms.length && proposed.length < count;
 });
 
-function item({ source, target, origin }) {
+function item(term) {
+  const { source, target, origin } = term;
   const change = () => {
-    [sourceField.value, targetField.value] = [source, target];
+    [sourceField.value, targetField.value, renamed] = [source, target, source];
     targetField.select();
-  };
-  const remove = async () => {
-    const { id } = await send("DELETE", query("terms", { source }));
-    changed();
-    const Undo = () => send("DELETE", `post-edits/${id}`).then(changed);
-    say(`Removed “${source}” → “${target}”.`, { topic: "term", actions: { Undo } });
   };
   return element(
     "li",
@@ -43,15 +42,59 @@ function item({ source, target, origin }) {
       "div",
       { className: "heading" },
       element("span", { className: "quiet" }, originName(origin)),
+      ...(origin === "proposed" ? [acceptButton(term)] : []),
       button("Change", change),
-      button("Remove", remove),
+      button("Remove", () => remove(term)),
     ),
   );
+}
+
+const undoing = (first, last = first) => () => send("DELETE", query(`post-edits/${first}`, { through: last })).then(changed);
+
+export function acceptButton({ source, target }) {
+  const accept = async () => {
+    const { id } = await send("PUT", "terms", { body: { source, target } });
+    changed();
+    say(`Added “${source}” → “${target}” to the glossary.`, { topic: "term", actions: { Undo: undoing(id) } });
+  };
+  return button("Accept", accept, { className: "link accept", title: "Alt+A accepts the first" });
+}
+
+// The first in the open tab: of the segment, or of all.
+export function acceptProposal() {
+  [...document.querySelectorAll("button.accept")].find((each) => each.offsetParent)?.click();
+}
+
+async function remove({ source, target, origin }) {
+  const { id, taught_by: postEdits } = await send("DELETE", query("terms", { source }));
+  changed();
+  say(`Removed “${source}” → “${target}”.`, { topic: "term", actions: { Undo: undoing(id) } });
+  if (!postEdits.length || origin === "proposed") return;
+  const named = postEdits.slice(0, NAMED).map((each) => `“${each.source}” → “${each.target}”`);
+  if (postEdits.length > NAMED) named.push(`and ${postEdits.length - NAMED} more`);
+  const message = [`The model may still write “${target}”. It learned that from ${counted(postEdits.length, "post-edit")}:`, ...named];
+  const label = postEdits.length > 1 ? "Undo these post-edits" : "Undo this post-edit";
+  say(message.join("\n"), { topic: "habit", stays: true, actions: { [label]: () => unlearn(postEdits) } });
+}
+
+async function unlearn(postEdits) {
+  const revise = async (method, ending) => {
+    try {
+      for (const { id } of postEdits) await send(method, `post-edits/${id}${ending}`);
+    } finally {
+      emit("history changed");
+      emit("learned");
+    }
+  };
+  await revise("DELETE", "");
+  const actions = { Redo: () => revise("POST", "/redo") };
+  say(`Undid ${counted(postEdits.length, "post-edit")}.`, { topic: "habit", stays: true, actions });
 }
 
 // From the words that are selected: in the source, or else in the box.
 export function startTerm() {
   const inBox = selectedInBox();
+  renamed = "";
   [sourceField.value, targetField.value] = inBox ? ["", inBox] : [`${getSelection()}`.trim(), ""];
   showPanel("terms");
   (sourceField.value ? targetField : sourceField).focus();
@@ -60,11 +103,20 @@ export function startTerm() {
 onClick(byId("add-term"), startTerm).onmousedown = (event) => event.preventDefault();
 onSubmit(byId("term-form"), async () => {
   const [source, target] = [sourceField.value, targetField.value];
-  await insist((signal) => send("PUT", "terms", { body: { source, target }, signal }));
+  const renames = renamed;
+  const { id, first, replaced } = await insist((signal) => send("PUT", "terms", { body: { source, target, renames }, signal }));
+  if (renamed === renames) renamed = "";
   changed();
+  const actions = { Undo: undoing(first, id) };
+  if (first !== id) say(`Renamed “${renames}” to “${source}”.`, { topic: "term", actions });
+  if (replaced && source !== renames) say(`“${source}” is now “${target}”, and no longer “${replaced}”.`, { topic: "term", actions });
   if (source !== sourceField.value || target !== targetField.value) return; // The next is being typed.
   byId("term-form").reset();
 });
+// With both fields emptied, another term is begun.
+sourceField.oninput = targetField.oninput = () => {
+  if (!sourceField.value && !targetField.value) renamed = "";
+};
 onFileChosen(byId("import-terms"), byId("terms-file"), async (file) => {
   const { imported, warnings } = await send("POST", query("terms/import", { name: file.name }), { body: file });
   changed();

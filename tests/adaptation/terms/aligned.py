@@ -1,21 +1,29 @@
-"""A translator with a dictionary in place of attention, and replacement in place of search."""
+"""A translator with a dictionary in place of attention, who takes the cheapest of any choice."""
 
 import numpy as np
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.choices import choices_for, nouns_of
 from nmt_keras_ol.adaptation.terms.corrections import corrections_between
-from nmt_keras_ol.adaptation.terms.forms import filled, forms_of
+from nmt_keras_ol.adaptation.terms.genders import Genders
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.slots import slots_in
+from nmt_keras_ol.adaptation.terms.slots import needs_of
 from nmt_keras_ol.adaptation.terms.words import words_of
 
+GENDERS = {
+    "pour un,avec un": "tambour fût cylindre bac magasin écran bouton câble",
+    "pour une,avec une": "porte trappe cuve touche clé",
+    "für einen,dieser": "Ordner Knopf Kunde Käufer",
+    "für eine,diese": "Trommel Walze Tür Spalte",
+    "für ein,dieses": "Verzeichnis Gerät Kabel",
+}
 MEANINGS = {
     "the": "le la les l ' die der den",
     "and": "et und",
     "is": "est",
     "open": "ouvrez ouvrir öffne",
     "check": "vérifiez contrôlez examinez prüfe",
-    "drum": "tambour tambours fût fûts cylindre cuve t trommel walze",
+    "drum": "druckertrommel tambour tambours fût fûts cylindre cuve t trommel walze",
     "drums": "tambours fûts cylindres trommeln walzen",
     "door": "porte trappe tür",
     "paper": "papier feuilles",
@@ -24,6 +32,16 @@ MEANINGS = {
     "often": "souvent régulièrement",
     "light": "lumière",
     "studio": "atelier",
+    "folder": "ordner ordners verzeichnis",
+    "folders": "ordner ordnern",
+    "button": "knopf",
+    "buyer": "käufer",
+    "select": "wählen auswählen auszuwählen",
+    "selected": "ausgewählte ausgewählt",
+    "deletes": "löscht",
+    "use": "verwenden",
+    "printer": "druckerordner",
+    "file": "déposez dossier",
 }
 
 
@@ -45,6 +63,12 @@ def links(source, target, languages=("en", "fr")):
     return WordLinks(source, target, languages, np.array(rows))
 
 
+def gender_scores(asked):
+    """Only the nouns of GENDERS are known."""
+    nouns = {article: own.split() for key, own in GENDERS.items() for article in key.split(",")}
+    return [2.0 * (noun.split()[0] in nouns[article]) for _, article, noun in asked]
+
+
 class Desk:
     def __init__(self, languages=("en", "fr")):
         self.memory, self.languages = Memory(), languages
@@ -55,8 +79,11 @@ class Desk:
 
     def suggest(self, source, draft):
         found = links(source, draft, self.languages)
-        slots = slots_in(found, self.finder.candidates(source))
-        return filled(found, slots, [forms_of(slot, found)[0].text for slot in slots]).text
+        slots = needs_of(found, self.finder.candidates(source)).slots
+        genders = Genders(nouns_of(found, slots), self.languages[1], gender_scores)
+        for start, end, options in reversed(choices_for(found, slots, genders)[0]):
+            draft = draft[:start] + min(options, key=options.get) + draft[end:]
+        return draft
 
     @property
     def finder(self):

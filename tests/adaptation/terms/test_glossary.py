@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol import Term
-from nmt_keras_ol.adaptation.terms.plurals import plurals_of
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from tests.adaptation.terms.aligned import Desk
 
 
@@ -26,6 +26,15 @@ def marked(text, *sources, language="en"):
         ('<a title="drum">drum</a> {drum}', ["drum"], ["drum"]),
         ("Two boxes of libraries", ["box", "library"], ["boxes", "libraries"]),
         ("Two planes", ["plan"], []),
+        (
+            "Clean the shelves, the knives and the indices",
+            ["shelf", "knife", "index"],
+            ["shelves", "knives", "indices"],
+        ),
+        ("One setting", ["settings"], ["setting"]),
+        ("It turns off. Turn the printer off.", ["turn off"], ["turns off", "Turn"]),
+        ("Log the event in the file.", ["log in"], []),
+        ("For example, an example", ["example"], ["example"]),
         ("A paper-tray and a tray", ["tray", "paper tray"], ["paper-tray", "tray"]),
         ("Ask IT about it", ["IT"], ["IT"]),
         ("An e-mail to mail.example.org", ["mail"], []),
@@ -39,23 +48,12 @@ def test_a_term_is_found_in_a_script_without_spaces():
     assert marked("请打开纸盒。", "纸盒", language="zh") == ["纸盒"]
 
 
-@pytest.mark.parametrize(
-    ("language", "singular", "plural"),
-    [
-        ("fr", "rouleau", "rouleaux"),
-        ("es", "tambor", "tambores"),
-        ("de", "walze", "walzen"),
-        ("it", "tamburo", "tamburi"),
-        ("ru", "барабан", "барабана"),
-    ],
-)
-def test_plurals_come_from_the_language(language, singular, plural):
-    assert plural in plurals_of(language).plurals(singular)
-    assert singular in plurals_of(language).singulars(plural)
+def test_a_separated_verb_is_found_in_a_german_source():
+    assert marked("Schalten Sie es aus.", "ausschalten", language="de") == ["Schalten"]
 
 
-def test_an_unknown_language_still_has_its_terms():
-    assert marked("a drum", "drum", language="src") == ["drum"]
+def test_a_language_with_no_dictionary_is_matched_exactly():
+    assert marked("a drum, two drums", "drum", language="src") == ["drum"]
 
 
 @given(st.lists(st.sampled_from(["ka", "kol", "muk"]), max_size=8), st.data())
@@ -82,8 +80,56 @@ def test_a_term_takes_the_number_and_the_capitals_of_its_place(term, source, dra
     assert desk_with(term).suggest(source, draft) == expected
 
 
-def test_a_term_that_the_draft_left_out_is_put_in():
-    assert "fût" in desk_with(("drum", "fût")).suggest("Open the drum.", "Ouvrez.").lower()
+@pytest.mark.parametrize(
+    ("term", "source", "draft", "expected"),
+    [
+        ("folder Verzeichnis", "Open the folder.", "Öffne den Ordner.", "Öffne das Verzeichnis."),
+        (
+            "folder Verzeichnis",
+            "Name of the folder",
+            "Der Name des Ordners",
+            "Der Name des Verzeichnisses",
+        ),
+        ("folder Walze", "Name of the folder", "Der Name des Ordners", "Der Name der Walze"),
+        ("folder Walze", "In the folder", "Im Ordner", "In der Walze"),
+        ("folder Spalte", "Open the folder.", "Öffne den Ordner.", "Öffne die Spalte."),
+        ("drum Gerät", "Size of the drum", "Die Größe der Trommel", "Die Größe des Geräts"),
+        ("drum Gerät", "With the drum", "Mit der Trommel", "Mit dem Gerät"),
+        ("drum Gerät", "Open the drums.", "Öffne die Trommeln.", "Öffne die Geräte."),
+        ("select markieren", "Select it.", "Wählen Sie es aus.", "Markieren Sie es."),
+        ("select markieren", "To select it", "Um es auszuwählen", "Um es zu markieren"),
+        ("use einsetzen", "Use it, now.", "Verwenden Sie es, jetzt.", "Setzen Sie es ein, jetzt."),
+        ("use einsetzen", "To use it", "Um es zu verwenden", "Um es einzusetzen"),
+        ("select eintippen", "It is selected.", "Es wird ausgewählt.", "Es wird eingetippt."),
+        ("delete entfernen", "Deletes it.", "Löscht es.", "Entfernt es."),
+    ],
+)
+def test_a_german_term_takes_the_form_of_its_place(term, source, draft, expected):
+    assert desk_with(term.split(), languages=("en", "de")).suggest(source, draft) == expected
+
+
+def test_a_noun_is_not_put_in_for_a_verb():
+    desk = desk_with(("file", "fichier"))
+    assert desk.suggest("File the report.", "Déposez le rapport.") == "Déposez le rapport."
+    assert desk.suggest("Open the file.", "Ouvrez le dossier.") == "Ouvrez le fichier."
+    assert [len(desk.finder.occurrences(t)) for t in ("You must file it.", "It was filed.")] == [
+        0,
+        0,
+    ]
+
+
+def test_a_shorter_term_applies_where_a_longer_one_was_removed():
+    desk = desk_with(("tray", "bac"), ("upper tray", "magasin"), ("upper tray", ""))
+    assert [each.term.target for each in desk.finder.occurrences("The upper tray")] == ["bac"]
+
+
+def test_a_removed_translation_is_remembered_with_the_glossary():
+    desk = desk_with(("tray", "bac"), ("tray", ""), ("drum", "fût"))
+    stored = Memory.from_bytes(bytes(desk.memory)).finder(desk.languages)
+    assert (stored.withdrawn("The trays and a drum"), stored.terms()) == (
+        ["bac"],
+        desk.finder.terms(),
+    )
 
 
 def test_a_later_translation_replaces_an_earlier():
@@ -91,7 +137,27 @@ def test_a_later_translation_replaces_an_earlier():
     assert desk.finder.terms() == [("Drum", "cylindre", "glossary")]
 
 
-def test_a_check_finds_the_term_in_either_number_but_not_in_a_word():
-    term = Term("tray", "bac", "glossary")
-    assert term.is_in("Les <b>Bacs</b>", "fr")
-    assert not term.is_in("Le tabac", "fr")
+@pytest.mark.parametrize(
+    ("language", "term", "right", "wrong"),
+    [
+        ("fr", "bac", "Les <b>Bacs</b>", "Le tabac"),
+        ("fr", "trame", "Deux trames", "Le tram"),
+        ("fr", "presser", "Pressez ici", "La pression"),
+        ("fr", "disque dur", "Les disques durs", "Un disque"),
+        ("de", "Verzeichnis", "Name des Verzeichnisses", "Zwei Verzeichnise"),
+        ("de", "Konto", "Alle Konten", "Das Kontor"),
+        ("de", "Konto", "Ihres Benutzerkontos", "Der Kontakt"),
+        ("de", "Kennwort", "Ihre Kennwörter", "Ihre Wörter"),
+        ("de", "Kunde", "Die Kundennummer", "Eine Sekunde"),
+        ("de", "Drucker", "Der Druckertreiber", "Der Druck"),
+        ("de", "Leitung", "Die Stromleitung", "Die Anleitung"),
+        ("de", "Endgerät", "Auf Endgeräten", "Auf Endgerätn"),
+        ("de", "ausschalten", "Schalten Sie den Drucker aus.", "Schalten Sie ihn aus der Ferne."),
+        ("de", "ausschalten", "Um ihn auszuschalten", "Schalten Sie ihn ein."),
+        ("es", "tambor", "Los tambores", "La tambora"),
+        ("ru", "барабан", "Два барабана", "Два барана"),
+    ],
+)
+def test_a_translation_has_a_term_in_any_of_its_forms(language, term, right, wrong):
+    term = Term("x", term, "glossary")
+    assert (term.is_in(right, language), term.is_in(wrong, language)) == (True, False)

@@ -1,9 +1,6 @@
 import pytest
 
-from nmt_keras_ol.adaptation.terms.articles import with_taught_article
 from nmt_keras_ol.adaptation.terms.corrections import corrections_between
-from nmt_keras_ol.adaptation.terms.forms import filled
-from nmt_keras_ol.adaptation.terms.slots import Slot, may_lack_a_term, slots_in
 from tests.adaptation.terms.aligned import Desk, links
 
 NEXT = "Check the drum and the door.", "Vérifiez le tambour et la porte."
@@ -71,14 +68,6 @@ def test_a_term_does_not_swallow_the_translation_of_the_word_beside_it(shown):
     assert [each.chosen for each in found if each.source == "drum"] == ["fût"]
 
 
-@pytest.mark.parametrize(
-    ("draft", "term", "expected"), [("Vide", "Fût", "Fût Vide"), ("空的", "滚筒", "滚筒空的")]
-)
-def test_a_term_that_is_put_before_a_drafts_only_word_stays_a_word(draft, term, expected):
-    slot = Slot(candidate=None, rival=range(0), link=0.0)
-    assert filled(links("Empty drum", draft), [slot], [term]).text == expected
-
-
 def test_a_name_stays_untranslated():
     desk = Desk()
     desk.confirm("Open Studio often.", "Ouvrez atelier souvent.", "Ouvrez Studio souvent.")
@@ -121,13 +110,42 @@ def test_german_works_as_french_does():
     assert desk.suggest("Check the drums.", "Prüfe die Trommeln.") == "Prüfe die Walzen."
 
 
-def test_a_term_after_the_old_words_article_is_searched_again():
+def test_a_term_keeps_the_article_that_it_was_taught_with():
+    """The memory's votes can put it after the old word's."""
     desk = Desk()
-    desk.confirm("Open the drum.", "Ouvrez le tambour.", "Ouvrez la cuve.")
-    candidates = desk.finder.candidates("Check the drum.")
-    assert not may_lack_a_term(candidates, "Vérifiez la cuve.", "fr")
-    assert may_lack_a_term(candidates, "Vérifiez le cuve.", "fr")
-    draft = links("Check the drum.", "Vérifiez le cuve.")
-    [slot] = slots_in(draft, candidates)
-    wider, text = with_taught_article(slot, "cuve", draft)
-    assert filled(draft, [wider], [text]).text == "Vérifiez la cuve."
+    desk.confirm("Open the drum.", "Ouvrez le tambour.", "Ouvrez la citerne.")
+    for draft in ("Vérifiez la citerne.", "Vérifiez le citerne.", "Vérifiez le tambour."):
+        assert desk.suggest("Check the drum.", draft) == "Vérifiez la citerne."
+
+
+@pytest.mark.parametrize(
+    ("source", "shown", "edited"),
+    [
+        ("Open the folder.", "Öffne den Ordner.", "Öffne die Ordner."),
+        ("Check the drum.", "Prüfe die Trommel.", "Prüfe die Trommeln."),
+        ("Open the printer drum.", "Öffne die Trommel.", "Öffne die Druckertrommel."),
+        ("Select the drum.", "Trommel auswählen.", "Trommel auszuwählen."),
+    ],
+)
+def test_german_grammar_is_no_term(source, shown, edited):
+    desk = Desk(("en", "de"))
+    desk.confirm(source, shown, edited)
+    assert desk.finder.judged() == []
+
+
+def test_a_verb_of_a_rewritten_sentence_is_only_proposed_until_it_comes_again():
+    desk = Desk()
+    desk.confirm(
+        "Check the paper often.", "Vérifiez le papier souvent.", "Examinez le papier sans cesse."
+    )
+    assert desk.finder.judged() == [("check", "examiner", "proposed")]
+    assert (desk.finder.terms(), desk.suggest(*NEXT)) == ([], NEXT[1])
+    desk.confirm("Check the empty tray.", "Vérifiez le bac vide.", "Examinez le bac, qui est vide.")
+    assert desk.suggest(*NEXT) == "Examinez le tambour et la porte."
+
+
+def test_junk_that_an_earlier_release_stored_is_no_term():
+    desk = Desk(("en", "de"))
+    junk = [("prevent", "verhindern", "den"), ("unable", "nicht", "können")]
+    desk.memory.add("Unable to prevent it.", "Sie können den nicht.", "Nicht verhindern.", junk)
+    assert desk.finder.judged() == []

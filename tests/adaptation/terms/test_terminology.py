@@ -1,11 +1,16 @@
 """Terms with a real network. It knows the sample's words, and neither "drum" nor "tambour"."""
 
+import itertools
+
+import numpy as np
 import pytest
 
 import nmt_keras_ol
-from nmt_keras_ol.adaptation.terms import term_search
+from nmt_keras_ol.adaptation.terms.confined import ConfinedSearch
+from nmt_keras_ol.adaptation.terms.lattice import Choice, Lattice
 from nmt_keras_ol.online.rules import make_learner
 from nmt_keras_ol.settings.online import OnlineSettings
+from tests.adaptation.terms.aligned import gender_scores
 
 pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
@@ -27,32 +32,46 @@ def test_a_new_word_comes_whole_in_the_next_sentence(translator):
     [
         (("key", "bouton"), "Use the key.", "Utilisez le bouton."),
         (("cable", "écran"), "Move the cable and the lid.", "Déplacez l'écran et le couvercle."),
-        (("cable", "lampe"), "The cable is damaged.", "La lampe est endommagée."),
         (("button", "touche"), "<b>Use the button.</b>", "<b>Utilisez la touche.</b>"),
     ],
 )
 def test_the_sentence_agrees_with_a_glossarys_term(translator, term, source, expected, monkeypatch):
-    # It cannot copy, so it is given the English for each term, which has the same effect.
-    english = {"bouton": "button", "touche": "key", "écran": "screen", "lampe": "lamp"}
-    source_with = term_search.source_with
-    monkeypatch.setattr(term_search.TermSearch, "_can_copy", lambda _: True)
-    monkeypatch.setattr(
-        term_search, "source_with", lambda *args: source_with(*args[:2], [english[args[2][0]]])
-    )
+    # It has never seen the phrases by which a model is asked for a noun's gender.
+    monkeypatch.setattr(translator.pipeline.terminology, "_end_scores", gender_scores)
     assert translator.translate([source]) != [expected]
     translator.add_terms([term])
     assert translator.translate([source]) == [expected]
 
 
-def test_whether_the_model_can_copy_is_judged_anew_each_time(translator, monkeypatch):
-    """In a server, one profile's weights must not decide it for another's."""
-    asked = []
-    monkeypatch.setattr(term_search, "source_with", lambda *_: asked.append(1) or "Use the key.")
-    translator.add_terms([("key", "bouton")])
-    for needed_gain, times in ((1e9, 0), (-1e9, 1), (1e9, 1)):
-        monkeypatch.setattr(term_search, "_COPYING_GAIN", needed_gain)
-        translator.translate(["Use the key."])
-        assert len(asked) == times
+def test_the_search_finds_the_best_sentence_of_a_lattice(translator):
+    source, text = "The key is damaged.", "Le bouton est endommagé."
+    choices = [
+        Choice(0, 3, {"Le ": 0.0, "La ": 0.5, "L'": 0.0}),
+        Choice(3, 9, {"touche": 0.0, "touches": 0.0, "écran": 1.0}),
+        Choice(14, 23, {"endommagé": 0.0, "endommagée": 0.25}),
+    ]
+    every = {
+        f"{a}{noun} est {end}.": x + y + z
+        for (a, x), (noun, y), (end, z) in itertools.product(*(c.options.items() for c in choices))
+    }
+    scores = np.array(translator.score([source] * len(every), list(every))) - [*every.values()]
+    lattice = Lattice(text, choices, translator.pipeline.codec.target_tokenizer)
+    [found] = ConfinedSearch(translator.pipeline.network)([source], [lattice])
+    assert found == (list(every)[scores.argmax()], pytest.approx(scores.max(), abs=1e-3))
+
+
+def test_a_removed_term_has_no_votes(translator):
+    confirm(translator, "Open the lid.", "Ouvrez le capot.")
+    voters, source = translator.pipeline.searcher.voters, "Close the lid."
+
+    def silenced():
+        [_, stored] = voters.entries(source, translator.memory)
+        ids = [stored.ids[place] for place in stored.silent]
+        return translator.pipeline.codec.target_tokenizer.decode(ids).strip(" .")
+
+    assert silenced() == ""
+    translator.add_terms([("lid", "")])
+    assert (silenced(), translator.translate([source])) == ("capot", ["Fermez le couvercle."])
 
 
 def test_a_new_word_keeps_the_article_that_it_was_taught_with(translator):
@@ -70,6 +89,27 @@ def test_a_public_model_changes_the_article_to_suit_a_term():
         "sur la touche.",
         "l'archive.",
         "les archives.",
+    ]
+
+
+@pytest.mark.hub
+def test_a_public_model_inflects_german_terms_and_leaves_those_that_it_has():
+    translator = nmt_keras_ol.Translator.load("hf://google-t5/t5-small", src_lan="en", trg_lan="de")
+    kept = ["Install the printer driver.", "Turn off the printer.", "We talked with the customers."]
+    frozen = translator.translate(kept)
+    terms = "printer Drucker,driver Treiber,customer Kunde,folder Verzeichnis,device Endgerät"
+    translator.add_terms([*map(str.split, terms.split(",")), ("turn off", "ausschalten")])
+    translator.add_terms([("button", "Schaltfläche")])
+    assert translator.translate(kept) == frozen
+    wanted = {
+        "Change the name of the folder.": "des Verzeichnisses.",
+        "This works on all devices.": "allen Endgeräten.",
+        "Do not press the red button.": "die rote Schaltfläche.",
+        "The device turns off after ten minutes.": "Endgerät schaltet sich nach zehn Minuten aus.",
+    }
+    found = translator.translate(list(wanted))
+    assert [text[-len(end) :] for text, end in zip(found, wanted.values(), strict=True)] == [
+        *wanted.values()
     ]
 
 

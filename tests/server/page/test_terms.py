@@ -16,7 +16,7 @@ def test_a_learned_term_is_marked_and_goes_when_its_post_edit_is_undone(tab):
     terms = tab.page.locator("#terms li")
     terms.get_by_text("Remove").click()
     expect(marked).to_have_count(0)
-    tab.notices.get_by_text("Undo").click()
+    tab.notices.get_by_text("Undo", exact=True).click()
     expect(terms).to_contain_text("cover → couvercleLearned")
     expect(marked).to_have_text("covers")
     tab.box.press("Alt+z")
@@ -68,3 +68,33 @@ def test_a_glossary_is_imported_searched_exported_and_undone(tab):
     tab.page.locator("#imports").get_by_text("Undo", exact=True).click()
     expect(problems).to_be_empty()
     expect(tab.page.locator(".term")).to_have_count(0)
+
+
+def test_a_proposed_term_is_accepted_with_one_key(tab):
+    tab.open("Then you must lock. You must lock the cover.", first="Then you must lock.")
+    tab.write("Il faut alors verrouiller.", "Enter")
+    beside = tab.page.locator("#segment-terms")
+    expect(beside).to_contain_text("lock → verrouillerProposed")
+    expect(tab.page.locator(".active .term")).to_have_count(0)
+    tab.box.press("Alt+a")
+    expect(beside).to_contain_text("lock → verrouillerGlossary")
+    expect(tab.page.locator(".active .term")).to_have_text("lock")
+
+
+def test_a_removed_term_offers_to_undo_its_post_edit_and_a_changed_one_is_renamed(tab, server):
+    server.parts.engine.has_weights = True
+    tab.open("Open the cover. Lock the cover.")
+    tab.write("Ouvrez le couvercle.", "Enter")
+    tab.page.click("#terms-tab")
+    terms = tab.page.locator("#terms li")
+    terms.get_by_text("Change").click()
+    tab.page.fill("#term-source", "lid")
+    tab.page.press("#term-source", "Enter")
+    expect(terms).to_contain_text(["lid → couvercleGlossary"])
+    tab.notices.get_by_text("Undo").click()
+    expect(terms).to_contain_text(["cover → couvercleLearned"])
+    terms.get_by_text("Remove").click()
+    expect(tab.notices).to_contain_text("“Open the cover.” → “Ouvrez le couvercle.”")
+    tab.notices.get_by_text("Undo this post-edit").click()
+    expect(tab.notices).to_contain_text("Undid 1 post-edit")
+    assert tab.learned() == []

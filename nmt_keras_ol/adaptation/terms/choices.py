@@ -1,0 +1,193 @@
+"""What the network may write in a translation that is to have a term. All are a dictionary's words.
+
+That is each form of the term, and of the words that may have to agree with it.
+"""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from nmt_keras_ol.adaptation.terms.genders import Genders, article_rows
+from nmt_keras_ol.adaptation.terms.inflections import cased_like, in_a_sentence
+from nmt_keras_ol.adaptation.terms.lattice import Choice
+from nmt_keras_ol.adaptation.terms.links import WordLinks
+from nmt_keras_ol.adaptation.terms.nouns import is_genitive, is_plural, noun_choice
+from nmt_keras_ol.adaptation.terms.roles import is_a_plural, singular
+from nmt_keras_ol.adaptation.terms.slots import Slot, is_a_noun
+from nmt_keras_ol.adaptation.terms.verbs import verb_shapes
+from nmt_keras_ol.adaptation.terms.words import key_of, word_set
+from nmt_keras_ol.text.dictionary import other_endings
+from nmt_keras_ol.text.languages import language_code
+
+_WORDS_BEFORE, _WORDS_AFTER = 4, 6
+_CHANGE = 1.0  # Nats that another ending must gain
+_MOST_SHAPES = 4
+# A noun phrase does not reach back beyond these.
+_PREPOSITIONS = word_set(
+    "an auf aus bei durch für in mit nach ohne über und unter oder von vor zu"
+    " à avec dans en et ou par pour sans sur"
+)
+_VOWELS = "aeiouàâéèêîôûœ"
+
+
+def nouns_of(links: WordLinks, slots: Sequence[Slot]) -> list[str]:
+    """Those whose genders `choices_for` needs."""
+    agreeing = (slot for slot in slots if _article_before(links, slot) or _pronoun(links, slot))
+    return [noun for slot in agreeing for noun in _old_and_new(links, slot)]
+
+
+def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> list[list[Choice]]:
+    """For each shape of the sentence: a separable verb may stay whole, or be separated."""
+    own = [
+        [[noun_choice(links, slot)]]
+        if is_a_noun(slot.candidate, links.languages[1])
+        else verb_shapes(links, slot)
+        for slot in slots
+    ]
+    others = [
+        choice
+        for kind in (_before, _after)
+        for slot in slots
+        for choice in kind(links, slot, genders)
+    ]
+    shapes = itertools.islice(itertools.product(*own), _MOST_SHAPES)
+    return [_apart([*itertools.chain(*shape), *others]) for shape in shapes]
+
+
+def _apart(ranked: Sequence[Choice]) -> list[Choice]:
+    kept: list[Choice] = []
+    for choice in ranked:
+        if all(choice.end <= each.start or each.end <= choice.start for each in kept):
+            kept.append(choice)
+    return sorted(kept, key=lambda choice: choice[:2])
+
+
+def _before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
+    """The article, and the adjectives between it and the term."""
+    if article := _article_before(links, slot):
+        yield from _articles(links, slot, article, genders)
+    for index in _words_before(links, slot):
+        if not (article and index in article):
+            yield from _endings(links, index)
+
+
+def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
+    if pronoun := _pronoun(links, slot):
+        yield from _articles(links, slot, pronoun, genders)
+    elif not _is_german(links):
+        end = min(slot.rival.stop + _WORDS_AFTER, len(links.target_words))
+        for index in range(slot.rival.stop, end):
+            if not _article_at(links, index):
+                yield from _endings(links, index)
+
+
+def _words_before(links: WordLinks, slot: Slot) -> Iterator[int]:
+    """Those that may be of its noun phrase, the nearest first."""
+    words, start = links.target_words, slot.rival.start
+    if _is_german(links) and not _has_a_german_gender(links, slot):
+        return
+    for index in reversed(range(max(start - _WORDS_BEFORE, 0), start)):
+        word = words[index]
+        is_joined = links.target[word.end : word.end + 1] == "-"
+        is_another_noun = _is_german(links) and links.target[word.start].isupper() and not is_joined
+        is_an_article = bool(_article_at(links, index))
+        if word.key in ",.;:!?(" or (is_another_noun and not is_an_article):
+            return
+        if word.key in _PREPOSITIONS and not is_an_article:
+            return
+        yield index
+        if is_an_article:
+            return
+
+
+def _has_a_german_gender(links: WordLinks, slot: Slot) -> bool:
+    """Only the end of a singular noun has."""
+    end = links.span(slot.rival)[1]
+    has_a_capital = slot.candidate.term.target.split()[-1][0].isupper()
+    return has_a_capital and not is_plural(links, slot) and links.target[end : end + 1] != "-"
+
+
+def _article_before(links: WordLinks, slot: Slot) -> range | None:
+    return next(filter(None, (_article_at(links, n) for n in _words_before(links, slot))), None)
+
+
+def _pronoun(links: WordLinks, slot: Slot) -> range | None:
+    """After a German noun, only a relative pronoun agrees with it."""
+    keys, end = key_of(links.target), slot.rival.stop
+    if not (_is_german(links) and keys[end : end + 1] == (",",)):
+        return None
+    place = end + 1 + (keys[end + 1 : end + 2] in [(each,) for each in _PREPOSITIONS])
+    is_one = keys[place : place + 1] in (("der",), ("die",), ("das",), ("den",), ("dem",))
+    return range(place, place + 1) if is_one and _has_a_german_gender(links, slot) else None
+
+
+def _is_german(links: WordLinks) -> bool:
+    return language_code(links.languages[1]) == "de"
+
+
+def _endings(links: WordLinks, index: int) -> Iterator[Choice]:
+    word = links.target_words[index]
+    text = links.target[word.start : word.end]
+    is_a_name = index > 0 and text[0].isupper() and not text.startswith("Ihr")
+    if (
+        word.has_letters
+        and not is_a_name
+        and (others := other_endings(word.key, links.languages[1]))
+    ):
+        options = {cased_like(text, each): _CHANGE for each in others}
+        yield Choice(word.start, word.end, {text: 0.0} | options)
+
+
+def _article_at(links: WordLinks, index: int) -> range | None:
+    """The longest that ends with this word."""
+    keys, rows = key_of(links.target), article_rows(links.languages[1])
+    known = {key_of(article) for row in rows for cell in row for article in cell}
+    runs = (range(first, index + 1) for first in range(max(index - 2, 0), index + 1))
+    found = (run for run in runs if keys[run.start : run.stop] in known)
+    return next(found, None) if index + 1 < len(keys) else None
+
+
+def _old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
+    old, language = links.target_text(slot.rival), links.languages[1]
+    is_there = slot.candidate.term.is_in(old, language)
+    new = old if is_there else in_a_sentence(slot.candidate, language)
+    is_given_in_the_plural = is_a_plural(key_of(slot.candidate.term.source)[-1], links.languages[0])
+    if is_there or is_given_in_the_plural or " " in slot.candidate.term.source:
+        new = singular(new, language, False if is_there else is_given_in_the_plural)
+    return singular(old, language, False), new
+
+
+def _articles(links: WordLinks, slot: Slot, run: range, genders: Genders) -> Iterator[Choice]:
+    """Those of the same case, with the space after them, which an elided one lacks."""
+    (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
+    start, end = links.span(run)
+    after = links.target_words[run.stop].start
+    if links.target[end:after] not in ("", " "):
+        return
+    doubts = genders.doubts(new, evidence.articles if evidence else frozenset())
+    # Where the term is there already, its article is only a guess.
+    old_doubts = 0 * doubts if old == new else genders.doubts(old)
+    initial = (new if run.stop == slot.rival.start else links.target[after:])[0].lower()
+    costs: dict[str, float] = {}
+    for row in _rows_for(links, slot, run):
+        for cell, old_doubt in zip(row, old_doubts, strict=True):
+            if key_of(links.target[start:end]) in map(key_of, cell):
+                for own, doubt in zip(row, doubts, strict=True):
+                    # Only the network knows whether an h is heard.
+                    for each in own if initial == "h" else [own[-1 if initial in _VOWELS else 0]]:
+                        costs[each] = min(costs.get(each, np.inf), float(old_doubt + doubt))
+    apostrophe, options = "’" if "’" in links.target else "'", {}
+    for each in sorted(costs, key=costs.__getitem__):
+        text = each.replace("'", apostrophe) if each.endswith("'") else f"{each} "
+        options[cased_like(links.target[start:end], text)] = costs[each]
+    if options:
+        yield Choice(start, after, options)
+
+
+def _rows_for(links: WordLinks, slot: Slot, run: range) -> list[list[list[str]]]:
+    rows = article_rows(links.languages[1])
+    if not _is_german(links):
+        return rows
+    genitive = run.start < slot.rival.start and is_genitive(links, slot)
+    return [row for row in rows if row[0][0].removesuffix("selben").endswith("es") == genitive]

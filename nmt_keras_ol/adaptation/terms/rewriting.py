@@ -1,0 +1,67 @@
+"""A new translation from a source that has the terms in it, which a model will often copy."""
+
+from collections.abc import Sequence
+
+from nmt_keras_ol.adaptation.terms.finder import Candidate
+from nmt_keras_ol.adaptation.terms.inflections import in_a_sentence
+from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
+from nmt_keras_ol.adaptation.terms.roles import is_a_modifier
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words, words_of
+from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, has_dictionary, is_a_word
+from nmt_keras_ol.text.languages import language_code
+
+Languages = tuple[str, str]
+
+
+def source_with(source: str, candidates: Sequence[Candidate], languages: Languages) -> str:
+    """Each term's translation stands in the place of its source words."""
+    words, keys, language = words_of(source), key_of(source), languages[1]
+    joins = language_code(language) in COMPOUNDING
+    edits = [(each.run[0], each.run[-1], in_a_sentence(each, language)) for each in candidates]
+    edits += [(n, n, "") for each in candidates if (n := each.place.particle)]
+    for first, last, text in sorted(edits, reverse=True):
+        before, after = source[: words[first].start], source[words[last].end :]
+        # A hyphen makes the network write a compound.
+        if joins and is_a_modifier(keys, range(first, last + 1), languages[0]):
+            after = f"-{after.lstrip()}"
+        elif joins and first and is_a_modifier(keys, range(first - 1, first), languages[0]):
+            is_telling = not is_function_word(keys[first - 1], languages[0])
+            before = f"{before.rstrip()}-" if is_telling and keys[first - 1].isalpha() else before
+        source = (before if text else before.rstrip()) + text + after
+    return source
+
+
+def is_sound(text: str, draft: str, candidates: Sequence[Candidate], languages: Languages) -> bool:
+    """Whether it has the terms, has lost no word of the draft but theirs, and has made none up."""
+    language = languages[1]
+    if not all(each.term.is_in(text, language) for each in candidates):
+        return False
+    if language_code(language) in COMPOUNDING and not all(
+        _is_in_a_compound(each, text, language) for each in candidates
+    ):
+        return False  # It has only been put beside its neighbour, as English would.
+    old, new = ([w for w in key_of(t) if w.isalpha()] for t in (draft, text))
+    terms = [word for each in candidates for word in key_of(each.term.target)]
+    added = {word for word in new if word not in old and word not in terms}
+    if has_dictionary(language) and not all(is_a_word(word, language) for word in added):
+        return False
+
+    def missing(words: Sequence[str], others: Sequence[str]) -> set[str]:
+        telling = set(words) - stop_words(language)
+        return {w for w in telling if not any(is_form_or_compound(o, w, language) for o in others)}
+
+    gained = {
+        w for w in missing(new, old) if not any(is_form_or_compound(w, t, language) for t in terms)
+    }
+    own_words = sum(len(each.run) for each in candidates)
+    return not gained and len(missing(old, new)) <= own_words
+
+
+def _is_in_a_compound(candidate: Candidate, text: str, language: str) -> bool:
+    phrase, words = key_of(candidate.term.target), words_of(text)
+    for run, _ in places_of(phrase, key_of(text), language):
+        first, last = words[run[0]], words[run[-1]]
+        has_a_hyphen = f" {text}"[first.start] == "-" or text[last.end : last.end + 1] == "-"
+        if has_a_hyphen or not are_forms(last.key, phrase[-1], language):
+            return True
+    return False
