@@ -2,7 +2,7 @@
 
 python benchmarks/planted_terms.py MODEL.keras CORPUS/shift-test --store FOLDER
 
-A table of terms has three columns: the English, the references' word, and the client's word. Slashes
+A table of terms has three columns: the English, the references' word, and the client's. Slashes
 part the forms of a word, in the same order in both. With one form, the plural has an s. The tables
 in benchmarks/terms suit the programming manual, and their choice of terms is model-labelled.
 """
@@ -43,10 +43,12 @@ def has(phrase: str, text: str) -> bool:
     return bool(pattern(phrase).search(text.replace("’", "'")))
 
 
+def names(term: Planted, source: str) -> bool:
+    return has(term.english, source) or has(re.sub("y$", "ies", term.english), source)
+
+
 def belongs(term: Planted, source: str, reference: str) -> bool:
-    """Also where nothing was planted: the source has the term's plural in -ies."""
-    forms = [term.english, re.sub("y$", "ies", term.english)]
-    return any(has(form, source) for form in forms) or has(term.client, reference)
+    return names(term, source) or has(term.client, reference)
 
 
 def with_client_word(reference: str, term: Planted) -> str:
@@ -61,7 +63,7 @@ def planted(pairs: Pairs, terms: Sequence[Planted]) -> Pairs:
     """Each term's first lines, and after each such line one with no term."""
     taken, kept, plain_lines_owed = Counter[Planted](), [], 0
     for source, reference in pairs:
-        named = [term for term in terms if has(term.english, source)]
+        named = [term for term in terms if names(term, source)]
         present = [term for term in named if has(term.usual, reference)]
         if any(taken[term] < LINES_FOR_A_TERM for term in present):
             taken.update(present)
@@ -83,7 +85,7 @@ def fragments(pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> l
         word
         for (source, _), text in zip(pairs, found, strict=True)
         for term in terms
-        if has(term.english, source) and not has(term.client, text)
+        if names(term, source) and not has(term.client, text)
         for word in re.findall(r"\w+", text.lower())
         if word[:3] == term.client[:3].lower() and word not in known
     ]
@@ -92,7 +94,7 @@ def fragments(pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> l
 def print_row(name: str, pairs: Pairs, found: Sequence[str], terms: Sequence[Planted]) -> None:
     lines = [(*pair, text) for pair, text in zip(pairs, found, strict=True)]
     uses = [
-        [has(t.client, text) for s, r, text in lines if has(t.english, s) and has(t.client, r)]
+        [has(t.client, text) for s, r, text in lines if names(t, s) and has(t.client, r)]
         for t in terms
     ]
     misplaced = [
@@ -124,10 +126,10 @@ def print_glossary_rows(model: Path, pairs: Pairs, terms: Sequence[Planted]) -> 
             started = time.process_time()
             side.translate([source])
             taken = time.process_time() - started
-            has_term = any(has(term.english, source) for term in terms)
+            has_term = any(names(term, source) for term in terms)
             seconds[int(has_term), int(side is translator)] += taken
-    names = ["no term", "a term that the model would not write"]
-    for name, ratio in zip(names, seconds[:, 1] / seconds[:, 0], strict=True):
+    kinds = ["no term", "a term that the model would not write"]
+    for name, ratio in zip(kinds, seconds[:, 1] / seconds[:, 0], strict=True):
         print(f"With 50,000 terms, a line with {name} takes {ratio:.2f} times as long")
 
 

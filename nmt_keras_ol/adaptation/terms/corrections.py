@@ -11,14 +11,13 @@ from rapidfuzz.distance import Prefix
 
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form
+from nmt_keras_ol.adaptation.terms.roles import can_be_a_term, is_a_noun_form
 from nmt_keras_ol.adaptation.terms.words import (
     Key,
     Word,
     is_function_word,
     key_of,
     stop_words,
-    word_set,
     words_of,
 )
 from nmt_keras_ol.text.dictionary import are_forms, english_readings
@@ -27,12 +26,6 @@ from nmt_keras_ol.text.languages import language_code
 _LONGEST_PHRASE = 3
 _LONGEST_REPLACEMENT = 5
 _SURE_LINK, _SOME_LINK = 0.55, 0.2  # Shares of a word's attention
-# The dictionary lists them as nouns or verbs.
-_GRAMMATICAL = word_set(
-    "i you he she it we they me him her us them your his its our their this that these those"
-    " which what who while itself one other others all any some each both either such first"
-    " last next above below given following"
-)
 
 
 class Correction(NamedTuple):
@@ -64,7 +57,7 @@ def changes_a_word(correction: Correction, languages: tuple[str, str]) -> bool:
     """Not if it changes grammar: a form, a small word, or how a compound is put together."""
     source, rejected, chosen = map(key_of, correction)
     ours, language = languages
-    if not (source and chosen and all(_can_be_a_term(word, ours) for word in source)):
+    if not (source and chosen and all(can_be_a_term(word, ours) for word in source)):
         return False
     if len(source) > 1 and not _is_a_noun_phrase(source, ours):
         return False
@@ -96,16 +89,6 @@ def _is_a_noun_phrase(words: Key, language: str) -> bool:
         and not words[0].endswith("ing")
         and all(kinds & {"NOUN", "ADJ"} for kinds in others)
     )
-
-
-def _can_be_a_term(word: str, language: str) -> bool:
-    """A noun, a verb, an adjective or a name."""
-    if language_code(language) != "en":
-        return not is_function_word(word, language)
-    kinds = english_readings(word).keys()
-    if word not in stop_words(language):
-        return word[0].isalpha() and set(kinds) != {"ADV"}
-    return bool(kinds & {"NOUN", "VERB"}) and "AUX" not in kinds and word not in _GRAMMATICAL
 
 
 def _are_akin(one: str, other: str, language: str) -> bool:

@@ -1,6 +1,7 @@
 """Telling a term from a one-off rewording, by what the post-edits with its source words say."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +17,7 @@ _DECAY = 0.7  # Of a post-edit's weight, for each newer one with the same source
 _OTHER_CASE = 0.3  # "Next" may be a keyword, where "next" is a word.
 _NEITHER = 0.5  # The weight of a post-edit that has neither the term nor what it replaced
 _STEADY_USE, _MOST_USE, _MUCH_USE, _SOME_USE = 0.8, 0.6, 0.4, 0.3
-_HARDLY_CHANGED, _MOSTLY_KEPT, _HALF_KEPT = 0.85, 0.7, 0.45
+_HARDLY_CHANGED, _MOSTLY_KEPT, _SOME_KEPT = 0.85, 0.7, 0.3
 
 
 class Sighting(NamedTuple):
@@ -63,7 +64,7 @@ class Evidence:
         anchors, kept = self._anchors(replacing[0]), self._kept(replacing[0])
         if len(self._chosen) > 1:
             return anchors == 2 and kept >= _MOSTLY_KEPT and len(self._chosen) <= 4
-        return anchors == 2 or (anchors == 1 and kept >= _HALF_KEPT)
+        return anchors == 2 or kept >= (_SOME_KEPT if anchors else _MOSTLY_KEPT)
 
     @property
     def is_proposed(self) -> bool:
@@ -97,7 +98,9 @@ class Evidence:
             for each in self.lessons
         ):
             return False
-        pairs = zip(self.sightings, self._uses, strict=True)
+        first = self.lessons[-1].edited
+        later = itertools.takewhile(lambda each: each.target != first, self.sightings)
+        pairs = zip(later, self._uses, strict=False)
         return any(
             not use and places_of(key_of(rival), s.target, self.language) for s, use in pairs
         )

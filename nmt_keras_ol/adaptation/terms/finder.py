@@ -156,6 +156,7 @@ class TermFinder:
             if changes_a_word(each[1], self.languages)
         ]
         candidates = []
+        is_plural = is_a_plural(words[place.run[-1]].key, self.languages[0])
         for group in self._by_choice([each for each in lessons if not conflict(each.role, role)]):
             source, _, chosen = group[0].correction
             spelt = text[words[place.run[0]].start : words[place.run[0]].end]
@@ -165,7 +166,9 @@ class TermFinder:
                 if evidence.holds or evidence.is_proposed:
                     names = _as_in_a_dictionary(source, chosen, evidence, self.languages)
                     term = Term(*names, "learned" if evidence.holds else "proposed")
-                    rank = evidence.is_decisive, evidence.holds, evidence.share
+                    # The dictionary may not know two forms for one word.
+                    has_this_number = any(each.is_plural == is_plural for each in group)
+                    rank = evidence.is_decisive, evidence.holds, has_this_number, evidence.share
                     candidates.append((rank, Candidate(place, term, evidence)))
         return max(candidates, key=lambda each: each[0])[1] if candidates else None
 

@@ -7,15 +7,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt_keras_ol.adaptation.terms.roles import is_a_modifier
+from nmt_keras_ol.adaptation.terms.roles import can_be_a_term, is_a_modifier, is_a_noun_form
 from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, key_of, stop_words, words_of
-from nmt_keras_ol.text.dictionary import last_part
+from nmt_keras_ol.text.dictionary import COMPOUNDING, last_part, lemma
+from nmt_keras_ol.text.languages import language_code
 
 Span = tuple[int, int]  # Characters
 _BALANCING_ROUNDS = 3
 _LATER_TOKEN = 0.5  # Of the weight of the token before it
 _SURE = 0.12  # A word that gives less of its attention than this to a phrase is not part of it.
 _SHARED, _OWN = 0.1, 0.3  # For a neighbour that has no translation of its own
+_LONG_WORD = 12  # Letters. It may be a compound whose parts the dictionary lacks.
 _BESIDE = 0.6  # Of the surest word's share, for a word beside it.
 
 
@@ -56,6 +58,9 @@ class WordLinks:
     def strengths(self) -> NDArray[np.floating]:
         """The attention between words that carry meaning. An article looks at its noun too."""
         rows = _meaning(self.target_words, self.languages[1], stop_word=0.5, function_word=0.05)
+        for index in np.flatnonzero(rows < 1):  # The lists of stop words have a few nouns.
+            text = self.target_text(range(index, index + 1))
+            rows[index] = 1 if index and is_a_noun_form(text, self.languages[1]) else rows[index]
         columns = _meaning(self.source_words, self.languages[0], stop_word=1.0, function_word=0.3)
         weighted = self.attention * columns
         # A word that both texts have is its own translation.
@@ -108,13 +113,19 @@ class WordLinks:
         """Whether these target words stand for a word beside the source too, as a compound does."""
         language, text = self.languages[0], self.target_text(target)
         is_a_compound = last_part(text, self.languages[1]) != text and len(target) == 1
+        if language_code(self.languages[1]) in COMPOUNDING and not is_a_compound:
+            is_plain = (
+                len(target) == 1 and len(text) < _LONG_WORD and lemma(text, self.languages[1])
+            )
+            if is_plain:
+                return False
         ends_the_word = self.target[self.span(target)[1] :][:1] != "-"
         if is_a_compound and ends_the_word and is_a_modifier(key_of(self.source), source, language):
             return True
         for index in source.start - 1, source.stop:
             if 0 <= index < len(self.source_words):
                 word, column = self.source_words[index], self.strengths[:, index]
-                is_telling = word.has_letters and not is_function_word(word.key, language)
+                is_telling = word.has_letters and can_be_a_term(word.key, language)
                 inside, outside = column[target].max(), np.delete(column, target).max(initial=0)
                 if is_telling and (inside > outside or (inside >= _SHARED and outside < _OWN)):
                     return True

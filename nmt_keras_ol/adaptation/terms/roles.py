@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from nmt_keras_ol.adaptation.terms.term import Term
-from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, word_set
+from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, stop_words, word_set
 from nmt_keras_ol.text.dictionary import english_readings, forms, has_dictionary, lemma, lemmas
 from nmt_keras_ol.text.languages import language_code
 
@@ -21,6 +21,12 @@ _ARTICLES = {
     "en": _DETERMINERS,
     "fr": word_set("le la les un une des du au aux ce cet cette ces"),
 }
+# The dictionary lists them as nouns or verbs.
+_GRAMMATICAL = word_set(
+    "i you he she it we they me him her us them your his its our their this that these those"
+    " which what who while itself one other others all any some each both either such first"
+    " last next above below given following like"
+)
 _IDIOMS = {
     *("for example", "for instance", "in addition", "in fact", "in particular", "of course"),
     *("in order to", "in case of", "in front of", "by means of", "on account of", "in terms of"),
@@ -58,6 +64,16 @@ def is_in_an_idiom(text: Key, run: range, language: str) -> bool:
     words = text[run.start - 1 : run.stop + 1]
     is_a_preposition = words[1] == "using" and words[0] not in ("is", "are", "be", "when", "before")
     return is_a_preposition or " ".join(words[:2]) in _IDIOMS or " ".join(words) in _IDIOMS
+
+
+def can_be_a_term(word: str, language: str) -> bool:
+    """A noun, a verb, an adjective or a name."""
+    if language_code(language) != "en":
+        return not is_function_word(word, language)
+    kinds = english_readings(word).keys()
+    if word not in stop_words(language):
+        return word[0].isalpha() and set(kinds) != {"ADV"}
+    return bool(kinds & {"NOUN", "VERB"}) and "AUX" not in kinds and word not in _GRAMMATICAL
 
 
 def role_of(term: Term, language: str) -> Role:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.terms.finder import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.matching import is_a_particle, places_of
+from nmt_keras_ol.adaptation.terms.matching import are_one_phrase, is_a_particle, places_of
 from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_verb, role_of
-from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
 from nmt_keras_ol.text.dictionary import lemma
 from nmt_keras_ol.text.languages import language_code
 
@@ -55,7 +55,9 @@ def needs_of(
         rival = _rival(links, candidate, taken)
         if evidence and rival and evidence.was_accepted(links.target_text(rival)):
             continue  # The source's words have another sense here.
-        if rival and _can_give_way(links, Slot(candidate, rival)):
+        if not (rival and _can_give_way(links, Slot(candidate, rival))):
+            rival = _corrected_before(links, candidate, taken)
+        if rival:
             needs.slots.append(Slot(candidate, rival))
             taken.update(rival)
         elif is_a_noun(candidate, language):
@@ -74,6 +76,21 @@ def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
     if language_code(language) == "de" and len(rival) > 1 and not is_a_noun(candidate, language):
         return rival[:1]  # Its particle is dealt with apart.
     return rival
+
+
+def _corrected_before(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
+    """Where attention is unsure: the very words that the term once replaced, if they are there."""
+    keys, language, evidence = key_of(links.target), links.languages[1], candidate.evidence
+    rejected = [key_of(each.correction.rejected) for each in evidence.lessons] if evidence else []
+    runs = {
+        run
+        for phrase in rejected
+        if not all(word in stop_words(language) and len(word) <= 4 for word in phrase)
+        for run, _ in places_of(phrase, keys, language)
+        if are_one_phrase(keys[run.start : run.stop], phrase, language) and taken.isdisjoint(run)
+    }
+    found = [run for run in runs if not links.is_shared(candidate.run, run)]
+    return found[0] if len(found) == 1 and is_a_noun(candidate, language) else range(0)
 
 
 def _can_give_way(links: WordLinks, slot: Slot) -> bool:
