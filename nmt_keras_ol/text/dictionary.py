@@ -19,6 +19,7 @@ _PARTICIPLES = {
 }
 _SHORTEST_HEAD = 4
 _LONGEST_ENDING = 5
+_MOST_ADJECTIVE_FORMS = 6
 _VOWEL = "[aeiouyäöüåæøáéíóúàèìòùâêîôû]"
 
 
@@ -80,6 +81,14 @@ def _english_forms(readings: dict[str, tuple[str, ...]]) -> Iterator[str]:
         yield from itertools.chain([base], *lemminflect.getAllInflections(base).values())
 
 
+def is_a_form_of(word: str, base: str, language: str) -> bool:
+    """One way only, if `base` is a word in its own right: "light" is no form of "a lighter"."""
+    readings = english_readings(base) if language_code(language) == "en" else {}
+    if any(base in own for own in readings.values()):
+        return base in lemmas(word, language)
+    return are_forms(word, base, language)
+
+
 def is_a_word(word: str, language: str) -> bool:
     """Whether it is in the dictionary, or is a compound of words that are."""
     front, head = _split_at_its_head(word, language)
@@ -90,7 +99,9 @@ def is_a_word(word: str, language: str) -> bool:
 
 def are_forms(one: str, other: str, language: str) -> bool:
     """Whether they are forms of one word. Both are in lower case."""
-    if one == other or lemmas(one, language) & lemmas(other, language):
+    if _as_in_capitals(one) == _as_in_capitals(other) or lemmas(one, language) & lemmas(
+        other, language
+    ):
         return True
     # The dictionary lacks the plural of many a loanword, and takes some plurals for a verb's form.
     shorter, longer = sorted((one, other), key=len)
@@ -125,6 +136,18 @@ def other_endings(word: str, language: str) -> tuple[str, ...]:
     found = re.findall(rf"\n({stem}\w{{0,4}})(?=\n)", _spellings(language).get(_initial(word), ""))
     near = (each for each in found if 0 < _unshared(word, each) <= 3)
     return tuple(each for each in near if are_forms(word, each, language))
+
+
+def is_infinitive(word: str, language: str) -> bool:
+    """In German and the Romance languages, where a verb has more forms than any other word."""
+    if not word.endswith("n" if language_code(language) == "de" else ("r", "re")):
+        return False
+    return len(forms(word, language)) > _MOST_ADJECTIVE_FORMS and bool(lemma(word, language))
+
+
+def _as_in_capitals(word: str) -> str:
+    """Capitals lose ß, the dot of i, and often the accent of a French initial."""
+    return re.sub("^[éè](?=..)", "e", word.casefold().replace("ı", "i"))
 
 
 def _unshared(one: str, other: str) -> int:

@@ -127,7 +127,7 @@ class TermFinder:
         """The translations of this source's words that were removed or replaced in the glossary."""
         if not self._glossary:
             return []
-        words, language, found = words_of(text), self.languages[0], []
+        words, language, found = words_of(text), self.languages[0], list[str]()
         corrected = self._learned.corrected_in(key_of(text), language)
         for place, term in self._glossary.find(text, words, language):
             targets = [each.chosen for _, each in corrected.get(place, [])]

@@ -65,7 +65,7 @@ class Genders:
             for source, beginnings in probes.items()
             for beginning in beginnings.split("/")
         ]
-        scores = np.reshape(score(asked), (len(nouns), len(probes), -1)) if asked else []
+        scores = np.reshape(score(asked), (len(nouns), len(probes), -1 if asked else 0))
         self._scores = {noun: own.sum(axis=0) for noun, own in zip(nouns, scores, strict=True)}
 
     def doubts(self, noun: str, taught_articles: frozenset[str] = frozenset()) -> np.ndarray:

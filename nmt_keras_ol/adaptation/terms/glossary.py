@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
 from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of
+from nmt_keras_ol.text.dictionary import uncapitalised
+from nmt_keras_ol.text.languages import language_code
 
 _Name = tuple[Key, str]  # A source's words, and an acronym's spelling: "IT" is not "it".
 
@@ -69,7 +71,7 @@ class Glossary:
         for place, key in self._index.find(tuple(word.key for word in words), language):
             start, end = words[place.run[0]].start, words[place.run[-1]].end
             for _, term in sorted(self._terms[key].items(), reverse=True):
-                if _suits_the_case(term, text[start:end]):
+                if _suits_the_case(term, text[start:end], language):
                     yield place, term
 
 
@@ -81,9 +83,10 @@ def _is_acronym(text: str) -> bool:
     return text.isupper() and 1 < len(text) <= 4
 
 
-def _suits_the_case(term: Term, found: str) -> bool:
-    """Capitals are ignored, but for an acronym, and for a name that is left untranslated."""
+def _suits_the_case(term: Term, found: str, language: str) -> bool:
+    """Capitals are ignored, but for an acronym, a German noun, and a name left untranslated."""
     if _is_acronym(term.source):
         return found.startswith(term.source)
     is_name = term.source == term.target and not term.source.islower()
-    return not (is_name and found.islower())
+    is_a_noun = language_code(language) == "de" and uncapitalised(term.source, "de")[0].isupper()
+    return not ((is_name or is_a_noun) and found.islower())

@@ -1,11 +1,19 @@
 """Knowing a phrase in any of its forms: inflected, in a compound, or as a separated verb."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, stop_words
-from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, lemma, lemmas
+from nmt_keras_ol.text.dictionary import (
+    COMPOUNDING,
+    are_forms,
+    is_a_form_of,
+    is_infinitive,
+    lemma,
+    lemmas,
+)
 from nmt_keras_ol.text.languages import language_code
 
 _PARTICLES = {
@@ -19,6 +27,7 @@ _CLAUSE_ENDS = {
     "nl": "en of maar",
     "en": "and or but before after when if while to",
 }
+_REFLEXIVES = frozenset({"sich", "se", "s", "'"})
 _CLAUSE_SIGNS = frozenset(".,;:!?(–")
 _LONGEST_ENGLISH_OBJECT = 4
 _JOINTS = ("", "e", "n", "s", "en", "es", "er", "ens")  # Between the parts of a compound
@@ -42,12 +51,31 @@ def places_of(phrase: Key, text: Key, language: str) -> list[Place]:
         pairs = zip(phrase, text[start:], strict=False)
         if all(is_form_or_compound(word, of, language) for of, word in pairs):
             found.append(Place(range(start, start + len(phrase))))
+    if not found and (split := verb_and_rest(phrase, language)):
+        verb, rest = split
+        return (
+            places_of((verb,), text, language)
+            if not rest or places_of(rest, text, language)
+            else []
+        )
     if parts := verb_parts(phrase, language):
         for start, word in enumerate(text):
             if are_forms(word, parts[0], language):
                 ends = (n for n in particles_after(start, text, language) if text[n] == parts[1])
                 found += [Place(range(start, start + 1), n) for n in ends][:1]
     return found
+
+
+@functools.lru_cache(maxsize=4096)
+def verb_and_rest(phrase: Key, language: str) -> tuple[str, Key] | None:
+    """Of a phrase such as "mettre à jour" or "sich anmelden", whose verb may stand apart."""
+    code = language_code(language)
+    if len(phrase) < 2 or code not in ("de", "fr"):
+        return None
+    words = tuple(itertools.dropwhile(_REFLEXIVES.__contains__, phrase)) or phrase
+    verb, rest = (words[-1], words[:-1]) if code == "de" else (words[0], words[1:])
+    is_a_noun = code == "de" and (lemma(verb, code) or "")[:1].isupper()
+    return (verb, rest) if not is_a_noun and is_infinitive(verb, code) else None
 
 
 def are_one_phrase(one: Key, other: Key, language: str) -> bool:
@@ -173,6 +201,7 @@ class PhraseIndex:
             for initials in dict.fromkeys(base[:_INITIALS] for base in bases)
             for each in self._next.get((reading, initials), ())
             # The first test spares the dictionary most of a large glossary.
-            if any(base.startswith(each[:-4]) for base in bases) and are_forms(each, word, language)
+            if any(base.startswith(each[:-4]) for base in bases)
+            and is_a_form_of(word, each, language)
         )
         return sorted(found, key=lambda reading: reading[-1] != word)

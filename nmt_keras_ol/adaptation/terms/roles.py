@@ -5,7 +5,13 @@ from typing import Literal
 
 from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, stop_words, word_set
-from nmt_keras_ol.text.dictionary import english_readings, forms, has_dictionary, lemma, lemmas
+from nmt_keras_ol.text.dictionary import (
+    english_readings,
+    has_dictionary,
+    is_infinitive,
+    lemma,
+    lemmas,
+)
 from nmt_keras_ol.text.languages import language_code
 
 Role = Literal["noun", "verb"] | None  # None: it may be either, or neither.
@@ -32,7 +38,6 @@ _IDIOMS = {
     *("in order to", "in case of", "in front of", "by means of", "on account of", "in terms of"),
 }
 _TWO_FORMS_TO_A_NOUN = frozenset({"ca", "es", "fr", "gl", "it", "pt"})
-_MOST_ADJECTIVE_FORMS = 6
 
 
 def role_in(text: Key, run: range, language: str) -> Role:
@@ -48,7 +53,8 @@ def role_in(text: Key, run: range, language: str) -> Role:
     after = text[run.stop] if run.stop < len(text) else ""
     if before in _DETERMINERS or (before in _PREPOSITIONS and after not in _OBJECTS):
         return "noun"
-    if before in _BEFORE_A_VERB:
+    is_an_object = after in _OBJECTS or is_a_plural(after, "en")
+    if before in _BEFORE_A_VERB or (before == "to" and is_an_object):
         return "verb"
     if earlier in _DETERMINERS and "ADJ" in english_readings(before):
         return "noun"
@@ -82,12 +88,12 @@ def role_of(term: Term, language: str) -> Role:
     if code == "de":
         last = term.target.replace("-", " ").split()[-1]
         if last[0].isupper():  # Unless a cell's capital hides an infinitive, as in "Speichern".
-            is_either = term.source[0].isupper() and _is_infinitive(last.lower(), code)
+            is_either = term.source[0].isupper() and is_infinitive(last.lower(), code)
             return None if is_either else "noun"
-        return "verb" if _is_infinitive(last, code) else None
+        return "verb" if is_infinitive(last, code) else None
     if code in _TWO_FORMS_TO_A_NOUN and has_dictionary(code):
         first = next((word for word in key_of(term.target) if not is_function_word(word, code)), "")
-        return "verb" if first and _is_infinitive(first, code) else "noun"
+        return "verb" if first and is_infinitive(first, code) else "noun"
     return None
 
 
@@ -97,7 +103,7 @@ def looks_like_a_noun(words: str, translation: str, language: str) -> bool | Non
     if code == "de":
         last = words.replace("-", " ").split()[-1]
         is_inside = translation.find(last) > 0
-        return last[0].isupper() and (is_inside or not _is_infinitive(last.lower(), code))
+        return last[0].isupper() and (is_inside or not is_infinitive(last.lower(), code))
     if code not in _ARTICLES:
         return None
     before = ("", *key_of(translation[: max(translation.find(words), 0)]))[-1]
@@ -131,7 +137,7 @@ def is_a_plural(word: str, language: str) -> bool | None:
 def is_a_verb(words: Sequence[str], language: str) -> bool:
     """Whether one of them is a form of a verb, in a language whose infinitives `role_of` knows."""
     bases = (base for word in words for base in lemmas(word, language))
-    return any(_is_infinitive(base, language_code(language)) for base in bases)
+    return any(is_infinitive(base, language_code(language)) for base in bases)
 
 
 def singular(noun: str, language: str, is_plural: bool | None = None) -> str:
@@ -144,7 +150,7 @@ def singular(noun: str, language: str, is_plural: bool | None = None) -> str:
     found = lemma(noun, language) or noun
     if len(found) < len(noun) or (len(found) == len(noun) and found[0].isupper()):
         return _with_its_capital(noun, found)
-    is_taken_for_a_verb = noun[-1] == "s" and found.lower() != noun.lower()
+    is_taken_for_a_verb = len(noun) > 1 and noun[-1] == "s" and found.lower() != noun.lower()
     return noun[:-1] if is_taken_for_a_verb else noun
 
 
@@ -152,18 +158,12 @@ def infinitive(verb: str, language: str) -> str | None:
     code = language_code(language)
     if code == "en":
         return next(iter(english_readings(verb.lower()).get("VERB", ())), None)
-    found = sorted(base for base in lemmas(verb, code) if _is_infinitive(base, code))
+    found = sorted(base for base in lemmas(verb, code) if is_infinitive(base, code))
     return min(found, key=lambda base: (lemma(base, code) != base, len(base)), default=None)
 
 
 def _with_its_capital(word: str, form: str) -> str:
     return (form[0].upper() if word[0].isupper() else form[0].lower()) + form[1:]
-
-
-def _is_infinitive(word: str, language: str) -> bool:
-    if not word.endswith("n" if language == "de" else ("r", "re")):
-        return False
-    return len(forms(word, language)) > _MOST_ADJECTIVE_FORMS and bool(lemma(word, language))
 
 
 def conflict(one: Role, other: Role) -> bool:

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.terms.finder import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.matching import are_one_phrase, is_a_particle, places_of
+from nmt_keras_ol.adaptation.terms.matching import (
+    are_one_phrase,
+    is_a_particle,
+    places_of,
+    verb_and_rest,
+)
 from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_verb, role_of
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
-from nmt_keras_ol.text.dictionary import lemma
+from nmt_keras_ol.text.dictionary import forms, lemma
 from nmt_keras_ol.text.languages import language_code
 
 _NOUN_LINK, _OTHER_LINK = 0.35, 0.45  # Of a word's attention
@@ -52,6 +57,8 @@ def needs_of(
             needs.slots.extend(Slot(candidate, run) for run in runs)
             continue
         evidence = candidate.evidence
+        if not _can_be_inflected(candidate, language):
+            continue
         rival = _rival(links, candidate, taken)
         if evidence and rival and evidence.was_accepted(links.target_text(rival)):
             continue  # The source's words have another sense here.
@@ -68,6 +75,17 @@ def needs_of(
 def is_a_noun(candidate: Candidate, language: str) -> bool:
     _, term, evidence = candidate
     return evidence.is_noun if evidence else role_of(term, language) == "noun"
+
+
+def _can_be_inflected(candidate: Candidate, language: str) -> bool:
+    """Not a verb that moves other words, nor a noun that declines like an adjective."""
+    phrase = key_of(candidate.term.target)
+    if split := verb_and_rest(phrase, language):
+        return is_a_noun(candidate, language) or phrase[0] == split[0]
+    word = candidate.term.target.split()[-1]
+    if language_code(language) != "de" or not (word.istitle() and word.endswith("er")):
+        return True
+    return f"{word.lower()}s" in forms(word, "de") or not lemma(f"{word.lower()[:-1]}m", "de")
 
 
 def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
@@ -97,7 +115,8 @@ def _can_give_way(links: WordLinks, slot: Slot) -> bool:
     """Whether those words translate the term's source alone, and are of the term's kind."""
     run, rival, language = slot.candidate.run, slot.rival, links.languages[1]
     words = links.target_text(rival).replace("-", " ").split()
-    if links.is_shared(run, rival):
+    has_an_ending = links.target[links.span(rival)[1] :].startswith("(")  # As in "file(s)"
+    if has_an_ending or links.is_shared(run, rival):
         return False
     if not any("." in word or (len(word) > 1 and lemma(word, language)) for word in words):
         return True  # It is copied, or is what a model makes of a word that it lacks.

@@ -14,12 +14,15 @@ from nmt_keras_ol.adaptation.terms.lattice import Choice
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import ends_a_clause, particles_after, verb_parts
 from nmt_keras_ol.adaptation.terms.slots import Slot
-from nmt_keras_ol.adaptation.terms.words import Key, key_of
+from nmt_keras_ol.adaptation.terms.words import Key, key_of, word_set
 from nmt_keras_ol.text.dictionary import forms, lemma, lemmas
 from nmt_keras_ol.text.languages import language_code
 
 _SEPARATING = ("de", "nl")
 _PARTICIPLE = re.compile(r"ge\w{3,}(t|t?e[mnrs]?|[dt])$")
+_AUXILIARIES = word_set(
+    "habe hast hat haben habt hatte hatten ist sind war waren sein wird werden wurde wurden worden"
+)
 _MOST_OPTIONS = 10
 _UNLIKE, _LETTER = 14.0, 1.5  # Nats
 _BY_SHARED_LETTERS = _UNLIKE, 6.0, 4.0, 0.0
@@ -36,9 +39,13 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     parts = verb_parts(key_of(target), language)
     if language_code(language) == "de" and _needs_zu(keys, slot.rival.start):
         infinitive = next((f for f in forms(target, language) if _is_plain(f, language)), target)
-        text = f"{parts[1]}zu{parts[0]}" if parts else f"zu {infinitive}"
-        start -= len("zu ") * links.target[:start].endswith(" zu ")
-        return [[Choice(start, end, {text: 0.0})]]
+        has_zu = links.target[:start].endswith(" zu ")
+        if parts:
+            return [[Choice(start - len("zu ") * has_zu, end, {"zu".join(parts[::-1]): 0.0})]]
+        return [[Choice(start, end, {infinitive if has_zu else f"zu {infinitive}": 0.0})]]
+    if language_code(language) == "de" and _follows_an_auxiliary(keys, slot.rival.start):
+        participles = [each for each in forms(target, language) if _can_be_a_participle(each)]
+        return [[Choice(start, end, dict.fromkeys(participles, 0.0))] if participles else []]
     old = _old_particle(links, slot, is_any=bool(parts))
     if not parts:
         return [[whole, old] if old else [whole]]
@@ -51,7 +58,9 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     last = links.target_words[after - 1].end
     separated = [verb, Choice(last, last, {f" {particle}": 0.0})]
     is_an_order = keys[slot.rival.stop : slot.rival.stop + 1] == ("sie",)
-    if is_an_order or (slot.rival.start == 0 and rival.endswith("t")):
+    is_finite = rival.endswith("t") and not ends_a_clause(slot.rival.stop, keys, language)
+    is_first = slot.rival.start == 0 and rival.endswith("t")
+    if is_an_order or is_first or (is_finite and not _is_a_participle(rival.lower(), language)):
         return [separated]
     is_an_adjective = _is_a_participle(rival.lower(), language) or _is_an_attribute(links, slot)
     stays_whole = after == slot.rival.stop or is_an_adjective
@@ -84,6 +93,23 @@ def _is_a_participle(word: str, language: str) -> bool:
     found = _PARTICIPLE.search(word) if language_code(language) in _SEPARATING else None
     rest = word[found.start() + 2 :] if found else ""
     return bool(found and lemma(rest, language) and found.start() != 1)
+
+
+def _can_be_a_participle(word: str) -> bool:
+    """A German past participle declines like an adjective, as no other form of a verb does."""
+    if word.endswith("t") and _is_a_participle(word, "de"):
+        return True
+    is_declined = any(lemma(word + ending, "de") for ending in ("em", "er", "es"))
+    return word.endswith(("t", "en")) and is_declined and not word.endswith(("tst", "dst", "est"))
+
+
+def _follows_an_auxiliary(keys: Key, index: int) -> bool:
+    """Whether a word is the participle of a German perfect or passive."""
+    start = max((n for n in range(index) if keys[n] in ",.;:"), default=0)
+    is_last = ends_a_clause(index + 1, keys, "de") or keys[index + 1] in _AUXILIARIES
+    has_one = not _AUXILIARIES.isdisjoint(keys[start : index + 2])
+    is_one = _can_be_a_participle(keys[index]) or _is_a_participle(keys[index], "de")
+    return is_last and has_one and is_one
 
 
 def _is_plain(word: str, language: str) -> bool:

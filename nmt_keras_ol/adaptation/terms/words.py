@@ -51,7 +51,7 @@ def without_marks(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return text.lower().replace("’", "'")
+    return text.replace("İ", "i").lower().replace("’", "'")
 
 
 @functools.cache

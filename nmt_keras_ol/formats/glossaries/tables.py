@@ -68,9 +68,11 @@ def tsv_file(terms: Iterable[Pair], languages: Languages) -> bytes:
 
 
 def _lines(text: str, dialect: Dialect) -> Iterator[Line]:
+    # In a file that has them round every cell, quotes mean nothing.
+    quotes_tell = dialect.delimiter == "\t" and not text.lstrip("\ufeff").startswith('"')
     for row in dialect.rows(text):
         cells = [
-            _Whole(cell.text) if dialect.delimiter == "\t" and _is_quoted(cell, text) else cell.text
+            _Whole(cell.text) if quotes_tell and _is_quoted(cell, text) else cell.text
             for cell in row.cells
         ]
         # "#" alone may head a column of row numbers.

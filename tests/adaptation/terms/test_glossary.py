@@ -31,7 +31,8 @@ def marked(text, *sources, language="en"):
             ["shelf", "knife", "index"],
             ["shelves", "knives", "indices"],
         ),
-        ("One setting", ["settings"], ["setting"]),
+        ("One option", ["options"], ["option"]),
+        ("The light build is clean.", ["lighter", "building", "cleaner"], []),
         ("It turns off. Turn the printer off.", ["turn off"], ["turns off", "Turn"]),
         ("Log the event in the file.", ["log in"], []),
         ("For example, an example", ["example"], ["example"]),
@@ -101,6 +102,11 @@ def test_a_term_takes_the_number_and_the_capitals_of_its_place(term, source, dra
         ("use einsetzen", "Use it, now.", "Verwenden Sie es, jetzt.", "Setzen Sie es ein, jetzt."),
         ("use einsetzen", "To use it", "Um es zu verwenden", "Um es einzusetzen"),
         ("select eintippen", "It is selected.", "Es wird ausgewählt.", "Es wird eingetippt."),
+        ("select erwerben", "It was selected.", "Es wurde ausgewählt.", "Es wurde erworben."),
+        ("select beenden", "It was selected.", "Es wurde ausgewählt.", "Es wurde beendet."),
+        ("delete aufrufen", "It deletes all.", "Es löscht alles.", "Es ruft alles auf."),
+        ("buyer Angestellter", "With the buyer", "Mit dem Käufer", "Mit dem Käufer"),
+        ("s Sekunde", "The s", "Die s", "Die Sekunde"),
         ("delete entfernen", "Deletes it.", "Löscht es.", "Entfernt es."),
     ],
 )
@@ -112,7 +118,7 @@ def test_a_noun_is_not_put_in_for_a_verb():
     desk = desk_with(("file", "fichier"))
     assert desk.suggest("File the report.", "Déposez le rapport.") == "Déposez le rapport."
     assert desk.suggest("Open the file.", "Ouvrez le dossier.") == "Ouvrez le fichier."
-    assert [len(desk.finder.occurrences(t)) for t in ("You must file it.", "It was filed.")] == [
+    assert [len(desk.finder.occurrences(t)) for t in ("Try to file reports.", "It was filed.")] == [
         0,
         0,
     ]
@@ -154,6 +160,12 @@ def test_a_later_translation_replaces_an_earlier():
         ("de", "Endgerät", "Auf Endgeräten", "Auf Endgerätn"),
         ("de", "ausschalten", "Schalten Sie den Drucker aus.", "Schalten Sie ihn aus der Ferne."),
         ("de", "ausschalten", "Um ihn auszuschalten", "Schalten Sie ihn ein."),
+        ("de", "sich anmelden", "Melden Sie sich an.", "Melden Sie es."),
+        ("de", "Straße", "STRASSE", "Strass"),
+        ("fr", "se connecter", "Connectez-vous.", "La connexion"),
+        ("fr", "mettre à jour", "Mettez le pilote à jour.", "Mettez le pilote."),
+        ("fr", "écran", "Ecran", "Écrin"),
+        ("tr", "işlem", "İşlem", "İş"),
         ("es", "tambor", "Los tambores", "La tambora"),
         ("ru", "барабан", "Два барабана", "Два барана"),
     ],
