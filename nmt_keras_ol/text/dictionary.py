@@ -15,10 +15,11 @@ from nmt_keras_ol.text.languages import language_code
 COMPOUNDING = frozenset({"da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv"})
 _PARTICIPLES = {
     "de": [(r"^([a-zäöü]+t)$", r"\1et"), (r"^([a-zäöü]{2,})ge(\w{3,}en)$", r"\1\2")],
-    "fr": [("é$", "er")],
+    "fr": [("ée?$", "er")],
 }
 _SHORTEST_HEAD = 4
 _LONGEST_ENDING = 5
+_MOST_ENDINGS = 6
 _MOST_ADJECTIVE_FORMS = 6
 _VOWEL = "[aeiouyäöüåæøáéíóúàèìòùâêîôû]"
 
@@ -131,11 +132,13 @@ def forms(word: str, language: str) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=4096)
 def other_endings(word: str, language: str) -> tuple[str, ...]:
-    """Its forms that differ only in the last two or three letters, as in agreement."""
-    stem = re.escape(word[: max(len(word) - 2, 2)])
-    found = re.findall(rf"\n({stem}\w{{0,4}})(?=\n)", _spellings(language).get(_initial(word), ""))
-    near = (each for each in found if 0 < _unshared(word, each) <= 3)
-    return tuple(each for each in near if are_forms(word, each, language))
+    """Its forms that differ only in their last letters, as in agreement."""
+    stem = re.escape(word[: max(len(word) - 3, min(len(word) - 1, 3), 2)])
+    found = re.findall(rf"\n({stem}\w{{0,5}})(?=\n)", _spellings(language).get(_initial(word), ""))
+    most = 2 if language_code(language) == "de" else 5  # From "nouveau" to "nouvelle"
+    near = (each for each in found if 0 < _unshared(word, each) <= most)
+    ranked = sorted(near, key=lambda each: _unshared(word, each))
+    return tuple(each for each in ranked if are_forms(word, each, language))[:_MOST_ENDINGS]
 
 
 def is_infinitive(word: str, language: str) -> bool:

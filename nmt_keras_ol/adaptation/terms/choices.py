@@ -22,6 +22,8 @@ from nmt_keras_ol.text.languages import language_code
 
 _WORDS_BEFORE, _WORDS_AFTER = 4, 6
 _CHANGE = 1.0  # Nats that another ending must gain
+_AGREEMENT = 6.0
+_COPULAS = word_set("est sont été être sera seront pas")
 _MOST_SHAPES = 4
 # A noun phrase does not reach back beyond these.
 _PREPOSITIONS = word_set(
@@ -33,7 +35,11 @@ _VOWELS = "aeiouàâéèêîôûœ"
 
 def nouns_of(links: WordLinks, slots: Sequence[Slot]) -> list[str]:
     """Those whose genders `choices_for` needs."""
-    agreeing = (slot for slot in slots if _article_before(links, slot) or _pronoun(links, slot))
+    agreeing = (
+        slot
+        for slot in slots
+        if _article_before(links, slot) or _pronoun(links, slot) or _is_a_french_noun(links, slot)
+    )
     return [noun for slot in agreeing for noun in _old_and_new(links, slot)]
 
 
@@ -69,7 +75,9 @@ def _before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
         yield from _articles(links, slot, article, genders)
     for index in _words_before(links, slot):
         if not (article and index in article):
-            yield from _endings(links, index)
+            for choice in _endings(links, index):
+                is_beside = index + 1 == slot.rival.start
+                yield _for_its_gender(choice, links, slot, genders) if is_beside else choice
 
 
 def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
@@ -79,7 +87,33 @@ def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
         end = min(slot.rival.stop + _WORDS_AFTER, len(links.target_words))
         for index in range(slot.rival.stop, end):
             if not _article_at(links, index):
-                yield from _endings(links, index)
+                is_beside = (
+                    index == slot.rival.stop or links.target_words[index - 1].key in _COPULAS
+                )
+                for choice in _endings(links, index):
+                    yield _for_its_gender(choice, links, slot, genders) if is_beside else choice
+
+
+def _for_its_gender(choice: Choice, links: WordLinks, slot: Slot, genders: Genders) -> Choice:
+    """A French adjective is to follow a change of gender, which no plural article shows."""
+    if not _is_a_french_noun(links, slot):
+        return choice
+    old, new = (int(genders.doubts(noun).argmin()) for noun in _old_and_new(links, slot))
+    first = next(iter(choice.options))
+
+    def agrees(word: str, gender: int) -> bool:
+        return word.endswith(("e", "es")) == bool(gender) and (word[-1] in "sx") == (
+            first[-1] in "sx"
+        )
+
+    if old == new or not agrees(first, old):
+        return choice
+    costs = {text: 0.0 if agrees(text, new) else _AGREEMENT for text in choice.options}
+    return choice._replace(options=costs)
+
+
+def _is_a_french_noun(links: WordLinks, slot: Slot) -> bool:
+    return language_code(links.languages[1]) == "fr" and is_a_noun(slot.candidate, "fr")
 
 
 def _words_before(links: WordLinks, slot: Slot) -> Iterator[int]:

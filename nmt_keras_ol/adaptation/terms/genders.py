@@ -29,7 +29,7 @@ _ARTICLES = {
         for row in rows.split()
     ),
     "fr": "le|l'/la|l', du|de l'/de la|de l', au|à l'/à la|à l', un/une, ce|cet/cette, de|d'/de|d'"
-    ", son/sa|son, mon/ma|mon, aucun/aucune, quel/quelle",
+    ", son/sa|son, mon/ma|mon, aucun/aucune, quel/quelle, tous les/toutes les",
     "es": "el/la, del/de la, al/a la, un/una, este/esta, los/las",
     "it": "il|l'/la|l', del|dell'/della|dell', al|all'/alla|all', un/una|un', questo/questa",
 }

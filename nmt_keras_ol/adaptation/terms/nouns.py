@@ -35,7 +35,7 @@ def noun_choice(links: WordLinks, slot: Slot) -> Choice:
         joined = f"{plain}n" if plain.endswith("e") and f"{plain}n" in texts else plain
         return Choice(start, end, {joined: 0.0})
     plural = is_plural(links, slot)
-    if plural is None:
+    if plural is None or len(texts) == 1:
         costs = dict.fromkeys(texts, 0.0)
     elif language_code(language) == "de":
         costs = _german_costs(texts, plain, plural, is_genitive(links, slot))

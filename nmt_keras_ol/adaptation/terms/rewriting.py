@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from nmt_keras_ol.adaptation.terms.finder import Candidate
 from nmt_keras_ol.adaptation.terms.inflections import in_a_sentence
+from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
 from nmt_keras_ol.adaptation.terms.roles import is_a_modifier
+from nmt_keras_ol.adaptation.terms.slots import lacks_its_plural
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words, words_of
 from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, has_dictionary, is_a_word
 from nmt_keras_ol.text.languages import language_code
@@ -15,9 +17,11 @@ Languages = tuple[str, str]
 
 def source_with(source: str, candidates: Sequence[Candidate], languages: Languages) -> str:
     """Each term's translation stands in the place of its source words."""
-    words, keys, language = words_of(source), key_of(source), languages[1]
-    joins = language_code(language) in COMPOUNDING
-    edits = [(each.run[0], each.run[-1], in_a_sentence(each, language)) for each in candidates]
+    words, keys = words_of(source), key_of(source)
+    joins = language_code(languages[1]) in COMPOUNDING
+    edits = [
+        (each.run[0], each.run[-1], _as_in_english(source, each, languages)) for each in candidates
+    ]
     edits += [(n, n, "") for each in candidates if (n := each.place.particle)]
     for first, last, text in sorted(edits, reverse=True):
         before, after = source[: words[first].start], source[words[last].end :]
@@ -31,18 +35,30 @@ def source_with(source: str, candidates: Sequence[Candidate], languages: Languag
     return source
 
 
-def is_sound(text: str, draft: str, candidates: Sequence[Candidate], languages: Languages) -> bool:
+def _as_in_english(source: str, candidate: Candidate, languages: Languages) -> str:
+    """A word that the dictionary lacks keeps the source's plural, for the network to deal with."""
+    ending = "s" if lacks_its_plural(source, candidate, languages) else ""
+    return in_a_sentence(candidate, languages[1]) + ending
+
+
+def is_sound(text: str, links: WordLinks, candidates: Sequence[Candidate]) -> bool:
     """Whether it has the terms, has lost no word of the draft but theirs, and has made none up."""
-    language = languages[1]
+    draft, language = links.target, links.languages[1]
     if not all(each.term.is_in(text, language) for each in candidates):
         return False
     if language_code(language) in COMPOUNDING and not all(
-        _is_in_a_compound(each, text, language) for each in candidates
+        _is_in_a_compound(each, text, language)
+        or lacks_its_plural(links.source, each, links.languages)
+        for each in candidates
     ):
         return False  # It has only been put beside its neighbour, as English would.
     old, new = ([w for w in key_of(t) if w.isalpha()] for t in (draft, text))
     terms = [word for each in candidates for word in key_of(each.term.target)]
-    added = {word for word in new if word not in old and word not in terms}
+    added = {
+        word
+        for word in new
+        if word not in old and not any(are_forms(word, t, language) for t in terms)
+    }
     if has_dictionary(language) and not all(is_a_word(word, language) for word in added):
         return False
 
@@ -54,7 +70,10 @@ def is_sound(text: str, draft: str, candidates: Sequence[Candidate], languages: 
         w for w in missing(new, old) if not any(is_form_or_compound(w, t, language) for t in terms)
     }
     own_words = sum(len(each.run) for each in candidates)
-    return not gained and len(missing(old, new)) <= own_words
+    # Where only a plural was wanted, the sentence is as easy as before, and may have a synonym.
+    spare = any(lacks_its_plural(links.source, each, links.languages) for each in candidates)
+    is_copied = not gained.isdisjoint(key_of(links.source))
+    return not is_copied and len(gained) <= spare and len(missing(old, new)) <= own_words + spare
 
 
 def _is_in_a_compound(candidate: Candidate, text: str, language: str) -> bool:

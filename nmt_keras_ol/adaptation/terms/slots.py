@@ -11,9 +11,9 @@ from nmt_keras_ol.adaptation.terms.matching import (
     places_of,
     verb_and_rest,
 )
-from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_verb, role_of
+from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_plural, is_a_verb, role_of
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
-from nmt_keras_ol.text.dictionary import forms, lemma
+from nmt_keras_ol.text.dictionary import forms, has_dictionary, lemma
 from nmt_keras_ol.text.languages import language_code
 
 _NOUN_LINK, _OTHER_LINK = 0.35, 0.45  # Of a word's attention
@@ -30,7 +30,7 @@ class Needs(NamedTuple):
     """What a translation lacks."""
 
     slots: list[Slot]  # In its order
-    unplaced: list[Candidate]  # It left their source out, or made one word of it and its neighbour.
+    unplaced: list[Candidate]  # No word of it can simply give way to them.
 
 
 def needs_work(candidates: Sequence[Candidate], translation: str, language: str) -> bool:
@@ -59,6 +59,9 @@ def needs_of(
         evidence = candidate.evidence
         if not _can_be_inflected(candidate, language):
             continue
+        if lacks_its_plural(links.source, candidate, links.languages):
+            needs.unplaced.append(candidate)
+            continue
         rival = _rival(links, candidate, taken)
         if evidence and rival and evidence.was_accepted(links.target_text(rival)):
             continue  # The source's words have another sense here.
@@ -75,6 +78,22 @@ def needs_of(
 def is_a_noun(candidate: Candidate, language: str) -> bool:
     _, term, evidence = candidate
     return evidence.is_noun if evidence else role_of(term, language) == "noun"
+
+
+def lacks_its_plural(source: str, candidate: Candidate, languages: tuple[str, str]) -> bool:
+    """Whether the source has a plural, and the dictionary none, as for many a loanword."""
+    target, word = candidate.term.target, key_of(source)[candidate.run[-1]]
+    is_one_word = (
+        target.isalpha() and has_dictionary(languages[1]) and target != candidate.term.source
+    )
+    return (
+        is_one_word
+        and bool(is_a_plural(word, languages[0]))
+        and not is_a_plural(key_of(candidate.term.source)[-1], languages[0])
+        and is_a_noun(candidate, languages[1])
+        and len(forms(target, languages[1])) == 1
+        and not target.endswith(("s", "x", "z", "er", "el", "en"))
+    )
 
 
 def _can_be_inflected(candidate: Candidate, language: str) -> bool:

@@ -90,7 +90,7 @@ class Terminology:
         languages, found = self._codec.languages, {}
         sources = [source_with(links[n].source, own, languages) for n, own in unplaced.items()]
         for (n, own), options in zip(unplaced.items(), search(sources), strict=True):
-            sound = (text for text in options if is_sound(text, links[n].target, own, languages))
+            sound = (text for text in options if is_sound(text, links[n], own))
             if text := next(sound, None):
                 found[n] = text
         return found

@@ -90,6 +90,13 @@ def test_a_public_model_changes_the_article_to_suit_a_term():
         "l'archive.",
         "les archives.",
     ]
+    translator.add_terms([("control", "widget")])
+    found = translator.translate(
+        ["The new button is not connected.", "Hide the controls.", "The old buttons are broken."]
+    )
+    assert found[2] == "Les anciennes touches sont brisées."
+    assert found[0] == "La nouvelle touche n'est pas connectée."
+    assert found[1].endswith("les widgets.")
 
 
 @pytest.mark.hub
