@@ -24,6 +24,13 @@ _WORDS_BEFORE, _WORDS_AFTER = 4, 6
 _CHANGE = 1.0  # Nats that another ending must gain
 _AGREEMENT = 6.0
 _COPULAS = word_set("est sont été être sera seront pas")
+# Few French adjectives stand before their noun.
+_FRENCH_BEFORE_A_NOUN = word_set(
+    "autre même propre simple ancien ancienne anciens anciennes bon bonne bons bonnes grand grande"
+    " grands grandes petit petite petits petites nouveau nouvel nouvelle nouveaux nouvelles"
+    " premier première premiers premières dernier dernière derniers dernières prochain prochaine"
+    " seul seule deuxième second seconde troisième différents différentes certains certaines"
+)
 _MOST_SHAPES = 4
 # A noun phrase does not reach back beyond these.
 _PREPOSITIONS = word_set(
@@ -35,11 +42,7 @@ _VOWELS = "aeiouàâéèêîôûœ"
 
 def nouns_of(links: WordLinks, slots: Sequence[Slot]) -> list[str]:
     """Those whose genders `choices_for` needs."""
-    agreeing = (
-        slot
-        for slot in slots
-        if _article_before(links, slot) or _pronoun(links, slot) or _is_a_french_noun(links, slot)
-    )
+    agreeing = (slot for slot in slots if _has_a_gender(links, slot))
     return [noun for slot in agreeing for noun in _old_and_new(links, slot)]
 
 
@@ -55,6 +58,7 @@ def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> li
         choice
         for kind in (_before, _after)
         for slot in slots
+        if _has_a_gender(links, slot)
         for choice in kind(links, slot, genders)
     ]
     shapes = itertools.islice(itertools.product(*own), _MOST_SHAPES)
@@ -69,15 +73,20 @@ def _apart(ranked: Sequence[Choice]) -> list[Choice]:
     return sorted(kept, key=lambda choice: choice[:2])
 
 
+def _has_a_gender(links: WordLinks, slot: Slot) -> bool:
+    """Whether other words may have to change with it."""
+    if not is_a_noun(slot.candidate, links.languages[1]):
+        return False
+    return not _is_german(links) or _has_a_german_gender(links, slot)
+
+
 def _before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
     """The article, and the adjectives between it and the term."""
     if article := _article_before(links, slot):
         yield from _articles(links, slot, article, genders)
     for index in _words_before(links, slot):
         if not (article and index in article):
-            for choice in _endings(links, index):
-                is_beside = index + 1 == slot.rival.start
-                yield _for_its_gender(choice, links, slot, genders) if is_beside else choice
+            yield from _agreeing(links, slot, index, genders)
 
 
 def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
@@ -87,59 +96,57 @@ def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
         end = min(slot.rival.stop + _WORDS_AFTER, len(links.target_words))
         for index in range(slot.rival.stop, end):
             if not _article_at(links, index):
-                is_beside = (
-                    index == slot.rival.stop or links.target_words[index - 1].key in _COPULAS
-                )
-                for choice in _endings(links, index):
-                    yield _for_its_gender(choice, links, slot, genders) if is_beside else choice
+                yield from _agreeing(links, slot, index, genders)
 
 
-def _for_its_gender(choice: Choice, links: WordLinks, slot: Slot, genders: Genders) -> Choice:
-    """A French adjective is to follow a change of gender, which no plural article shows."""
-    if not _is_a_french_noun(links, slot):
-        return choice
-    old, new = (int(genders.doubts(noun).argmin()) for noun in _old_and_new(links, slot))
-    first = next(iter(choice.options))
-
-    def agrees(word: str, gender: int) -> bool:
-        return word.endswith(("e", "es")) == bool(gender) and (word[-1] in "sx") == (
-            first[-1] in "sx"
-        )
-
-    if old == new or not agrees(first, old):
-        return choice
-    costs = {text: 0.0 if agrees(text, new) else _AGREEMENT for text in choice.options}
-    return choice._replace(options=costs)
+def _agreeing(links: WordLinks, slot: Slot, index: int, genders: Genders) -> Iterator[Choice]:
+    """A French adjective changes only with the gender. Beside the term, it is expected to."""
+    if language_code(links.languages[1]) != "fr":
+        yield from _endings(links, index)
+        return
+    old, new = (int(genders.doubts(*each).argmin()) for each in _with_articles(links, slot))
+    is_beside = index in (slot.rival.start - 1, slot.rival.stop)
+    is_beside = is_beside or links.target_words[index - 1].key in _COPULAS
+    for choice in _endings(links, index) if old != new else ():
+        first = next(iter(choice.options))
+        changed = [text for text in choice.options if _is_french_for(text, new, like=first)]
+        if changed and _is_french_for(first, old, like=first):
+            kept, other = (_AGREEMENT, 0.0) if is_beside else (0.0, _CHANGE)
+            yield choice._replace(options={first: kept} | dict.fromkeys(changed, other))
 
 
-def _is_a_french_noun(links: WordLinks, slot: Slot) -> bool:
-    return language_code(links.languages[1]) == "fr" and is_a_noun(slot.candidate, "fr")
+def _is_french_for(word: str, gender: int, like: str) -> bool:
+    """Whether it ends as an adjective of that gender does, in the number of another."""
+    return word.endswith(("e", "es")) == bool(gender) and (word[-1] in "sx") == (like[-1] in "sx")
 
 
 def _words_before(links: WordLinks, slot: Slot) -> Iterator[int]:
     """Those that may be of its noun phrase, the nearest first."""
-    words, start = links.target_words, slot.rival.start
-    if _is_german(links) and not _has_a_german_gender(links, slot):
-        return
+    start = slot.rival.start
     for index in reversed(range(max(start - _WORDS_BEFORE, 0), start)):
-        word = words[index]
-        is_joined = links.target[word.end : word.end + 1] == "-"
-        is_another_noun = _is_german(links) and links.target[word.start].isupper() and not is_joined
         is_an_article = bool(_article_at(links, index))
-        if word.key in ",.;:!?(" or (is_another_noun and not is_an_article):
-            return
-        if word.key in _PREPOSITIONS and not is_an_article:
+        if not is_an_article and _ends_the_phrase(links, index):
             return
         yield index
         if is_an_article:
             return
 
 
+def _ends_the_phrase(links: WordLinks, index: int) -> bool:
+    """A sign, a preposition or another noun."""
+    word = links.target_words[index]
+    if word.key in ",.;:!?(" or word.key in _PREPOSITIONS:
+        return True
+    if _is_german(links):
+        return links.target[word.start].isupper() and links.target[word.end] != "-"
+    is_french = language_code(links.languages[1]) == "fr"
+    return is_french and word.has_letters and word.key not in _FRENCH_BEFORE_A_NOUN
+
+
 def _has_a_german_gender(links: WordLinks, slot: Slot) -> bool:
     """Only the end of a singular noun has."""
     end = links.span(slot.rival)[1]
-    has_a_capital = slot.candidate.term.target.split()[-1][0].isupper()
-    return has_a_capital and not is_plural(links, slot) and links.target[end : end + 1] != "-"
+    return not is_plural(links, slot) and links.target[end : end + 1] != "-"
 
 
 def _article_before(links: WordLinks, slot: Slot) -> range | None:
@@ -153,7 +160,7 @@ def _pronoun(links: WordLinks, slot: Slot) -> range | None:
         return None
     place = end + 1 + (keys[end + 1 : end + 2] in [(each,) for each in _PREPOSITIONS])
     is_one = keys[place : place + 1] in (("der",), ("die",), ("das",), ("den",), ("dem",))
-    return range(place, place + 1) if is_one and _has_a_german_gender(links, slot) else None
+    return range(place, place + 1) if is_one else None
 
 
 def _is_german(links: WordLinks) -> bool:
@@ -192,24 +199,33 @@ def _old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
     return singular(old, language, False), new
 
 
+def _with_articles(links: WordLinks, slot: Slot) -> list[tuple[str, frozenset[str]]]:
+    """The old noun and the new, each with the articles that it is known to take."""
+    (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
+    run = _article_before(links, slot)
+    is_telling = run and old != new and not _is_german(links)  # "der" may be of two genders.
+    own = frozenset([links.target_words[run[-1]].key] if run and is_telling else [])
+    return [(old, own), (new, evidence.articles if evidence else frozenset())]
+
+
 def _articles(links: WordLinks, slot: Slot, run: range, genders: Genders) -> Iterator[Choice]:
     """Those of the same case, with the space after them, which an elided one lacks."""
-    (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
+    (old, own), (new, taught) = _with_articles(links, slot)
     start, end = links.span(run)
     after = links.target_words[run.stop].start
     if links.target[end:after] not in ("", " "):
         return
-    doubts = genders.doubts(new, evidence.articles if evidence else frozenset())
+    doubts = genders.doubts(new, taught)
     # Where the term is there already, its article is only a guess.
-    old_doubts = 0 * doubts if old == new else genders.doubts(old)
+    old_doubts = 0 * doubts if old == new else genders.doubts(old, own)
     initial = (new if run.stop == slot.rival.start else links.target[after:])[0].lower()
     costs: dict[str, float] = {}
     for row in _rows_for(links, slot, run):
         for cell, old_doubt in zip(row, old_doubts, strict=True):
             if key_of(links.target[start:end]) in map(key_of, cell):
-                for own, doubt in zip(row, doubts, strict=True):
+                for pair, doubt in zip(row, doubts, strict=True):
                     # Only the network knows whether an h is heard.
-                    for each in own if initial == "h" else [own[-1 if initial in _VOWELS else 0]]:
+                    for each in pair if initial == "h" else [pair[-1 if initial in _VOWELS else 0]]:
                         costs[each] = min(costs.get(each, np.inf), float(old_doubt + doubt))
     apostrophe, options = "’" if "’" in links.target else "'", {}
     for each in sorted(costs, key=costs.__getitem__):

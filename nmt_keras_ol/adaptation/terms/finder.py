@@ -121,7 +121,11 @@ class TermFinder:
         holding = [each for each in learned if each and each.term.origin == "learned"]
         others = [each for each in learned if proposed and each and each.term.origin != "learned"]
         ranked = [each for own in (given, holding, others) for each in sorted(own, key=_longer)]
-        return _without_overlaps(c for c in ranked if not is_in_an_idiom(keys, c.run, language))
+        return _without_overlaps(
+            each
+            for each in ranked
+            if not is_in_an_idiom(keys, each.run, language) and self._suits_the_capital(each, text)
+        )
 
     def withdrawn(self, text: str) -> list[str]:
         """The translations of this source's words that were removed or replaced in the glossary."""
@@ -134,6 +138,16 @@ class TermFinder:
             targets.append(self._glossary.earlier_target(term.source))
             found += (each for each in targets if each and not term.is_in(each, self.languages[1]))
         return list(dict.fromkeys(found))
+
+    def _suits_the_capital(self, candidate: Candidate, text: str) -> bool:
+        """Inside a sentence it marks a name: "Press Enter" has no second verb."""
+        (source, target, _), evidence, words = candidate.term, candidate.evidence, words_of(text)
+        before = words[candidate.run.start - 1].key if candidate.run.start else "."
+        is_inside, found = before.isalpha() or before == "+", text[words[candidate.run[0]].start]
+        if evidence and source.lower() == target.lower():
+            return found.isupper() == source[0].isupper() or not is_inside
+        role = evidence.lessons[0].role if evidence else role_of(candidate.term, self.languages[1])
+        return not (is_inside and found.isupper() and role == "verb")
 
     def _suits(self, candidate: Candidate, keys: Key) -> bool:
         """A term that may be a noun or a verb in the source is only one in its translation."""

@@ -11,9 +11,22 @@ from nmt_keras_ol.adaptation.terms.matching import (
     places_of,
     verb_and_rest,
 )
-from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form, is_a_plural, is_a_verb, role_of
+from nmt_keras_ol.adaptation.terms.roles import (
+    is_a_modifier,
+    is_a_noun_form,
+    is_a_plural,
+    is_a_verb,
+    role_of,
+)
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
-from nmt_keras_ol.text.dictionary import forms, has_dictionary, lemma
+from nmt_keras_ol.text.dictionary import (
+    COMPOUNDING,
+    english_readings,
+    forms,
+    has_dictionary,
+    is_infinitive,
+    lemma,
+)
 from nmt_keras_ol.text.languages import language_code
 
 _NOUN_LINK, _OTHER_LINK = 0.35, 0.45  # Of a word's attention
@@ -49,7 +62,7 @@ def needs_of(
     language, keys = links.languages[1], key_of(links.target)
     places = [places_of(key_of(each.term.target), keys, language) for each in candidates]
     taken = {index for own in places for place in own for index in place.run}
-    needs = Needs([], [])
+    needs, joins_words = Needs([], []), language_code(language) in COMPOUNDING
     for candidate, own in zip(candidates, places, strict=True):
         if own:
             runs = _after_a_wrong_word(candidate, links.target, language)
@@ -70,14 +83,18 @@ def needs_of(
         if rival:
             needs.slots.append(Slot(candidate, rival))
             taken.update(rival)
-        elif is_a_noun(candidate, language):
+        elif is_a_noun(candidate, language) and (evidence is None or joins_words):
+            # For a learned term, only a compound is worth the risk of a new translation.
             needs.unplaced.append(candidate)
     return needs._replace(slots=_apart(needs.slots))
 
 
 def is_a_noun(candidate: Candidate, language: str) -> bool:
     _, term, evidence = candidate
-    return evidence.is_noun if evidence else role_of(term, language) == "noun"
+    if evidence:
+        return evidence.is_noun
+    kinds = english_readings(key_of(term.source)[-1]).keys()
+    return role_of(term, language) == "noun" and ("NOUN" in kinds or "ADJ" not in kinds)
 
 
 def lacks_its_plural(source: str, candidate: Candidate, languages: tuple[str, str]) -> bool:
@@ -134,8 +151,9 @@ def _can_give_way(links: WordLinks, slot: Slot) -> bool:
     """Whether those words translate the term's source alone, and are of the term's kind."""
     run, rival, language = slot.candidate.run, slot.rival, links.languages[1]
     words = links.target_text(rival).replace("-", " ").split()
-    has_an_ending = links.target[links.span(rival)[1] :].startswith("(")  # As in "file(s)"
-    if has_an_ending or links.is_shared(run, rival):
+    # As in "file(s)" and "n'importe"
+    is_a_part = links.target[links.span(rival)[1] :].startswith(("(", "'", "’"))
+    if is_a_part or links.is_shared(run, rival):
         return False
     if not any("." in word or (len(word) > 1 and lemma(word, language)) for word in words):
         return True  # It is copied, or is what a model makes of a word that it lacks.
@@ -143,6 +161,8 @@ def _can_give_way(links: WordLinks, slot: Slot) -> bool:
     if links.strength(run, rival) < (_NOUN_LINK if is_noun else _OTHER_LINK):
         return False
     if role_of(slot.candidate.term, language) == "verb" and not is_a_verb(words, language):
+        return False
+    if is_noun and language_code(language) == "fr" and _is_no_french_noun(links, slot):
         return False
     if language_code(language) != "de":
         return not all(
@@ -154,6 +174,17 @@ def _can_give_way(links: WordLinks, slot: Slot) -> bool:
     is_slight = is_function_word(words[-1].lower(), language) or is_a_particle(words[-1], language)
     is_first = rival.start == 0 or not links.target_words[rival.start - 1].has_letters
     return (is_first or not has_a_capital) and not is_slight
+
+
+def _is_no_french_noun(links: WordLinks, slot: Slot) -> bool:
+    """An infinitive, or the adjective of "valeur horaire" for "time value"."""
+    first = slot.rival.start
+    if is_infinitive(links.target_words[first].key, "fr"):
+        return True
+    before = links.target_words[first - 1].key if first else ""
+    follows_a_noun = is_a_noun_form(before, "fr") and links.target_text(slot.rival).islower()
+    source = key_of(links.source), slot.candidate.run, links.languages[0]
+    return follows_a_noun and is_a_modifier(*source)
 
 
 def _apart(slots: Sequence[Slot]) -> list[Slot]:

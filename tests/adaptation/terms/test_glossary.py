@@ -124,6 +124,11 @@ def test_a_noun_is_not_put_in_for_a_verb():
     ]
 
 
+def test_a_verb_is_not_put_in_for_the_name_of_a_key():
+    finder = desk_with(("enter", "saisir")).finder
+    assert [len(finder.occurrences(text)) for text in ("Enter it.", "Press Enter.")] == [1, 0]
+
+
 def test_a_shorter_term_applies_where_a_longer_one_was_removed():
     desk = desk_with(("tray", "bac"), ("upper tray", "magasin"), ("upper tray", ""))
     assert [each.term.target for each in desk.finder.occurrences("The upper tray")] == ["bac"]
