@@ -66,6 +66,11 @@ class Candidates:
             return translations[0]
         return min(translations, key=lambda text: self.fault(sentence, text))
 
+    def is_no_worse(self, sentence: str, with_terms: str, translation: str) -> bool:
+        """A short term makes a translation look cut short. That it loses no word is known."""
+        new, old = (findings(sentence, text, self._languages) for text in (with_terms, translation))
+        return {each.kind for each in new} <= {"omitted", *(each.kind for each in old)}
+
     def fault(self, sentence: str, translation: str) -> int:
         """0 if the check finds nothing. Lost or made-up text counts double."""
         found = findings(sentence, translation, self._languages)

@@ -247,7 +247,7 @@ class Pipeline:
 
         proposed = self.terminology.applied(pairs, finder, search, fixed)
         return [
-            self.candidates.best(source, [text, draft])
+            text if text == draft or self.candidates.is_no_worse(source, text, draft) else draft
             for (source, draft), text in zip(pairs, proposed, strict=True)
         ]
 

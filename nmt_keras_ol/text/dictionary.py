@@ -17,6 +17,7 @@ _PARTICIPLES = {
     "de": [(r"^([a-zäöü]+t)$", r"\1et"), (r"^([a-zäöü]{2,})ge(\w{3,}en)$", r"\1\2")],
     "fr": [("ée?$", "er")],
 }
+_SUFFIXES = {"Haft", "Schaft"}  # They are nouns too.
 _SHORTEST_HEAD = 4
 _LONGEST_ENDING = 5
 _MOST_ENDINGS = 6
@@ -167,16 +168,18 @@ def _split_at_its_head(word: str, language: str) -> tuple[str, str]:
     return "", word
 
 
+@functools.lru_cache(maxsize=4096)
 def last_part(word: str, language: str) -> str:
-    """Of a compound, the longest known end after a known beginning. Of another word, itself."""
-    if language_code(language) in COMPOUNDING:
-        for start in range(4, len(word) - _SHORTEST_HEAD + 1):
-            front, head = word[:start], word[start:].capitalize()
-            is_known = any(lemma(front + end, language) for end in ("", "en")) or lemma(
-                front[:-1], language
-            )
-            if is_known and (lemma(head, language) or "")[:1].isupper():
-                return head
+    """Of a compound, the longest known noun after a known beginning. Of another word, itself."""
+    if language_code(language) not in COMPOUNDING:
+        return word
+    base = lemma(word, language) or word  # "Funktionen" does not end in "Ionen".
+    for start in range(_SHORTEST_HEAD, len(base) - _SHORTEST_HEAD + 1):
+        front, head = base[:start], base[start:].capitalize()
+        readings = front, f"{front}en", front.removesuffix("s"), front.removesuffix("n")
+        is_a_noun = lemma(head, language) == head and head not in _SUFFIXES
+        if is_a_noun and any(lemma(each, language) for each in readings):
+            return head
     return word
 
 

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Prefix
 
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.roles import can_be_a_term, is_a_noun_form
+from nmt_keras_ol.adaptation.terms.roles import can_be_a_term, has_a_meaning
 from nmt_keras_ol.adaptation.terms.words import (
     Key,
     Word,
@@ -63,20 +63,15 @@ def changes_a_word(correction: Correction, languages: tuple[str, str]) -> bool:
         return False
     words = [word for word in words_of(correction.chosen) if word.has_letters]
     ends = [correction.chosen[word.start : word.end] for word in words[:1] + words[-1:]]
-    if not ends or not all(_has_a_meaning(word, language) for word in ends):
+    if not ends or not all(has_a_meaning(word, language) for word in ends):
         return False
     spelt = (correction.chosen[word.start : word.end] for word in words)
-    telling = [word.lower() for word in spelt if _has_a_meaning(word, language)]
+    telling = [word.lower() for word in spelt if has_a_meaning(word, language)]
     if len(telling) > len(source) + 1:
         return False
     if source == chosen:  # A name, even if the suggestion had a word much like it.
         return not places_of(chosen, rejected, language)
     return any(not any(_are_akin(word, old, language) for old in rejected) for word in telling)
-
-
-def _has_a_meaning(word: str, language: str) -> bool:
-    """The lists of stop words have a few nouns too, such as "nom" and "Zeit"."""
-    return word.lower() not in stop_words(language) or is_a_noun_form(word, language)
 
 
 def _is_a_noun_phrase(words: Key, language: str) -> bool:

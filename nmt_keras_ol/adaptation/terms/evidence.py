@@ -18,7 +18,7 @@ _DECAY = 0.7  # Of a post-edit's weight, for each newer one with the same source
 _OTHER_CASE = 0.3  # "Next" may be a keyword, where "next" is a word.
 _NEITHER = 0.5  # The weight of a post-edit that has neither the term nor what it replaced
 _STEADY_USE, _MOST_USE, _MUCH_USE, _SOME_USE = 0.8, 0.6, 0.4, 0.3
-_HARDLY_CHANGED, _MOSTLY_KEPT, _SOME_KEPT = 0.85, 0.7, 0.3
+_HARDLY_CHANGED, _MOSTLY_KEPT, _HALF_KEPT = 0.85, 0.7, 0.5
 
 
 class Sighting(NamedTuple):
@@ -57,7 +57,11 @@ class Evidence:
         replacing = [lesson for lesson in self.lessons if lesson.correction.rejected]
         if not self.is_noun:
             needed = 2 if all(lesson.role == "verb" for lesson in replacing) else 3
-            return len(replacing) >= needed and len(self._chosen) == 1 and self.share >= _STEADY_USE
+            return (
+                len(replacing) >= needed
+                and len(self._chosen) == 1
+                and self.share >= (_STEADY_USE if len(replacing) == needed else _MOST_USE)
+            )
         if len(self.lessons) > 1 or (replacing and sum(self._uses) > 2):
             return True
         if not replacing:
@@ -65,7 +69,7 @@ class Evidence:
         anchors, kept = self._anchors(replacing[0]), self._kept(replacing[0])
         if len(self._chosen) > 1:
             return anchors == 2 and kept >= _MOSTLY_KEPT and len(self._chosen) <= 4
-        return anchors == 2 or kept >= (_SOME_KEPT if anchors else _MOSTLY_KEPT)
+        return anchors > 0 or kept >= _HALF_KEPT
 
     @property
     def is_proposed(self) -> bool:

@@ -97,7 +97,7 @@ class TermFinder:
                 corrections = self._learned.corrected_in(key, language)[whole]
                 if best := self._best(source, words, whole, corrections, None):
                     found.append(best.term)
-        return found
+        return list(dict.fromkeys(found))
 
     def occurrences(self, source: str, proposed: bool = False) -> list[Occurrence]:
         """In their order, and none within another. The source may have tags."""

@@ -49,8 +49,9 @@ def inflections(phrase: str, language: str) -> list[str]:
 def in_a_sentence(candidate: Candidate, language: str) -> str:
     """Its translation, without a capital that came from a glossary's cell or a sentence's start."""
     _, term, evidence = candidate
-    beside = evidence.lessons[0].correction.rejected if evidence else term.source
-    return uncapitalised(term.target, language) if beside[:1].isupper() else term.target
+    pairs = [each.correction[1:] for each in evidence.lessons] if evidence else [term[:2]]
+    is_its_own = all(new[0].isupper() and not old[:1].isupper() for old, new in pairs)
+    return term.target if is_its_own else uncapitalised(term.target, language)
 
 
 def cased_like(word: str, form: str) -> str:

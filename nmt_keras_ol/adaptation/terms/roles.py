@@ -74,7 +74,7 @@ def is_in_an_idiom(text: Key, run: range, language: str) -> bool:
 
 def can_be_a_term(word: str, language: str) -> bool:
     """A noun, a verb, an adjective or a name."""
-    if language_code(language) != "en":
+    if language_code(language) != "en" or is_function_word(word, language):
         return not is_function_word(word, language)
     kinds = english_readings(word).keys()
     if word not in stop_words(language):
@@ -108,6 +108,11 @@ def looks_like_a_noun(words: str, translation: str, language: str) -> bool | Non
         return None
     before = ("", *key_of(translation[: max(translation.find(words), 0)]))[-1]
     return before in _ARTICLES[code] or not lemma(first, code) or is_a_noun_form(first, code)
+
+
+def has_a_meaning(word: str, language: str) -> bool:
+    """The lists of stop words have a few nouns too, such as "nom" and "Zeit"."""
+    return word.lower() not in stop_words(language) or is_a_noun_form(word, language)
 
 
 def is_a_noun_form(word: str, language: str) -> bool:

@@ -12,6 +12,7 @@ from nmt_keras_ol.adaptation.terms.matching import (
     verb_and_rest,
 )
 from nmt_keras_ol.adaptation.terms.roles import (
+    has_a_meaning,
     is_a_modifier,
     is_a_noun_form,
     is_a_plural,
@@ -127,6 +128,9 @@ def _can_be_inflected(candidate: Candidate, language: str) -> bool:
 def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
     run, language = candidate.run, links.languages[1]
     rival = links.translation_of(run, taken) or links.nearest_word(run, taken)
+    texts = {index: links.target_text(range(index, index + 1)) for index in rival}
+    if telling := [index for index, text in texts.items() if has_a_meaning(text, language)]:
+        rival = range(telling[0], telling[-1] + 1)  # The small words round it stay.
     if language_code(language) == "de" and len(rival) > 1 and not is_a_noun(candidate, language):
         return rival[:1]  # Its particle is dealt with apart.
     return rival
