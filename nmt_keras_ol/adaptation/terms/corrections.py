@@ -20,7 +20,7 @@ from nmt_keras_ol.adaptation.terms.words import (
     stop_words,
     words_of,
 )
-from nmt_keras_ol.text.dictionary import are_forms, english_readings
+from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, english_readings
 from nmt_keras_ol.text.languages import language_code
 
 _LONGEST_PHRASE = 3
@@ -177,7 +177,12 @@ def _telling(words: list[Word], run: Iterable[int], language: str) -> list[int]:
 
 
 def _is_phrase(links: WordLinks, run: range) -> bool:
-    words = [links.target_words[index] for index in run]
+    words, language = [links.target_words[index] for index in run], links.languages[1]
+    # A language that writes compounds needs no preposition for one word's translation.
+    if language_code(language) in COMPOUNDING and any(
+        is_function_word(w.key, language) for w in words
+    ):
+        return False
     return len(run) <= _LONGEST_REPLACEMENT and all(w.has_letters or w.key in "'-" for w in words)
 
 
