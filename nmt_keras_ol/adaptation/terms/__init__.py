@@ -1,1 +1,1 @@
-"""A client's own words: learning them, finding them in a source, and placing them in a draft."""
+"""A client's own words: learning them, finding them in any form, and writing with them."""

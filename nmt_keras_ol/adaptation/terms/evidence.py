@@ -9,8 +9,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction
+from nmt_keras_ol.adaptation.terms.english import Role
 from nmt_keras_ol.adaptation.terms.matching import places_of
-from nmt_keras_ol.adaptation.terms.roles import Role
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, without_marks
 from nmt_keras_ol.text.languages import language_code
 
@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
     has_same_case: bool
 
 
-class Lesson(NamedTuple):
+class Example(NamedTuple):
     """A correction, in the post-edit that made it."""
 
     correction: Correction
@@ -41,9 +41,9 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
-    """For translating a phrase as `lessons` chose to. Both lists have the newest first."""
+    """For translating a phrase as `examples` chose to. Both lists have the newest first."""
 
-    lessons: Sequence[Lesson]
+    examples: Sequence[Example]
     sightings: Sequence[Sighting]
     language: str
 
@@ -52,17 +52,17 @@ class Evidence:
         """Whether it is applied. The clear case takes one correction, and any other more."""
         if self.is_decisive:
             return True
-        if self.share < (_MOST_USE if len(self.lessons) < 3 else _MUCH_USE):
+        if self.share < (_MOST_USE if len(self.examples) < 3 else _MUCH_USE):
             return False
-        replacing = [lesson for lesson in self.lessons if lesson.correction.rejected]
+        replacing = [example for example in self.examples if example.correction.rejected]
         if not self.is_noun:
-            needed = 2 if all(lesson.role == "verb" for lesson in replacing) else 3
+            needed = 2 if all(example.role == "verb" for example in replacing) else 3
             return (
                 len(replacing) >= needed
                 and len(self._chosen) == 1
                 and self.share >= (_STEADY_USE if len(replacing) == needed else _MOST_USE)
             )
-        if len(self.lessons) > 1 or (replacing and sum(self._uses) > 2):
+        if len(self.examples) > 1 or (replacing and sum(self._uses) > 2):
             return True
         if not replacing:
             return False
@@ -78,7 +78,7 @@ class Evidence:
     @functools.cached_property
     def is_decisive(self) -> bool:
         """The last post-edit with the phrase made this change, in place, and hardly any other."""
-        newest = self.lessons[0]
+        newest = self.examples[0]
         is_last = newest.edited == self.sightings[0].target
         if not newest.is_noun:  # Synonyms of verbs and adjectives come and go.
             return is_last and self._is_the_only_change(newest)
@@ -87,7 +87,7 @@ class Evidence:
     @functools.cached_property
     def share(self) -> float:
         """Of the post-edits with the phrase, those that have this translation. Newer count more."""
-        rejected = {key_of(lesson.correction.rejected) for lesson in self.lessons}
+        rejected = {key_of(example.correction.rejected) for example in self.examples}
         used = total = 0.0
         for age, (sighting, use) in enumerate(zip(self.sightings, self._uses, strict=True)):
             weight = _DECAY**age * (1 if sighting.has_same_case else _OTHER_CASE)
@@ -100,10 +100,10 @@ class Evidence:
         """Whether a post-edit since the first correction has these words in place of the term."""
         if any(
             places_of(key_of(each.correction.rejected), key_of(rival), self.language)
-            for each in self.lessons
+            for each in self.examples
         ):
             return False
-        first = self.lessons[-1].edited
+        first = self.examples[-1].edited
         later = itertools.takewhile(lambda each: each.target != first, self.sightings)
         pairs = zip(later, self._uses, strict=False)
         return any(
@@ -113,7 +113,7 @@ class Evidence:
     @functools.cached_property
     def articles(self) -> frozenset[str]:
         """The words that the translator has put just before the term in the singular."""
-        texts = [each.edited for each in self.lessons if not each.is_plural]
+        texts = [each.edited for each in self.examples if not each.is_plural]
         if language_code(self.language) != "de":  # There a plural has the same articles.
             texts += [each.target for each in self.sightings]
         return frozenset(self._before(self._chosen, texts))
@@ -121,8 +121,11 @@ class Evidence:
     @functools.cached_property
     def wrong_words_before(self) -> frozenset[str]:
         """Those of the old word, which the translator changed with it."""
-        texts = [*(each.edited for each in self.lessons), *(each.target for each in self.sightings)]
-        old = (self._before(key_of(e.correction.rejected), [e.shown]) for e in self.lessons)
+        texts = [
+            *(each.edited for each in self.examples),
+            *(each.target for each in self.sightings),
+        ]
+        old = (self._before(key_of(e.correction.rejected), [e.shown]) for e in self.examples)
         small = {word for words in old for word in words if is_function_word(word, self.language)}
         return frozenset(small.difference(self._before(self._chosen, texts)))
 
@@ -132,40 +135,40 @@ class Evidence:
 
     @property
     def _chosen(self) -> Key:
-        return key_of(self.lessons[0].correction.chosen)
+        return key_of(self.examples[0].correction.chosen)
 
     @property
     def is_noun(self) -> bool:
-        return any(lesson.is_noun for lesson in self.lessons)
+        return any(example.is_noun for example in self.examples)
 
     @functools.cached_property
     def _uses(self) -> list[bool]:
         return [bool(places_of(self._chosen, s.target, self.language)) for s in self.sightings]
 
-    def _anchors(self, lesson: Lesson) -> int:
+    def _anchors(self, example: Example) -> int:
         """On how many sides the words round it stayed. An article may change with its noun."""
-        _, rejected, chosen = map(key_of, lesson.correction)
-        before = self._surroundings(rejected, lesson.shown)
-        after = self._surroundings(chosen, lesson.edited)
+        _, rejected, chosen = map(key_of, example.correction)
+        before = self._surroundings(rejected, example.shown)
+        after = self._surroundings(chosen, example.edited)
         if not rejected:  # It was left out, so it is in place only if nothing else changed.
-            return 2 if self._kept(lesson) >= _HARDLY_CHANGED else 0
+            return 2 if self._kept(example) >= _HARDLY_CHANGED else 0
         pairs = (zip(one, other, strict=True) for one in before for other in after)
         return max((sum(bool(a & b) for a, b in sides) for sides in pairs), default=0)
 
-    def _is_the_only_change(self, lesson: Lesson) -> bool:
-        _, rejected, chosen = map(key_of, lesson.correction)
-        return Indel.distance(lesson.shown, lesson.edited) <= len(rejected) + len(chosen)
+    def _is_the_only_change(self, example: Example) -> bool:
+        _, rejected, chosen = map(key_of, example.correction)
+        return Indel.distance(example.shown, example.edited) <= len(rejected) + len(chosen)
 
     def _surroundings(self, phrase: Key, text: Key) -> list[tuple[set[str], set[str]]]:
         padded = ("", "", *text, "", "")
         runs = (place.run for place in places_of(phrase, text, self.language))
         return [({*padded[r.start : r.start + 2]}, {*padded[r.stop + 2 :][:2]}) for r in runs]
 
-    def _kept(self, lesson: Lesson) -> float:
+    def _kept(self, example: Example) -> float:
         """How much of the rest of the suggestion the post-edit kept, small words aside."""
         shown, edited, rejected, chosen = (
             [word for word in text if len(word) > 1 and not is_function_word(word, self.language)]
-            for text in (lesson.shown, lesson.edited, *map(key_of, lesson.correction[1:]))
+            for text in (example.shown, example.edited, *map(key_of, example.correction[1:]))
         )
         rest = len(shown) + len(edited) - len(rejected) - len(chosen)
         return min(1.0, Indel.similarity(shown, edited) / rest) if rest > 0 else 1.0

@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 
 from keras import ops
 
-from nmt_keras_ol.adaptation.terms.choices import choices_for, nouns_of
-from nmt_keras_ol.adaptation.terms.confined import ConfinedSearch, Written
 from nmt_keras_ol.adaptation.terms.corrections import Correction, corrections_between
-from nmt_keras_ol.adaptation.terms.finder import Candidate, TermFinder
-from nmt_keras_ol.adaptation.terms.genders import Genders
-from nmt_keras_ol.adaptation.terms.lattice import Lattice
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.adaptation.terms.judge import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.rewriting import is_sound, source_with
-from nmt_keras_ol.adaptation.terms.slots import Needs, needs_of, needs_work
+from nmt_keras_ol.adaptation.terms.writing.choices import choices_for, nouns_of
+from nmt_keras_ol.adaptation.terms.writing.confined import ConfinedSearch, Written
+from nmt_keras_ol.adaptation.terms.writing.genders import Genders
+from nmt_keras_ol.adaptation.terms.writing.lattice import Lattice
+from nmt_keras_ol.adaptation.terms.writing.rewriting import is_sound, source_with
+from nmt_keras_ol.adaptation.terms.writing.slots import Needs, needs_of, needs_work
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.model.network import Network

@@ -3,12 +3,12 @@
 import numpy as np
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
-from nmt_keras_ol.adaptation.terms.choices import choices_for, nouns_of
 from nmt_keras_ol.adaptation.terms.corrections import corrections_between
-from nmt_keras_ol.adaptation.terms.genders import Genders
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.slots import needs_of
 from nmt_keras_ol.adaptation.terms.words import words_of
+from nmt_keras_ol.adaptation.terms.writing.choices import choices_for, nouns_of
+from nmt_keras_ol.adaptation.terms.writing.genders import Genders
+from nmt_keras_ol.adaptation.terms.writing.slots import needs_of
 
 GENDERS = {
     "pour un,avec un": "tambour fût cylindre bac magasin écran bouton câble",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from keras import ops
 
-from nmt_keras_ol.adaptation.terms.lattice import DEAD, START, Edges, Lattice
+from nmt_keras_ol.adaptation.terms.writing.lattice import DEAD, START, Edges, Lattice
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.chunking import chunks

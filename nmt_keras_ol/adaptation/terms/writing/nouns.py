@@ -5,13 +5,13 @@ A network that did not expect a noun is careless of its number, so the other num
 
 from collections.abc import Sequence
 
-from nmt_keras_ol.adaptation.terms.inflections import forms_for, inflections
-from nmt_keras_ol.adaptation.terms.lattice import Choice
+from nmt_keras_ol.adaptation.terms.english import is_a_plural
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.roles import is_a_plural
-from nmt_keras_ol.adaptation.terms.slots import Slot
 from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import key_of, word_set
+from nmt_keras_ol.adaptation.terms.writing.inflections import forms_for, inflections
+from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
+from nmt_keras_ol.adaptation.terms.writing.slots import Slot
 from nmt_keras_ol.text.dictionary import lemma
 from nmt_keras_ol.text.languages import language_code
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Prefix
 
-from nmt_keras_ol.adaptation.terms.finder import Candidate
+from nmt_keras_ol.adaptation.terms.judge import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import are_one_phrase
-from nmt_keras_ol.adaptation.terms.slots import Slot
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, words_of
+from nmt_keras_ol.adaptation.terms.writing.slots import Slot
 from nmt_keras_ol.text.dictionary import forms, uncapitalised
 
 _MOST_FORMS = 48
@@ -49,7 +49,7 @@ def inflections(phrase: str, language: str) -> list[str]:
 def in_a_sentence(candidate: Candidate, language: str) -> str:
     """Its translation, without a capital that came from a glossary's cell or a sentence's start."""
     _, term, evidence = candidate
-    pairs = [each.correction[1:] for each in evidence.lessons] if evidence else [term[:2]]
+    pairs = [each.correction[1:] for each in evidence.examples] if evidence else [term[:2]]
     is_its_own = all(new[0].isupper() and not old[:1].isupper() for old, new in pairs)
     return term.target if is_its_own else uncapitalised(term.target, language)
 

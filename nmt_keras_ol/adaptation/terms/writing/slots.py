@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.finder import Candidate
+from nmt_keras_ol.adaptation.terms.english import is_a_modifier, is_a_plural
+from nmt_keras_ol.adaptation.terms.judge import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import (
     are_one_phrase,
@@ -11,14 +12,7 @@ from nmt_keras_ol.adaptation.terms.matching import (
     places_of,
     verb_and_rest,
 )
-from nmt_keras_ol.adaptation.terms.roles import (
-    has_a_meaning,
-    is_a_modifier,
-    is_a_noun_form,
-    is_a_plural,
-    is_a_verb,
-    role_of,
-)
+from nmt_keras_ol.adaptation.terms.roles import has_a_meaning, is_a_noun_form, is_a_verb, role_of
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,
@@ -139,7 +133,7 @@ def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
 def _corrected_before(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
     """Where attention is unsure: the very words that the term once replaced, if they are there."""
     keys, language, evidence = key_of(links.target), links.languages[1], candidate.evidence
-    rejected = [key_of(each.correction.rejected) for each in evidence.lessons] if evidence else []
+    rejected = [key_of(each.correction.rejected) for each in evidence.examples] if evidence else []
     runs = {
         run
         for phrase in rejected

@@ -1,22 +1,18 @@
-"""What the network may write in a translation that is to have a term. All are a dictionary's words.
+"""The words that may have to agree with a noun, and the forms that each may take."""
 
-That is each form of the term, and of the words that may have to agree with it.
-"""
-
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from nmt_keras_ol.adaptation.terms.genders import Genders, article_rows
-from nmt_keras_ol.adaptation.terms.inflections import cased_like, in_a_sentence
-from nmt_keras_ol.adaptation.terms.lattice import Choice
+from nmt_keras_ol.adaptation.terms.english import is_a_plural
 from nmt_keras_ol.adaptation.terms.links import WordLinks
-from nmt_keras_ol.adaptation.terms.nouns import is_genitive, is_plural, noun_choice
-from nmt_keras_ol.adaptation.terms.roles import is_a_plural, singular
-from nmt_keras_ol.adaptation.terms.slots import Slot, is_a_noun
-from nmt_keras_ol.adaptation.terms.verbs import verb_shapes
+from nmt_keras_ol.adaptation.terms.roles import singular
 from nmt_keras_ol.adaptation.terms.words import key_of, word_set
+from nmt_keras_ol.adaptation.terms.writing.genders import Genders, article_rows
+from nmt_keras_ol.adaptation.terms.writing.inflections import cased_like, in_a_sentence
+from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
+from nmt_keras_ol.adaptation.terms.writing.nouns import is_genitive, is_plural
+from nmt_keras_ol.adaptation.terms.writing.slots import Slot, is_a_noun
 from nmt_keras_ol.text.dictionary import other_endings
 from nmt_keras_ol.text.languages import language_code
 
@@ -31,7 +27,6 @@ _FRENCH_BEFORE_A_NOUN = word_set(
     " premier première premiers premières dernier dernière derniers dernières prochain prochaine"
     " seul seule deuxième second seconde troisième différents différentes certains certaines"
 )
-_MOST_SHAPES = 4
 # A noun phrase does not reach back beyond these.
 _PREPOSITIONS = word_set(
     "an auf aus bei durch für in mit nach ohne über und unter oder von vor zu"
@@ -40,47 +35,14 @@ _PREPOSITIONS = word_set(
 _VOWELS = "aeiouàâéèêîôûœ"
 
 
-def nouns_of(links: WordLinks, slots: Sequence[Slot]) -> list[str]:
-    """Those whose genders `choices_for` needs."""
-    agreeing = (slot for slot in slots if _has_a_gender(links, slot))
-    return [noun for slot in agreeing for noun in _old_and_new(links, slot)]
-
-
-def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> list[list[Choice]]:
-    """For each shape of the sentence: a separable verb may stay whole, or be separated."""
-    own = [
-        [[noun_choice(links, slot)]]
-        if is_a_noun(slot.candidate, links.languages[1])
-        else verb_shapes(links, slot)
-        for slot in slots
-    ]
-    others = [
-        choice
-        for kind in (_before, _after)
-        for slot in slots
-        if _has_a_gender(links, slot)
-        for choice in kind(links, slot, genders)
-    ]
-    shapes = itertools.islice(itertools.product(*own), _MOST_SHAPES)
-    return [_apart([*itertools.chain(*shape), *others]) for shape in shapes]
-
-
-def _apart(ranked: Sequence[Choice]) -> list[Choice]:
-    kept: list[Choice] = []
-    for choice in ranked:
-        if all(choice.end <= each.start or each.end <= choice.start for each in kept):
-            kept.append(choice)
-    return sorted(kept, key=lambda choice: choice[:2])
-
-
-def _has_a_gender(links: WordLinks, slot: Slot) -> bool:
+def has_a_gender(links: WordLinks, slot: Slot) -> bool:
     """Whether other words may have to change with it."""
     if not is_a_noun(slot.candidate, links.languages[1]):
         return False
     return not _is_german(links) or _has_a_german_gender(links, slot)
 
 
-def _before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
+def choices_before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
     """The article, and the adjectives between it and the term."""
     if article := _article_before(links, slot):
         yield from _articles(links, slot, article, genders)
@@ -89,7 +51,7 @@ def _before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
             yield from _agreeing(links, slot, index, genders)
 
 
-def _after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
+def choices_after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
     if pronoun := _pronoun(links, slot):
         yield from _articles(links, slot, pronoun, genders)
     elif not _is_german(links):
@@ -189,7 +151,7 @@ def _article_at(links: WordLinks, index: int) -> range | None:
     return next(found, None) if index + 1 < len(keys) else None
 
 
-def _old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
+def old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
     old, language = links.target_text(slot.rival), links.languages[1]
     is_there = slot.candidate.term.is_in(old, language)
     new = old if is_there else in_a_sentence(slot.candidate, language)
@@ -201,7 +163,7 @@ def _old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
 
 def _with_articles(links: WordLinks, slot: Slot) -> list[tuple[str, frozenset[str]]]:
     """The old noun and the new, each with the articles that it is known to take."""
-    (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
+    (old, new), evidence = old_and_new(links, slot), slot.candidate.evidence
     run = _article_before(links, slot)
     is_telling = run and old != new and not _is_german(links)  # "der" may be of two genders.
     own = frozenset([links.target_words[run[-1]].key] if run and is_telling else [])

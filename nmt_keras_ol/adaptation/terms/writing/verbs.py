@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Postfix
 
-from nmt_keras_ol.adaptation.terms.inflections import forms_for, in_a_sentence, recased
-from nmt_keras_ol.adaptation.terms.lattice import Choice
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import ends_a_clause, particles_after, verb_parts
-from nmt_keras_ol.adaptation.terms.slots import Slot
 from nmt_keras_ol.adaptation.terms.words import Key, key_of, word_set
+from nmt_keras_ol.adaptation.terms.writing.inflections import forms_for, in_a_sentence, recased
+from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
+from nmt_keras_ol.adaptation.terms.writing.slots import Slot
 from nmt_keras_ol.text.dictionary import forms, lemma, lemmas
 from nmt_keras_ol.text.languages import language_code
 
@@ -41,7 +41,7 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
         infinitive = next((f for f in forms(target, language) if _is_plain(f, language)), target)
         has_zu = links.target[:start].endswith(" zu ")
         if parts:
-            return [[Choice(start - len("zu ") * has_zu, end, {"zu".join(parts[::-1]): 0.0})]]
+            return [[Choice(start - len("zu ") * has_zu, end, {f"{parts[1]}zu{parts[0]}": 0.0})]]
         return [[Choice(start, end, {infinitive if has_zu else f"zu {infinitive}": 0.0})]]
     if language_code(language) == "de" and _follows_an_auxiliary(keys, slot.rival.start):
         participles = [each for each in forms(target, language) if _can_be_a_participle(each)]

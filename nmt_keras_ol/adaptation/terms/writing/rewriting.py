@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from nmt_keras_ol.adaptation.terms.finder import Candidate
-from nmt_keras_ol.adaptation.terms.inflections import in_a_sentence
+from nmt_keras_ol.adaptation.terms.english import is_a_modifier
+from nmt_keras_ol.adaptation.terms.judge import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.roles import is_a_modifier
-from nmt_keras_ol.adaptation.terms.slots import lacks_its_plural
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words, words_of
+from nmt_keras_ol.adaptation.terms.writing.inflections import in_a_sentence
+from nmt_keras_ol.adaptation.terms.writing.slots import lacks_its_plural
 from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, has_dictionary, is_a_word
 from nmt_keras_ol.text.languages import language_code
 

@@ -1,0 +1,1 @@
+"""Having the network write a translation anew, with a term that it lacked."""
