@@ -1,10 +1,12 @@
 """What an English word is in its sentence: the term for "a file" is none for "file the report"."""
 
+import re
 from typing import Literal
 
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, stop_words, word_set
 from nmt_keras_ol.text.dictionary import (
     english_readings,
+    lemma,
 )
 from nmt_keras_ol.text.languages import language_code
 
@@ -22,6 +24,7 @@ _GRAMMATICAL = word_set(
     " which what who while itself one other others all any some each both either such first"
     " last next above below given following like"
 )
+_PRODUCT = re.compile(r"(Windows(?! are\b)|Excel|Apple|Android)\b")
 _IDIOMS = {
     *("for example", "for instance", "in addition", "in fact", "in particular", "of course"),
     *("in order to", "in case of", "in front of", "by means of", "on account of", "in terms of"),
@@ -60,6 +63,11 @@ def is_in_an_idiom(text: Key, run: range, language: str) -> bool:
     return is_a_preposition or " ".join(words[:2]) in _IDIOMS or " ".join(words) in _IDIOMS
 
 
+def is_a_product(text: str) -> bool:
+    """Whether it begins with the name of one that is a common word too, as "Windows" is."""
+    return bool(_PRODUCT.match(text))
+
+
 def can_be_a_term(word: str, language: str) -> bool:
     """A noun, a verb, an adjective or a name."""
     if language_code(language) != "en" or is_function_word(word, language):
@@ -81,8 +89,12 @@ def is_a_modifier(text: Key, run: range, language: str) -> bool:
 
 def is_a_plural(word: str, language: str) -> bool | None:
     """None unless it is an English noun."""
-    singulars = english_readings(word).get("NOUN") if language_code(language) == "en" else None
-    return word not in singulars if singulars else None
+    if language_code(language) != "en":
+        return None
+    if singulars := english_readings(word).get("NOUN"):
+        return word not in singulars
+    is_new = not english_readings(word) and lemma(word, "en")  # Such as "macros"
+    return lemma(word, "en") == word[:-1] if is_new else None
 
 
 def conflict(one: Role, other: Role) -> bool:

@@ -1,16 +1,19 @@
 """The terms that apply to a source: the glossary's, and where it has none, learned ones."""
 
+import re
 from collections.abc import Iterable
 
-from nmt_keras_ol.adaptation.terms.english import conflict, is_in_an_idiom, role_in
+from nmt_keras_ol.adaptation.terms.english import conflict, is_a_product, is_in_an_idiom, role_in
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.judge import Candidate, Judge, PostEdits
 from nmt_keras_ol.adaptation.terms.learned import LearnedTerms
 from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
 from nmt_keras_ol.adaptation.terms.roles import role_of
 from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
-from nmt_keras_ol.adaptation.terms.words import Key, key_of, without_marks, words_of
+from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of, without_marks, words_of
 from nmt_keras_ol.text.dictionary import english_readings
+
+_CODE = re.compile(r"\\|/.*/.*/|^[~.]?/\w|[$%].*/|\w!\w|\w\(\)")
 
 
 class TermFinder:
@@ -83,7 +86,9 @@ class TermFinder:
         return _without_overlaps(
             each
             for each in ranked
-            if not is_in_an_idiom(keys, each.run, language) and self._suits_the_capital(each, text)
+            if not is_in_an_idiom(keys, each.run, language)
+            and not _is_in_code(text, words[each.run[0]])
+            and self._suits_the_capital(each, text)
         )
 
     def withdrawn(self, text: str) -> list[str]:
@@ -103,6 +108,8 @@ class TermFinder:
         (source, target, _), evidence, words = candidate.term, candidate.evidence, words_of(text)
         before = words[candidate.run.start - 1].key if candidate.run.start else "."
         is_inside, found = before.isalpha() or before == "+", text[words[candidate.run[0]].start]
+        if is_a_product(text[words[candidate.run[0]].start :]) and len(candidate.run) == 1:
+            return is_a_product(source)
         if evidence and source.lower() == target.lower():
             return found.isupper() == source[0].isupper() or not is_inside
         role = evidence.examples[0].role if evidence else role_of(candidate.term, self.languages[1])
@@ -118,6 +125,12 @@ class TermFinder:
                     role, role_of(candidate.term, self.languages[1])
                 )
         return True
+
+
+def _is_in_code(text: str, word: Word) -> bool:
+    """Such as a path, which must stay as it is."""
+    before, after = text[: word.start].rpartition(" ")[2], text[word.end :].partition(" ")[0]
+    return bool(_CODE.search(f"{before}w{after}"))
 
 
 def _longer(candidate: Candidate) -> int:

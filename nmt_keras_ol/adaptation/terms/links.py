@@ -123,7 +123,8 @@ class WordLinks:
         ends_the_word = self.target[self.span(target)[1] :][:1] != "-"
         if is_a_compound and ends_the_word and is_a_modifier(key_of(self.source), source, language):
             return True
-        for index in source.start - 1, source.stop:
+        is_after_of = source.start > 1 and self.source_words[source.start - 1].key == "of"
+        for index in source.start - 1 - (is_after_of and is_a_compound), source.stop:
             if 0 <= index < len(self.source_words):
                 word, column = self.source_words[index], self.strengths[:, index]
                 is_telling = word.has_letters and can_be_a_term(word.key, language)

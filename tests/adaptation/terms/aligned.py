@@ -37,7 +37,7 @@ MEANINGS = {
     "button": "knopf",
     "buyer": "käufer",
     "select": "wählen auswählen auszuwählen",
-    "selected": "ausgewählte ausgewählt",
+    "selected": "ausgewählten ausgewählt",
     "deletes": "löscht",
     "use": "verwenden",
     "printer": "druckerordner",

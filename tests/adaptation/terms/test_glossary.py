@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from nmt_keras_ol import Term
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.writing.rewriting import source_with
 from tests.adaptation.terms.aligned import Desk
 
 
@@ -31,6 +32,8 @@ def marked(text, *sources, language="en"):
             ["shelf", "knife", "index"],
             ["shelves", "knives", "indices"],
         ),
+        (r"In C:\Users\me, /home/user/docs or Users!a(), a user", ["user"], ["user"]),
+        ("On Windows, close the windows.", ["window"], ["windows"]),
         ("One option", ["options"], ["option"]),
         ("The light build is clean.", ["lighter", "building", "cleaner"], []),
         ("It turns off. Turn the printer off.", ["turn off"], ["turns off", "Turn"]),
@@ -105,6 +108,12 @@ def test_a_term_takes_the_number_and_the_capitals_of_its_place(term, source, dra
         ("select erwerben", "It was selected.", "Es wurde ausgewählt.", "Es wurde erworben."),
         ("select beenden", "It was selected.", "Es wurde ausgewählt.", "Es wurde beendet."),
         ("delete aufrufen", "It deletes all.", "Es löscht alles.", "Es ruft alles auf."),
+        (
+            "select markieren",
+            "It depends on the selected door.",
+            "Es hängt von der ausgewählten Tür ab.",
+            "Es hängt von der markierten Tür ab.",
+        ),
         ("buyer Angestellter", "With the buyer", "Mit dem Käufer", "Mit dem Käufer"),
         ("s Sekunde", "The s", "Die s", "Die Sekunde"),
         ("delete entfernen", "Deletes it.", "Löscht es.", "Entfernt es."),
@@ -127,6 +136,20 @@ def test_a_noun_is_not_put_in_for_a_verb():
 def test_a_verb_is_not_put_in_for_the_name_of_a_key():
     finder = desk_with(("enter", "saisir")).finder
     assert [len(finder.occurrences(text)) for text in ("Enter it.", "Press Enter.")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("The list control", "The list-Steuerelement"),
+        ("Control size", "Steuerelement-size"),
+        ("Tools - Control", "Tools - Steuerelement"),
+        ("Do it with control.", "Do it with Steuerelement."),
+    ],
+)
+def test_only_a_compound_is_given_to_the_network_with_a_hyphen(source, expected):
+    desk = desk_with(("control", "Steuerelement"), languages=("en", "de"))
+    assert source_with(source, desk.finder.candidates(source), desk.languages) == expected
 
 
 def test_a_shorter_term_applies_where_a_longer_one_was_removed():

@@ -85,6 +85,8 @@ def is_genitive(links: WordLinks, slot: Slot) -> bool:
             return True
         if word.key in _GENITIVE_ARTICLES:
             before = links.target_text(range(index - 1, index)) if index else ""
+            if before in ("und", "oder"):  # As in "des Dialogs oder der Liste"
+                return any(each.key == "des" for each in words[max(index - 4, 0) : index])
             is_a_noun = index > 1 and before[:1].isupper() and before != "Sie"
             return is_a_noun or before.lower() in _GENITIVE_PREPOSITIONS
         is_a_modifier = links.target[word.end] == "-" or word.key.endswith("en")

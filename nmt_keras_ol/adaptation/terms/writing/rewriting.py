@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 
-from nmt_keras_ol.adaptation.terms.english import is_a_modifier
+from nmt_keras_ol.adaptation.terms.english import can_be_a_term, is_a_modifier, is_a_plural
 from nmt_keras_ol.adaptation.terms.judge import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words, words_of
+from nmt_keras_ol.adaptation.terms.words import key_of, stop_words, words_of
 from nmt_keras_ol.adaptation.terms.writing.inflections import in_a_sentence
 from nmt_keras_ol.adaptation.terms.writing.slots import lacks_its_plural
-from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, has_dictionary, is_a_word
+from nmt_keras_ol.text.dictionary import (
+    COMPOUNDING,
+    are_forms,
+    english_readings,
+    has_dictionary,
+    is_a_word,
+)
 from nmt_keras_ol.text.languages import language_code
 
 Languages = tuple[str, str]
@@ -17,7 +23,7 @@ Languages = tuple[str, str]
 
 def source_with(source: str, candidates: Sequence[Candidate], languages: Languages) -> str:
     """Each term's translation stands in the place of its source words."""
-    words, keys = words_of(source), key_of(source)
+    words, given = words_of(source), source
     joins = language_code(languages[1]) in COMPOUNDING
     edits = [
         (each.run[0], each.run[-1], _as_in_english(source, each, languages)) for each in candidates
@@ -26,13 +32,22 @@ def source_with(source: str, candidates: Sequence[Candidate], languages: Languag
     for first, last, text in sorted(edits, reverse=True):
         before, after = source[: words[first].start], source[words[last].end :]
         # A hyphen makes the network write a compound.
-        if joins and is_a_modifier(keys, range(first, last + 1), languages[0]):
+        if joins and _begins_a_compound(given, last, languages[0]):
             after = f"-{after.lstrip()}"
-        elif joins and first and is_a_modifier(keys, range(first - 1, first), languages[0]):
-            is_telling = not is_function_word(keys[first - 1], languages[0])
-            before = f"{before.rstrip()}-" if is_telling and keys[first - 1].isalpha() else before
+        elif joins and first and _begins_a_compound(given, first - 1, languages[0]):
+            before = f"{before.rstrip()}-"
         source = (before if text else before.rstrip()) + text + after
     return source
+
+
+def _begins_a_compound(source: str, index: int, language: str) -> bool:
+    """Whether this word is a noun, and another follows it after just a space."""
+    words = words_of(source)
+    if not is_a_modifier(key_of(source), range(index, index + 1), language):
+        return False
+    word, is_a_space = words[index], source[words[index].end : words[index + 1].start] == " "
+    is_a_noun = "NOUN" in english_readings(word.key) and can_be_a_term(word.key, language)
+    return is_a_space and is_a_noun and not is_a_plural(word.key, language)
 
 
 def _as_in_english(source: str, candidate: Candidate, languages: Languages) -> str:
@@ -72,6 +87,10 @@ def is_sound(text: str, links: WordLinks, candidates: Sequence[Candidate]) -> bo
     own_words = sum(len(each.run) for each in candidates)
     # Where only a plural was wanted, the sentence is as easy as before, and may have a synonym.
     spare = any(lacks_its_plural(links.source, each, links.languages) for each in candidates)
+    was, now = ([word for word in own if word in stop_words(language)] for own in (old, new))
+    is_known = all(any(are_forms(word, each, language) for each in was) for word in now)
+    if not spare and not (is_known and len(now) == len(was)):
+        return False
     is_copied = not gained.isdisjoint(key_of(links.source))
     return not is_copied and len(gained) <= spare and len(missing(old, new)) <= own_words + spare
 

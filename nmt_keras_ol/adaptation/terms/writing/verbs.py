@@ -46,13 +46,15 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     if language_code(language) == "de" and _follows_an_auxiliary(keys, slot.rival.start):
         participles = [each for each in forms(target, language) if _can_be_a_participle(each)]
         return [[Choice(start, end, dict.fromkeys(participles, 0.0))] if participles else []]
+    if _is_a_participle(rival.lower(), language) or _is_an_attribute(links, slot):
+        return [[whole]]
     old = _old_particle(links, slot, is_any=bool(parts))
     if not parts:
         return [[whole, old] if old else [whole]]
     stem, particle = parts
     finite = recased([each for each in forms(stem, language) if each[0] == stem[0]], links, slot)
     verb = Choice(start, end, _by_likeness(finite, rival, language))
-    if old and not _is_an_attribute(links, slot):
+    if old:
         return [[verb, old._replace(options={f" {particle}": 0.0})]]
     after = next(n for n in itertools.count(slot.rival.stop) if ends_a_clause(n, keys, language))
     last = links.target_words[after - 1].end
@@ -60,11 +62,9 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     is_an_order = keys[slot.rival.stop : slot.rival.stop + 1] == ("sie",)
     is_finite = rival.endswith("t") and not ends_a_clause(slot.rival.stop, keys, language)
     is_first = slot.rival.start == 0 and rival.endswith("t")
-    if is_an_order or is_first or (is_finite and not _is_a_participle(rival.lower(), language)):
+    if is_an_order or is_first or is_finite:
         return [separated]
-    is_an_adjective = _is_a_participle(rival.lower(), language) or _is_an_attribute(links, slot)
-    stays_whole = after == slot.rival.stop or is_an_adjective
-    return [[whole]] if stays_whole else [[whole], separated]
+    return [[whole]] if after == slot.rival.stop else [[whole], separated]
 
 
 def _is_an_attribute(links: WordLinks, slot: Slot) -> bool:
