@@ -42,7 +42,7 @@ def has_dictionary(language: str) -> bool:
 def lemma(word: str, language: str) -> str | None:
     """Its form in the dictionary, which has a capital for a name. None for an unknown word."""
     code = language_code(language)
-    if has_dictionary(code) and simplemma.is_known(word, code, low_memory=True):
+    if word and has_dictionary(code) and simplemma.is_known(word, code, low_memory=True):
         return simplemma.lemmatize(word, code, low_memory=True)
     return None
 
