@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from nmt_keras_ol import Term
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.writing.inflections import inflections
+from nmt_keras_ol.adaptation.terms.writing.nouns import uninflected
 from nmt_keras_ol.adaptation.terms.writing.rewriting import source_with
 from tests.adaptation.terms.aligned import Desk
 
@@ -150,6 +152,10 @@ def test_a_verb_is_not_put_in_for_the_name_of_a_key():
 def test_only_a_compound_is_given_to_the_network_with_a_hyphen(source, expected):
     desk = desk_with(("control", "Steuerelement"), languages=("en", "de"))
     assert source_with(source, desk.finder.candidates(source), desk.languages) == expected
+
+
+def test_a_plural_that_the_dictionary_lacks_is_not_taken_for_the_singular():
+    assert uninflected(inflections("Makros", "de"), "de") == "Makro"
 
 
 def test_a_shorter_term_applies_where_a_longer_one_was_removed():

@@ -99,7 +99,7 @@ def uninflected(texts: Sequence[str], language: str) -> str:
     """Of a noun's forms the first, unless that has an ending."""
 
     def is_plain(word: str) -> bool:
-        found = lemma(word, language) or word
+        found = lemma(word, language) or (word[:-1] if word[:-1] in texts else word)
         return len(found) >= len(word) and not (word[-1] == "s" and found[-1] != "s")
 
     shorter = (text for text in texts if len(text) <= len(texts[0]))
