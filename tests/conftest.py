@@ -122,6 +122,7 @@ def translator(_shared_translator):
     translator, weights = _shared_translator
     translator.model.set_weights(weights)
     translator.forget()
+    translator.pipeline.always_checks = False  # Filling a file turns it on.
     return translator
 
 
