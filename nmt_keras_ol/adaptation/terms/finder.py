@@ -111,9 +111,17 @@ class TermFinder:
         if is_a_product(text[words[candidate.run[0]].start :]) and len(candidate.run) == 1:
             return is_a_product(source)
         if evidence and source.lower() == target.lower():
-            return found.isupper() == source[0].isupper() or not is_inside
+            return self._is_the_name(candidate, text, is_inside)
         role = evidence.examples[0].role if evidence else role_of(candidate.term, self.languages[1])
         return not (is_inside and found.isupper() and role == "verb")
+
+    def _is_the_name(self, candidate: Candidate, text: str, is_inside: bool) -> bool:
+        """A keyword is spelt as it was taught, and "Long" is none in "Long lines"."""
+        words, name = words_of(text), candidate.term.source
+        found = text[words[candidate.run[0]].start : words[candidate.run[-1]].end]
+        if is_inside:
+            return found == name
+        return found.lower() == name.lower() and "ADJ" not in english_readings(name.lower())
 
     def _suits(self, candidate: Candidate, keys: Key) -> bool:
         """A term that may be a noun or a verb in the source is only one in its translation."""

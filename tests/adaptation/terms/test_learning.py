@@ -74,6 +74,15 @@ def test_a_name_stays_untranslated():
     assert desk.suggest("Studio is empty.", "Atelier est vide.") == "Studio est vide."
 
 
+def test_a_keyword_is_not_kept_where_it_is_a_common_word():
+    desk = Desk()
+    desk.memory.add(
+        "Use Long here.", "Mettez Long ici.", "Mettez vaste ici.", [("Long", "vaste", "Long")]
+    )
+    texts = "It is a Long.", "Long lines", "A long line", "Two Longs"
+    assert [len(desk.finder.occurrences(text)) for text in texts] == [1, 0, 0, 0]
+
+
 def test_a_term_that_is_overruled_gives_way(desk):
     desk.confirm("The drum is empty.", "Le fût est vide.", "Le cylindre est vide.")
     assert desk.suggest(*NEXT) == "Vérifiez le cylindre et la porte."
