@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 import simplemma
+from rapidfuzz.distance import Prefix
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
 from nmt_keras_ol.text.languages import language_code
@@ -124,8 +125,9 @@ def forms(word: str, language: str) -> tuple[str, ...]:
         spellings = {each for each in spellings if each[0].isupper() == word[0].isupper()}
     found = {each.lower() for each in spellings} - {head}
     # "ausschalten" has forms of its own, though it is also one of "ausschelten".
-    own = {each for each in found if head in lemmas(each, language)}
-    if not any(_entries(language).get(each, "").lower() == head for each in spellings):
+    if any(_entries(language).get(each, "").lower() == head for each in spellings):
+        own = {each for each in found if head in lemmas(each, language)}
+    else:
         own = {each for each in found if are_forms(head, each, language)}
     ranked = sorted(own, key=lambda form: (_unshared(head, form), form))
     return tuple(front + form for form in (head, *ranked))
@@ -155,8 +157,7 @@ def _as_in_capitals(word: str) -> str:
 
 
 def _unshared(one: str, other: str) -> int:
-    shared = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    return len(one) + len(other) - 2 * len(list(shared))
+    return len(one) + len(other) - 2 * Prefix.similarity(one, other)
 
 
 def _split_at_its_head(word: str, language: str) -> tuple[str, str]:

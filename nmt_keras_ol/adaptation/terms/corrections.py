@@ -124,13 +124,13 @@ def _whole(links: WordLinks, run: range, new: set[int], source_words: int) -> ra
 
 def _changed_words(links: WordLinks, other: WordLinks) -> set[int]:
     """The target words that the other translation lacks. One that moved or inflected is not."""
-    keys, language = _keys(links), links.languages[1]
+    keys, others, language = _keys(links), _keys(other), links.languages[1]
 
     def count(word: str, text: list[str]) -> int:
         return sum(are_forms(word, each, language) for each in text)
 
     changed = (index for run, _ in _differences(links, other) for index in run)
-    return {n for n in changed if count(keys[n], keys) > count(keys[n], _keys(other))}
+    return {n for n in changed if count(keys[n], keys) > count(keys[n], others)}
 
 
 def _keys(links: WordLinks) -> list[str]:

@@ -1,7 +1,7 @@
 """The terms that apply to a source: the glossary's, and where it has none, learned ones."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from nmt_keras_ol.adaptation.terms.english import conflict, is_a_product, is_in_an_idiom, role_in
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
@@ -88,7 +88,7 @@ class TermFinder:
             for each in ranked
             if not is_in_an_idiom(keys, each.run, language)
             and not _is_in_code(text, words[each.run[0]])
-            and self._suits_the_capital(each, text)
+            and self._suits_the_capital(each, text, words)
         )
 
     def withdrawn(self, text: str) -> list[str]:
@@ -103,25 +103,17 @@ class TermFinder:
             found += (each for each in targets if each and not term.is_in(each, self.languages[1]))
         return list(dict.fromkeys(found))
 
-    def _suits_the_capital(self, candidate: Candidate, text: str) -> bool:
+    def _suits_the_capital(self, candidate: Candidate, text: str, words: Sequence[Word]) -> bool:
         """Inside a sentence it marks a name: "Press Enter" has no second verb."""
-        (source, target, _), evidence, words = candidate.term, candidate.evidence, words_of(text)
-        before = words[candidate.run.start - 1].key if candidate.run.start else "."
-        is_inside, found = before.isalpha() or before == "+", text[words[candidate.run[0]].start]
-        if is_a_product(text[words[candidate.run[0]].start :]) and len(candidate.run) == 1:
+        (source, target, _), evidence, run = candidate.term, candidate.evidence, candidate.run
+        start, before = words[run[0]].start, words[run.start - 1].key if run.start else "."
+        is_inside, found = before.isalpha() or before == "+", text[start : words[run[-1]].end]
+        if is_a_product(text[start:]) and len(run) == 1:
             return is_a_product(source)
         if evidence and source.lower() == target.lower():
-            return self._is_the_name(candidate, text, is_inside)
+            return _is_the_name(found, source, is_inside)
         role = evidence.examples[0].role if evidence else role_of(candidate.term, self.languages[1])
-        return not (is_inside and found.isupper() and role == "verb")
-
-    def _is_the_name(self, candidate: Candidate, text: str, is_inside: bool) -> bool:
-        """A keyword is spelt as it was taught, and "Long" is none in "Long lines"."""
-        words, name = words_of(text), candidate.term.source
-        found = text[words[candidate.run[0]].start : words[candidate.run[-1]].end]
-        if is_inside:
-            return found == name
-        return found.lower() == name.lower() and "ADJ" not in english_readings(name.lower())
+        return not (is_inside and found[0].isupper() and role == "verb")
 
     def _suits(self, candidate: Candidate, keys: Key) -> bool:
         """A term that may be a noun or a verb in the source is only one in its translation."""
@@ -133,6 +125,13 @@ class TermFinder:
                     role, role_of(candidate.term, self.languages[1])
                 )
         return True
+
+
+def _is_the_name(found: str, name: str, is_inside: bool) -> bool:
+    """A keyword is spelt as it was taught, and "Long" is none in "Long lines"."""
+    if is_inside:
+        return found == name
+    return found.lower() == name.lower() and "ADJ" not in english_readings(name.lower())
 
 
 def _is_in_code(text: str, word: Word) -> bool:

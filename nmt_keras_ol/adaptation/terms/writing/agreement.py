@@ -8,7 +8,7 @@ from nmt_keras_ol.adaptation.terms.english import is_a_plural
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.roles import singular
 from nmt_keras_ol.adaptation.terms.words import key_of, word_set
-from nmt_keras_ol.adaptation.terms.writing.genders import Genders, article_rows
+from nmt_keras_ol.adaptation.terms.writing.genders import Genders, article_keys, article_rows
 from nmt_keras_ol.adaptation.terms.writing.inflections import cased_like, in_a_sentence
 from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
 from nmt_keras_ol.adaptation.terms.writing.nouns import is_genitive, is_plural
@@ -144,8 +144,7 @@ def _endings(links: WordLinks, index: int) -> Iterator[Choice]:
 
 def _article_at(links: WordLinks, index: int) -> range | None:
     """The longest that ends with this word."""
-    keys, rows = key_of(links.target), article_rows(links.languages[1])
-    known = {key_of(article) for row in rows for cell in row for article in cell}
+    keys, known = key_of(links.target), article_keys(links.languages[1])
     runs = (range(first, index + 1) for first in range(max(index - 2, 0), index + 1))
     found = (run for run in runs if keys[run.start : run.stop] in known)
     return next(found, None) if index + 1 < len(keys) else None

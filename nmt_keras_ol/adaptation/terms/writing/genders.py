@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from nmt_keras_ol.adaptation.terms.words import key_of
+from nmt_keras_ol.adaptation.terms.words import Key, key_of
 from nmt_keras_ol.text.dictionary import forms, last_part, lemma
 from nmt_keras_ol.text.languages import language_code
 
@@ -50,6 +50,12 @@ def article_rows(language: str) -> list[list[list[str]]]:
     """By row and gender: the article, and its form before a vowel if it has one."""
     rows = _ARTICLES.get(language_code(language), "").split(", ")
     return [[cell.split("|") for cell in row.split("/")] for row in rows if row]
+
+
+@functools.cache
+def article_keys(language: str) -> frozenset[Key]:
+    rows = article_rows(language)
+    return frozenset(key_of(article) for row in rows for cell in row for article in cell)
 
 
 class Genders:

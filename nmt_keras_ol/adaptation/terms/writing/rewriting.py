@@ -9,6 +9,7 @@ from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_o
 from nmt_keras_ol.adaptation.terms.words import key_of, stop_words, words_of
 from nmt_keras_ol.adaptation.terms.writing.inflections import in_a_sentence
 from nmt_keras_ol.adaptation.terms.writing.slots import lacks_its_plural
+from nmt_keras_ol.markup.numbers import Languages
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,
     are_forms,
@@ -17,8 +18,6 @@ from nmt_keras_ol.text.dictionary import (
     is_a_word,
 )
 from nmt_keras_ol.text.languages import language_code
-
-Languages = tuple[str, str]
 
 
 def source_with(source: str, candidates: Sequence[Candidate], languages: Languages) -> str:
