@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nmt_keras_ol.hub.configs import Config, T5Config, read_card, read_config
+from nmt_keras_ol.hub.opus_mt import listed
 from nmt_keras_ol.hub.pairs import Wanted, marian_pair, t5_pair
 from nmt_keras_ol.hub.repository import Folder
 from nmt_keras_ol.hub.vocabulary import Vocabulary, marian_vocabularies, t5_vocabulary
@@ -40,10 +41,11 @@ def describe(folder: Folder, wanted: Wanted) -> Description:
         prefix = source.reader().encode(pair.prefix)
     else:
         declared = folder.read_json(_TOKENIZER_CONFIG) if folder.has(_TOKENIZER_CONFIG) else {}
-        hub_ids = folder.read_json("vocab.json")
-        pair = marian_pair(folder.name, declared, card, hub_ids, wanted)
+        if wanted[0] and wanted[1] and folder.name in listed(wanted[0], wanted[1]):
+            declared["source_lang"] = wanted[0]  # It was tested on it, whatever its group is named.
         source, target = marian_vocabularies(folder, config)
-        prefix = [source.id_of(hub_ids[pair.prefix])] if pair.prefix else []
+        pair = marian_pair(folder.name, declared, card, source.hub_rows, wanted)
+        prefix = [source.id_of(pair.prefix)] if pair.prefix else []
     text = ModelText(
         (pair.source, pair.target),
         PretrainedTokenizer.method,

@@ -8,12 +8,21 @@ import langcodes
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.configs import Card, T5Config
+from nmt_keras_ol.hub.repository import UnusableModelError
 from nmt_keras_ol.settings.run import FileSettings
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language, language_tag, likely_script
 
 LANGUAGE_TOKEN = re.compile(r">>([\w-]+)<<")
 _T5_TASK = re.compile(r"translation_(\w+)_to_(\w+)")
 _SHOWN = 12  # Languages that a message lists.
+# A model learned each variety under this token, even if it has a plainer one, such as `cmn`.
+_VARIETY_TOKENS = {
+    ("zh", "hans"): "cmn_Hans",
+    ("zh", "hant"): "cmn_Hant",
+    ("sr", "cyrl"): "srp_Cyrl",
+    ("sr", "latn"): "srp_Latn",
+    ("pt", "br"): "pob",
+}
 
 Wanted = tuple[str | None, str | None]
 
@@ -27,6 +36,11 @@ class ModelPair(NamedTuple):
 def or_defaults(wanted: Wanted) -> tuple[str, str]:
     defaults = FileSettings()
     return wanted[0] or defaults.src_lan, wanted[1] or defaults.trg_lan
+
+
+def plain_code(language: str) -> str:
+    """`fr` for `fra` and `fr-CA`, and `zh` for `cmn_Hans`."""
+    return base_language(_tag(language))
 
 
 def t5_pair(name: str, config: T5Config, wanted: Wanted) -> ModelPair:
@@ -49,7 +63,8 @@ def marian_pair(
     tokens = {match[1]: piece for piece in pieces if (match := LANGUAGE_TOKEN.fullmatch(piece))}
     only_source, only_target = (side[0] if len(side) == 1 else None for side in (sources, targets))
     source, target = or_defaults((wanted[0] or only_source, wanted[1] or only_target))
-    codes = [code for code in tokens if _same(target, code)]
+    codes = [code for code in _variety_tokens(target) if code in tokens]
+    codes = codes or [code for code in tokens if _same(target, code)]
     if codes:
         writes_it = True
     elif tokens:
@@ -64,10 +79,16 @@ def marian_pair(
     return ModelPair(source, target, tokens[nearest])
 
 
+def _variety_tokens(language: str) -> list[str]:
+    marks = likely_script(_tag(language)), *language_tag(language).lower().split("-")[1:]
+    varieties = ((plain_code(language), mark) for mark in marks)
+    return [_VARIETY_TOKENS[each] for each in varieties if each in _VARIETY_TOKENS]
+
+
 def _members(declared: object, card: Card) -> list[str]:
     """The languages of one side, or none if nothing says. A group, such as "roa", has several."""
     codes = re.split(r"[+ ,]", declared) if isinstance(declared, str) else []
-    if codes and all(len(language_code(_tag(code))) == 2 for code in codes):
+    if codes and all(len(plain_code(code)) == 2 for code in codes):
         return list(map(_tag, codes))
     if not card.languages or str(declared).isupper():  # ROMANCE and its like list no members.
         return []
@@ -95,7 +116,7 @@ def _distance(wanted: str, offered: str) -> int:
 
 def _same(one: str, other: str) -> bool:
     """But for region and script. `no` and `nb` are the same too."""
-    one, other = language_code(_tag(one)), language_code(_tag(other))
+    one, other = plain_code(one), plain_code(other)
     return one == other or _distance(one, other) <= 1
 
 
@@ -106,6 +127,6 @@ def _listing(languages: Iterable[str]) -> str:
 
 
 def _lacks(name: str, source: str, target: str, offered: str) -> InputError:
-    return InputError(
+    return UnusableModelError(
         f"{name} does not translate {source}-{target}, but {offered}: check SRC_LAN and TRG_LAN"
     )

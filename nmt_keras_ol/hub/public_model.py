@@ -10,15 +10,22 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.names import OPUS_MT
+from nmt_keras_ol.hub.opus_mt import candidates, listed
 from nmt_keras_ol.hub.pairs import Wanted, or_defaults
-from nmt_keras_ol.hub.repository import WEIGHT_FILES, Folder, NoSuchModelError, open_on_hub
+from nmt_keras_ol.hub.repository import (
+    WEIGHT_FILES,
+    Folder,
+    UnreachableError,
+    UnusableModelError,
+    downloaded,
+    open_on_hub,
+)
 from nmt_keras_ol.settings.public_models import DEFAULTS
 from nmt_keras_ol.text.checkpoint_text import read_model_text
-from nmt_keras_ol.text.languages import language_code
 
-CONVERTER_VERSION = 1  # Raise it whenever the same files would give another checkpoint.
-# Some pairs, such as English-Portuguese, have only the larger model.
-_OPUS_MT_NAMES = ("hf://Helsinki-NLP/opus-mt-{}-{}", "hf://Helsinki-NLP/opus-mt-tc-big-{}-{}")
+# Raise them whenever the same files would give another checkpoint. Google's T5 models have their
+# own, since a new checkpoint makes a server learn its journals anew.
+CONVERTER_VERSION, _GOOGLE_T5_VERSION = 2, 1
 _SMALL_FILES = (".json", ".spm", ".model", ".md")
 
 
@@ -37,7 +44,7 @@ class PublicModel:
         try:
             self.text = read_model_text(self.path)
         except InputError:  # It is not there yet, or has been damaged.
-            self.to_convert = describe(_open(name, wanted), wanted)
+            self.to_convert = _describe(name, wanted)
             self.text = self.to_convert.text
 
     def summary(self) -> str:
@@ -54,25 +61,30 @@ class PublicModel:
         return folder.file(name, show_progress)
 
 
-def _open(name: str | Path, wanted: Wanted) -> Folder:
-    if isinstance(name, Path):
-        return Folder(name)
-    if name != OPUS_MT:
-        return open_on_hub(name)
-    source, target = map(language_code, or_defaults(wanted))
-    for pattern in _OPUS_MT_NAMES:
+def _describe(name: str | Path, wanted: Wanted) -> Description:
+    if name == OPUS_MT:
+        return _best_opus_mt(*or_defaults(wanted))
+    return describe(Folder(name) if isinstance(name, Path) else open_on_hub(name), wanted)
+
+
+def _best_opus_mt(source: str, target: str) -> Description:
+    known, faults = listed(source, target), {}
+    for name in candidates(source, target):
         try:
-            return open_on_hub(pattern.format(source, target))
-        except NoSuchModelError:
-            continue
-    raise InputError(
-        f"The hub has no OPUS-MT model of {source}-{target}: check SRC_LAN and TRG_LAN, or name a "
-        "multilingual one, such as MODEL_PATH=hf://Helsinki-NLP/opus-mt-en-mul"
-    )
+            return describe(open_on_hub(name), (source, target))
+        except UnusableModelError as fault:
+            faults[name] = fault
+        except UnreachableError:  # A lesser model must not be chosen for that.
+            if known and (folder := downloaded(known[0])):
+                return describe(folder, (source, target))
+            raise
+    reason = faults[known[0]] if known else "Check SRC_LAN and TRG_LAN, or train a model"
+    raise InputError(f"There is no usable OPUS-MT model of {source}-{target}. {reason}")
 
 
 def _cache_path(name: str | Path, wanted: Wanted) -> Path:
-    parts: list[object] = [CONVERTER_VERSION, DEFAULTS, wanted]
+    version = _GOOGLE_T5_VERSION if str(name).startswith("hf://google-t5/") else CONVERTER_VERSION
+    parts: list[object] = [version, DEFAULTS, wanted]
     if isinstance(name, Path):
         files = [path for path in sorted(name.iterdir()) if path.is_file()]
         read = [f for f in files if f.suffix in _SMALL_FILES or f.name in WEIGHT_FILES]

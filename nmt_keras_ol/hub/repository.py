@@ -1,5 +1,6 @@
 """Where a public model's files are: in a folder, or on the hub."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,8 +20,18 @@ _ANSWER_SECONDS = 10
 _ABSENT = (401, 403, 404)
 
 
-class NoSuchModelError(InputError):
-    pass
+class UnusableModelError(InputError):
+    """A model is not there, or cannot translate the pair. Another may take its place."""
+
+
+class UnreachableError(InputError):
+    """The hub does not answer."""
+
+
+def damaged(path: Path) -> InputError:
+    """The error for a file. In the hub's cache that is a link, which it does no good to delete."""
+    culprit = path.resolve() if path.is_symlink() else "it"
+    return InputError(f"{path} is cut short or damaged: delete {culprit} and get it again")
 
 
 class Folder:
@@ -43,7 +54,7 @@ class Folder:
         try:
             return dict(json.loads(path.read_bytes()))
         except (TypeError, ValueError):
-            raise InputError(f"{path} is cut short or damaged: it is not a JSON object") from None
+            raise damaged(path) from None
 
     def weights_name(self) -> str:
         if name := next(filter(self.has, WEIGHT_FILES), None):
@@ -61,24 +72,34 @@ class HubRepository(Folder):
         self.name = name
         self._repository = repository
         self._revision = revision
-        self._sizes: dict[str, int | None] = {}
+        self._listings: dict[str, huggingface_hub.HfFileMetadata | None] = {}
         if not self.has(CONFIG):
-            raise NoSuchModelError(
+            raise UnusableModelError(
                 f"The Hugging Face hub has no model {name}, or it is private: check MODEL_PATH"
             )
 
     def has(self, name: str) -> bool:
-        if name not in self._sizes:
-            self._sizes[name] = self._size(name)
-        return self._sizes[name] is not None
+        return self._listing(name) is not None
 
     def file(self, name: str, show_progress: bool = False) -> Path:
-        if not self.has(name):
+        """Downloaded, unless the cache has it intact."""
+        if not (listing := self._listing(name)):
             raise InputError(f"{self.name} has no {name}")
+        path = self._download(name, show_progress, anew=False)
+        return path if _is_intact(path, listing) else self._download(name, show_progress, anew=True)
+
+    def bytes_to_download(self, name: str) -> int:
+        listing, path = self._listing(name), _cached(self._repository, name, self._revision)
+        size = (listing and listing.size) or 0
+        return 0 if path and path.stat().st_size == size else size
+
+    def _download(self, name: str, show_progress: bool, anew: bool) -> Path:
         try:
             with _hushed(show_progress):
                 return Path(
-                    huggingface_hub.hf_hub_download(self._repository, name, revision=self._revision)
+                    huggingface_hub.hf_hub_download(
+                        self._repository, name, revision=self._revision, force_download=anew
+                    )
                 )
         except Exception as error:  # Each of the hub's transports has errors of its own.
             reason = error.strerror if isinstance(error, OSError) and error.errno else "cut off"
@@ -86,27 +107,32 @@ class HubRepository(Folder):
                 f"The download of {name} from {self.name} failed ({reason}): run the command again"
             ) from error
 
-    def bytes_to_download(self, name: str) -> int:
-        return 0 if _cached(self._repository, name, self._revision) else self._sizes[name] or 0
-
-    def _size(self, name: str) -> int | None:
+    def _listing(self, name: str) -> huggingface_hub.HfFileMetadata | None:
         """Asked once only, where a download would try again for a minute."""
+        if name in self._listings:
+            return self._listings[name]
         url = huggingface_hub.hf_hub_url(self._repository, name, revision=self._revision)
         try:
             with _hushed(False):
                 found = huggingface_hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS)
         except Exception as error:
             if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in _ABSENT:
-                return None
-            raise _UnreachableError(
+                return self._listings.setdefault(name)
+            raise UnreachableError(
                 f"Cannot reach the Hugging Face hub to get {self.name}: check the network, or set "
                 "MODEL_PATH to a folder that holds the model"
             ) from error
-        return found.size or 0
+        return self._listings.setdefault(name, found)
 
 
-class _UnreachableError(InputError):
-    pass
+def _is_intact(path: Path, listing: huggingface_hub.HfFileMetadata) -> bool:
+    """The hub's tag is the SHA-256 of a large file, and Git's hash of a small one."""
+    tag, size = listing.etag or "", path.stat().st_size
+    if len(tag) not in (40, 64):
+        return listing.size in (None, size)
+    digest = hashlib.sha256() if len(tag) == 64 else hashlib.sha1(b"blob %d\0" % size)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: digest).hexdigest() == tag
 
 
 def open_on_hub(name: str) -> Folder:
@@ -118,11 +144,17 @@ def open_on_hub(name: str) -> Folder:
         raise InputError(f"{name} is not a name such as hf://google-t5/t5-small") from None
     try:
         return HubRepository(name, repository, revision or None)
-    except _UnreachableError:
-        for weights in WEIGHT_FILES:
-            if path := _cached(repository, weights, revision or None):
-                return Folder(path.parent, name)
+    except UnreachableError:
+        if folder := downloaded(name):
+            return folder
         raise
+
+
+def downloaded(name: str) -> Folder | None:
+    """The model as the hub's cache has it."""
+    repository, _, revision = name.removeprefix("hf://").partition("@")
+    paths = (_cached(repository, weights, revision or None) for weights in WEIGHT_FILES)
+    return next((Folder(path.parent, name) for path in paths if path), None)
 
 
 def _cached(repository: str, name: str, revision: str | None) -> Path | None:

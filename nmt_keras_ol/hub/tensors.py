@@ -14,6 +14,7 @@ import safetensors
 from numpy.typing import NDArray
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.hub.repository import damaged
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
@@ -89,7 +90,7 @@ def read_tensors(path: Path) -> Tensors:
     except OSError:
         raise
     except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise InputError(f"{path} is cut short or damaged: delete it and get it again") from error
+        raise damaged(path) from error
 
 
 def _read_zip(stream: IO[bytes]) -> tuple[dict[str, _View], dict[str, bytes]]:

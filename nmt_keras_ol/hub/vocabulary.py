@@ -3,7 +3,7 @@
 import base64
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.configs import Config, MarianConfig, T5Config
 from nmt_keras_ol.hub.pairs import LANGUAGE_TOKEN
-from nmt_keras_ol.hub.repository import Folder
+from nmt_keras_ol.hub.repository import Folder, UnusableModelError, damaged
 from nmt_keras_ol.text.tokenizers.pretrained import (
     BYTE_PIECES,
     UNKNOWN,
@@ -36,6 +36,8 @@ _ADDED_CHARACTERS = [
 # no row wins by its noise. The more rows share a likeness, the more they need.
 _OWN_LIKENESS_HANDICAP, _CHARACTER_HANDICAP, _BYTE_HANDICAP = 14.0, 21.0, 25.0
 _NEVER = 50.0  # BOS is a copy of another row, and must not double that row's probability.
+# Of the pieces of a side, the share that has an id. A healthy model has 99.9%.
+_ALL_PIECES, _ENOUGH_PIECES = 0.99, 0.8
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Vocabulary:
     pieces: list[str]
     rows: NDArray[np.intp]
     own_size: int  # The ids from here on were added.
+    hub_rows: Mapping[str, int]  # Of each of the hub's pieces, language tokens too.
 
     def reader(self) -> PretrainedTokenizer:
         unused = [""] * (len(self.pieces) - self.own_size)
@@ -58,8 +61,8 @@ class Vocabulary:
         spec.add_dummy_prefix = spec.remove_extra_whitespaces = False
         return LosslessTokenizer(model.SerializeToString(), self.pieces)
 
-    def id_of(self, hub_id: int) -> int:
-        return int(np.flatnonzero(self.rows == hub_id)[0])
+    def id_of(self, piece: str) -> int:
+        return int(np.flatnonzero(self.rows == self.hub_rows[piece])[0])
 
     def table(self, hub_table: NDArray[np.float32]) -> NDArray[np.float32]:
         """An embedding or an output layer, `(hub's rows, units)`, with one row for each id."""
@@ -98,21 +101,37 @@ def t5_vocabulary(folder: Folder, config: T5Config) -> Vocabulary:
 
 def marian_vocabularies(folder: Folder, config: MarianConfig) -> tuple[Vocabulary, Vocabulary]:
     """The pieces come from SentencePiece, but their ids from vocab.json."""
-    source_ids = target_ids = folder.read_json("vocab.json")
     source_model, target_model = (
         _read_sentencepiece(folder, name) for name in ("source.spm", "target.spm")
     )
-    if folder.has("target_vocab.json"):
-        target_ids = folder.read_json("target_vocab.json")
+    source_ids = _marian_ids(folder, "vocab.json", "source", source_model, target_model)
+    name = "target_vocab.json" if folder.has("target_vocab.json") else "vocab.json"
+    target_ids = _marian_ids(folder, name, "target", target_model, source_model)
     source = _arranged(folder, source_model, source_ids, config, config.vocab_size)
     if config.share_encoder_decoder_embeddings and target_ids == source_ids:
-        return source, Vocabulary(
-            target_model.SerializeToString(), source.pieces, source.rows, source.own_size
-        )
+        return source, replace(source, model=target_model.SerializeToString())
     size = config.vocab_size
     if not config.share_encoder_decoder_embeddings:
         size = config.decoder_vocab_size or size
     return source, _arranged(folder, target_model, target_ids, config, size)
+
+
+def _marian_ids(folder: Folder, name: str, side: str, model: Any, other: Any) -> dict[str, int]:
+    """Some models have two vocabularies, each in SentencePiece's order, but ship only one."""
+    ids = folder.read_json(name)
+    covered = np.mean([each.piece in ids for each in model.pieces if each.type == each.NORMAL])
+    if covered < _ALL_PIECES and _own_order(other).items() <= ids.items():
+        return _own_order(model)
+    if covered < _ENOUGH_PIECES:
+        raise UnusableModelError(
+            f"{folder.name} cannot be used: its {name} has only {covered:.0%} of the pieces of "
+            f"its {side}.spm"
+        )
+    return ids
+
+
+def _own_order(model: Any) -> dict[str, int]:
+    return {each.piece: row for row, each in enumerate(model.pieces)}
 
 
 def _arranged(
@@ -129,7 +148,7 @@ def _arranged(
     serialized, own = model.SerializeToString(), set(pieces)
     added = [piece for piece in [*_ADDED_CHARACTERS, *BYTE_PIECES] if piece not in own]
     likenesses = _likenesses(added, PretrainedTokenizer(serialized, pieces), ids)
-    return Vocabulary(serialized, pieces + added, np.array(rows + likenesses), len(rows))
+    return Vocabulary(serialized, pieces + added, np.array(rows + likenesses), len(rows), ids)
 
 
 def _likenesses(
@@ -147,7 +166,7 @@ def _read_sentencepiece(folder: Folder, name: str) -> Any:
     except (DecodeError, RuntimeError):
         model = None
     if not (model and model.HasField("normalizer_spec")):  # It comes last in the file.
-        raise InputError(f"{path} is cut short or damaged: it is not a SentencePiece model")
+        raise damaged(path)
     return model
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import sentencepiece
 
@@ -94,6 +95,25 @@ def write_marian(folder, target="fr", language_tokens=(), separate=False, **chan
     network.final_logits_bias.normal_(0, 0.5)
     network.save_pretrained(folder)
     return folder
+
+
+def keep_one_vocabulary(folder, side):
+    """As opus-mt-tc-big-en-ko: each side has SentencePiece's order, but vocab.json is of `side`.
+
+    Returns a complete copy beside it, which `transformers` reads rightly.
+    """
+    config = json.loads((folder / "config.json").read_text())
+    pad = config["pad_token_id"]
+    _write_json(folder / "config.json", config | {"eos_token_id": 2})
+    complete = shutil.copytree(folder, folder.with_name("complete"))
+    for each, name in (("source", "vocab.json"), ("target", "target_vocab.json")):
+        pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / f"{each}.spm"))
+        ids = {pieces.id_to_piece(row): row for row in range(len(pieces))} | {"<pad>": pad}
+        _write_json(complete / name, ids)
+        if each == side:
+            _write_json(folder / "vocab.json", ids)
+    _write_json(complete / "tokenizer_config.json", {"separate_vocabs": True})
+    return complete
 
 
 def _marian_ids(pieces):

@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
 
 from nmt_keras_ol.hub.names import public_name
 from nmt_keras_ol.hub.public_model import PublicModel
@@ -79,7 +80,7 @@ def test_an_earlier_download_serves_another_pair_with_no_network(mirror, folder,
         (dict(MODEL_PATH="hf://some/other"), "hub has no model hf://some/other"),
         (dict(MODEL_PATH="hf://a/b/c"), "not a name such as"),
         (dict(MODEL_PATH="some/t5"), "named hf://owner/model"),
-        (dict(MODEL_PATH="opus-mt", TRG_LAN="xx"), "no OPUS-MT model of en-xx"),
+        (dict(MODEL_PATH="opus-mt", TRG_LAN="xx"), "no usable OPUS-MT model of en-xx"),
         (dict(TRG_LAN="es"), "does not translate en-es, but en-de, en-fr"),
         (dict(SOURCE_FILE="missing.txt"), "missing.txt"),
         (dict(MODE="translate,average"), "average needs several"),
@@ -101,6 +102,28 @@ def test_a_download_that_is_cut_off_leaves_nothing(mirror, folder, translate, mo
     mirror.repositories["some/t5"], mirror.cuts_off = folder, "model.safetensors"
     assert "download of model.safetensors" in translate(MODEL_PATH="hf://some/t5")
     assert not [*Path("downloads").rglob("*.incomplete"), *Path("downloads").rglob("*.safetensors")]
+
+
+@pytest.mark.parametrize("name", ["config.json", "spiece.model", "model.safetensors"])
+@pytest.mark.parametrize("filler", [b"", b"\0"])
+def test_a_damaged_download_is_fetched_again(name, filler, mirror, folder):
+    mirror.repositories["some/t5"] = folder
+    cached = PublicModel("hf://some/t5", EN_FR).download(print, False).with_name(name)
+    whole = cached.read_bytes()
+    cached.write_bytes(whole[:-100] + filler * 100)
+    mirror.downloads.clear()
+    PublicModel("hf://some/t5", EN_FR).download(print, False)
+    assert (cached.read_bytes(), mirror.downloads) == (whole, [name])
+
+
+def test_the_advice_for_a_link_into_the_cache_recovers(mirror, folder, translate):
+    mirror.repositories["some/t5"] = folder
+    link = PublicModel("hf://some/t5", EN_FR).download(print, False)
+    link.write_bytes(link.read_bytes()[:-100])
+    advice = translate(MODEL_PATH=link.parent)
+    Path(advice.partition("delete ")[2].removesuffix(" and get it again")).unlink()
+    hf_hub_download("some/t5", link.name)
+    assert link.read_bytes() == (folder / link.name).read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ class Marian:
         bias = None
         if "final_logits_bias" in weights:
             [bias] = weights.get("final_logits_bias", (1, len(target)))
-        return Tables(source, target, weights.output_table(target), bias)
+        return Tables(
+            source, target, weights.output_table(target, config.tie_word_embeddings), bias
+        )
 
     def fill(self, stack: Any, side: str) -> None:
         """`side` is "encoder" or "decoder". Positions are computed, not read."""

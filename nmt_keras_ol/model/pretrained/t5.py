@@ -50,7 +50,9 @@ class T5:
     def tables(self) -> Tables:
         names = ["shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"]
         shared = self._weights.first_of(names, (self._config.vocab_size, self._config.d_model))
-        return Tables(shared, shared, self._weights.output_table(shared))
+        # Transformers 5 calls every T5 tied, and marks one with its own head by not scaling.
+        tied = self._config.tie_word_embeddings and self._config.scale_decoder_outputs is not False
+        return Tables(shared, shared, self._weights.output_table(shared, tied))
 
     def fill(self, stack: Any, side: str) -> None:
         """`side` is "encoder" or "decoder"."""

@@ -43,8 +43,11 @@ class Weights:
         """Tied tensors are saved under any one of their names."""
         return self.get(next((name for name in names if name in self), names[0]), shape)
 
-    def output_table(self, target: Array) -> Array:
-        own = self.get("lm_head.weight", target.shape) if "lm_head.weight" in self else target
+    def output_table(self, target: Array, tied: bool) -> Array:
+        """A tied model may also store a head, which can be stale."""
+        if tied or "lm_head.weight" not in self:
+            return target
+        own = self.get("lm_head.weight", target.shape)
         return target if np.array_equal(own, target) else own
 
     def copy(self, variable: keras.Variable, name: str) -> None:

@@ -1,13 +1,15 @@
 """Converted models against `transformers`."""
 
+import json
 import shutil
 
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.hub.description import describe
 from nmt_keras_ol.hub.repository import Folder, open_on_hub
-from tests.hub.models import T5_PREFIXES, write_marian, write_t5
+from tests.hub.models import T5_PREFIXES, keep_one_vocabulary, write_marian, write_t5
 from tests.hub.reference import Reference
 from tests.support import sample_text
 
@@ -54,6 +56,28 @@ def test_marian_of_several_target_languages(tmp_path):
 
 def test_marian_with_two_vocabularies(tmp_path):
     compare(write_marian(tmp_path / "it", separate=True, scale_embedding=False))
+
+
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_marian_that_ships_one_of_its_two_vocabularies(side, marian_folder, tmp_path):
+    folder = shutil.copytree(marian_folder, tmp_path / "it")
+    reference = Reference(keep_one_vocabulary(folder, side))
+    target = describe(Folder(folder), EN_FR).target
+    reference.assert_same_logits(Translator.load(folder), target, SOURCES, TARGETS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "tied", "has_a_head"),
+    [("t5", True, False), ("marian", True, False), ("marian", False, True)],
+)
+def test_a_stored_head_is_used_only_if_untied(kind, tied, has_a_head, request, tmp_path):
+    original = request.getfixturevalue(f"{kind}_folder")
+    folder = shutil.copytree(original, tmp_path / "it")
+    config, tensors = folder / "config.json", load_file(folder / "model.safetensors")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"tie_word_embeddings": tied}))
+    [shared] = [tensor for name, tensor in tensors.items() if name.endswith("shared.weight")]
+    save_file(tensors | {"lm_head.weight": shared[::-1].copy()}, folder / "model.safetensors")
+    assert bool(Translator.load(folder).pipeline.network.output_layer) == has_a_head
 
 
 def test_marian_in_half_precision_in_the_legacy_layout(marian_folder, tmp_path):
