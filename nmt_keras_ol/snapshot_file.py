@@ -33,7 +33,7 @@ class SnapshotFile:
         started = time.monotonic()
         header = json.dumps({"format_version": SNAPSHOT_FORMAT, "progress": progress})
         # One array at a time, so that the model is never in memory twice.
-        with replacing(self._path) as temporary, ZipFile(temporary, "w") as archive:
+        with replacing(self._path, rescue=False) as temporary, ZipFile(temporary, "w") as archive:
             archive.writestr("header.json", header)
             for index, variable in enumerate(self._variables):
                 with archive.open(f"{index}.npy", "w", force_zip64=True) as member:

@@ -10,6 +10,7 @@ from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.modes.command.run import ADAPTED_TEXT, BASELINE_TEXT, Run
 from nmt_keras_ol.modes.parts.online_report import OnlineReport, SimulatedDocument
 from nmt_keras_ol.modes.translate import search_in_chunks
+from nmt_keras_ol.storage import write_each
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
@@ -64,9 +65,11 @@ class Online:
         segments = self._simulate(translator, snapshot)
         own_field = {"baseline": field_before, "adapted": self._own_field_bleu(translator)}
 
-        write_lines(self._output, (run.as_output(segment.hypothesis) for segment in segments))
-        write_lines(self._baseline, map(run.as_output, baseline))
-        translator.save(self._adapted)
+        write_each(
+            lambda: write_lines(self._output, (run.as_output(s.hypothesis) for s in segments)),
+            lambda: write_lines(self._baseline, map(run.as_output, baseline)),
+            lambda: translator.save(self._adapted),
+        )
         outcomes = Counter(segment.outcome for segment in segments)
         exception = ", except by the memory" if self._rule.memory else ""
         for outcome, reason in _NOT_LEARNED.items():
