@@ -39,7 +39,7 @@ class Translator:
     Args:
         model: The model. It is shared, not copied: a change to its weights takes effect at once.
         use_memory: False leaves out the post-edits that came with the model, when it translates
-            and when it saves.
+            and when it saves. Its memory then starts empty, and what is added to it is used.
         **search: Search settings in lower case, such as `beam_size=4`.
     """
 
@@ -48,8 +48,7 @@ class Translator:
         text = network_of(model).text
         self.pipeline = Pipeline(model, text.defaults.fill(SearchSettings(**search)))
         self.memory = _memory_of(text) if use_memory else Memory()
-        self.memory_in_use = self.memory if use_memory else Memory()
-        self.memory_in_use.glossary = self.memory.glossary
+        self.memory_in_use = self.memory
 
     @classmethod
     def load(
@@ -72,8 +71,8 @@ class Translator:
         paths = [path] if isinstance(path, str | os.PathLike) else path
         files = [checkpoint_of(each, (src_lan, trg_lan)) for each in paths]
         translator = cls(load_combined(files, ensemble, weights), **search)
-        if (text := translator.pipeline.network.text).memory is not translator.memory:
-            text.memory = b""  # So that plain `model.save` leaves it out too.
+        # So that plain `model.save` writes the same memory as `save`.
+        translator.pipeline.network.text.memory = translator.memory
         return translator
 
     def save(self, path: Location) -> None:
@@ -83,7 +82,7 @@ class Translator:
 
     def export(self, folder: Location) -> None:
         """Write a TensorFlow SavedModel, search included, to a new folder."""
-        if self.memory_in_use or self.memory.glossary:
+        if self.memory or self.memory.glossary:
             warnings.warn("a SavedModel has the weights, but not the memory", stacklevel=2)
         backend.export(self.model, self.pipeline.searcher.beam_search().best, Path(folder))
 
@@ -107,7 +106,7 @@ class Translator:
         _require_list(sources)
         if not 1 <= n <= (most := self.pipeline.settings.beam_size):
             raise ValueError(f"n must be from 1 to the beam size, {most}")
-        pipeline, memory = self.pipeline, self.memory_in_use
+        pipeline, memory = self.pipeline, self.memory
         if pipeline.is_bare(memory):
             return pipeline.n_best_of_segments(sources, n, memory)
         found = pipeline.n_best([source.strip() for source in sources], n, memory)
@@ -119,13 +118,13 @@ class Translator:
 
     def complete(self, source: str, prefix: str) -> str:
         """The best translation that starts with `prefix`, which may end in the middle of a word."""
-        return self.pipeline.complete(source, prefix, self.memory_in_use)
+        return self.pipeline.complete(source, prefix, self.memory)
 
     def check(self, sources: Sequence[str], translations: Sequence[str]) -> list[list[Finding]]:
         """For each pair, what is probably wrong with the translation: usually nothing."""
         _require_pairs(sources, translations)
         languages = self.pipeline.codec.languages
-        glossary = self.memory_in_use.finder(languages, learned=False)
+        glossary = self.memory.finder(languages, learned=False)
         pairs = zip(sources, translations, strict=True)
         return [findings(source, text, languages, glossary) for source, text in pairs]
 
@@ -154,11 +153,11 @@ class Translator:
 
     def terms(self) -> list[Term]:
         """The learned terms that now hold, newest first, and then the glossary's."""
-        return self.pipeline.terms_of(self.memory_in_use).terms()
+        return self.pipeline.terms_of(self.memory).terms()
 
     def proposed_terms(self) -> list[Term]:
         """Corrections that may be terms, newest first. None is applied until `add_terms` has it."""
-        judged = self.pipeline.terms_of(self.memory_in_use).judged()
+        judged = self.pipeline.terms_of(self.memory).judged()
         return [term for term in judged if term.origin == "proposed"]
 
     def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[float]:

@@ -49,6 +49,19 @@ def test_a_checkpoint_can_be_saved_without_the_clients_text(translator):
     assert not any(stored(f"{name}.keras") for name in ("shared", "loaded", "plain", "emptied"))
 
 
+def test_a_translator_without_the_stored_memory_uses_what_it_learns(translator):
+    translator.remember([("Open the drum.", "Ouvrez le tambour secret.")])
+    translator.save("whole.keras")
+    without, pair = (
+        Translator.load("whole.keras", use_memory=False),
+        ("Open the cover.", "Ouvrez !"),
+    )
+    assert OnlineLearner(without, None, memory=True).train_on_sample(*pair).outcome == "remembered"
+    assert without.translate([pair[0]]) == [pair[1]]
+    without.model.save("plain.keras")
+    assert Translator.load("plain.keras").remembered() == [pair]
+
+
 def test_the_mixture_equals_its_formula_in_numpy(translator):
     translator.remember(zip(SOURCES[:5], POST_EDITS[:5], strict=True))
     searcher, network, source = (
