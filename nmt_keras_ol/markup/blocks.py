@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.marks import blanked, find_marks, with_letters_spelt
+from nmt_keras_ol.markup.marks import blanked, find_marks, offsets_within, with_letters_spelt
+from nmt_keras_ol.markup.placement import nearest
 from nmt_keras_ol.markup.segmentation import Span
 from nmt_keras_ol.text.codec import clean
 
@@ -39,17 +40,18 @@ def wrapped_like(segment: str, translation: str) -> str:
     if "\n" not in segment:
         return translation
     for mark in find_marks(segment):
-        translation = translation.replace(clean(f"<{mark.text}>")[1:-1], mark.text, 1)
+        if (seen := clean(f"<{mark.text}>")[1:-1]) != mark.text:
+            translation = translation.replace(seen, mark.text, 1)
     if icu.choices(segment):
         return translation
     spaces = [space.start() for space in _BREAKABLE.finditer(blanked(translation))]
+    characters = list(translation)
     for wrap in reversed(_line_breaks(segment)):
         if spaces:
-            wanted = wrap.start() / len(segment) * len(translation)
-            place = min(spaces, key=lambda space: abs(space - wanted))
-            spaces = [space for space in spaces if space < place]
-            translation = translation[:place] + wrap[0] + translation[place + 1 :]
-    return translation
+            number = nearest(spaces, wrap.start() / len(segment) * len(translation))
+            characters[spaces[number]] = wrap[0]
+            del spaces[number:]
+    return "".join(characters)
 
 
 def unwrapped_html(html: str) -> str:
@@ -62,10 +64,11 @@ def unwrapped_html(html: str) -> str:
 def escaped_as_html(translation: str) -> str:
     """A model can write & or <, which in HTML would begin markup."""
     marks = find_marks(translation, bare_tags=True)
+    in_marks = {offset for mark in marks for offset in range(mark.start, mark.end)}
 
     def escape(match: re.Match[str]) -> str:
         is_letter = len(match[0]) > 1 and len(with_letters_spelt(f"a{match[0]}a")) == 3
-        if is_letter or any(mark.start <= match.start() < mark.end for mark in marks):
+        if is_letter or match.start() in in_marks:
             return match[0]
         return {"&": "&amp;", "<": "&lt;"}[match[0][0]] + match[0][1:]
 
@@ -77,7 +80,8 @@ def _between_cuts(text: str, cuts: list[Span]) -> Iterator[Span]:
     marks = find_marks(text)
     cuts = cuts + [(m.start, m.end) for m in marks if _BLOCK_TAG.fullmatch(m.name)]
     wholes = [(m.start, m.end) for m in marks] + [choice[:2] for choice in icu.choices(text)]
-    cuts = [cut for cut in cuts if not any(start < cut[0] < end for start, end in wholes)]
+    inside = offsets_within(wholes)
+    cuts = [cut for cut in cuts if cut[0] not in inside]
     position = 0
     for start, end in [*sorted(cuts), (len(text), len(text))]:
         if segment := text[position:start].strip():
@@ -87,10 +91,14 @@ def _between_cuts(text: str, cuts: list[Span]) -> Iterator[Span]:
 
 
 def _unwrapped(html: str) -> str:
-    for start, end in reversed(list(_between_cuts(html, []))):
-        for wrap in reversed(_line_breaks(html[start:end])):
-            html = f"{html[: start + wrap.start()]} {html[start + wrap.end() :]}"
-    return html
+    characters = list(html)
+    for start, end in _between_cuts(html, []):
+        for wrap in _line_breaks(html[start:end]):
+            characters[start + wrap.start() : start + wrap.end()] = [
+                " ",
+                *[""] * (len(wrap[0]) - 1),
+            ]
+    return "".join(characters)
 
 
 def _line_breaks(text: str) -> list[re.Match[str]]:

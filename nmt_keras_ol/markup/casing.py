@@ -79,13 +79,14 @@ class Truecaser:
         return sum(self._cost(word[0]) - self._cost(self._usual(word[0])) for word in words)
 
     def _respelt(self, text: str, words: Sequence[re.Match[str]]) -> str:
+        letters = list(text)
         for word in words:
             spelling = self._usual(word[0])
             if _SENTENCE_START.search(text, max(0, word.start() - 12), word.start()):
                 spelling = spelling[0].upper() + spelling[1:]
             if len(spelling) == len(word[0]):  # İ, for one, grows in lower case.
-                text = text[: word.start()] + spelling + text[word.end() :]
-        return text
+                letters[word.start() : word.end()] = spelling
+        return "".join(letters)
 
     def _usual(self, word: str) -> str:
         lower = word.lower()

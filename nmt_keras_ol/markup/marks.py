@@ -2,7 +2,7 @@
 
 import functools
 import html
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import regex
@@ -14,7 +14,7 @@ Kind = Literal["tag", "kept", "address", "placeholder", "weblate", "emoji", "ent
 _TAG = r"""<(?P<closes>/)?(?P<name>[A-Za-z][\w:.-]*+)
     (?P<attributes>(?:\s+[\w:.@-]++(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>]+?(?=\s|/?>)))?)*+)
     \s*(?P<alone>/)?>
-    | <!--.*?--> | <!(?i:doctype)[^<>]*> | <\?\w[^<>]*\?>"""
+    | <!--(?:(?!<!--).)*?--> | <!(?i:doctype)[^<>]*> | <\?\w[^<>]*\?>"""
 _URL_CHARACTER = r"""(?!&(?:nbsp|quot|lt|gt);)[^\s<>"“”«»()\[\]\u3000-\u303f\uff00-\uffef
     \p{Extended_Pictographic}]"""
 _URL_REST = rf"""(?:{_URL_CHARACTER}|\((?:{_URL_CHARACTER})*\))+(?<![.,;:!?'’…])"""
@@ -83,6 +83,11 @@ def find_marks(text: str, bare_tags: bool = False) -> list[Found]:
     return found + list(_between(text, position, len(text), bare_tags))
 
 
+def offsets_within(spans: Iterable[tuple[int, int]]) -> set[int]:
+    """Those at which a cut would part one of the spans."""
+    return {offset for start, end in spans for offset in range(start + 1, end)}
+
+
 def is_mark(text: str) -> bool:
     """Whether it is one tag or placeholder."""
     match = _MARK.fullmatch(text)
@@ -139,13 +144,19 @@ def _is_bare(tag: regex.Match[str], text: str) -> bool:
     if not tag["name"] or tag["closes"] or tag["alone"] or "=" in tag["attributes"]:
         return False
     is_known = not tag["attributes"] and _NEVER_TEXT.fullmatch(tag["name"])
-    return not (is_known or f"</{tag['name']}>" in text)
+    return not (is_known or tag["name"] in _closed_names(text))
+
+
+@functools.lru_cache(maxsize=1)
+def _closed_names(text: str) -> frozenset[str]:
+    return frozenset(regex.findall(r"</([^\s<>]+)>", text))
 
 
 def _is_letter(entity: regex.Match[str]) -> bool:
     character, text = html.unescape(entity[0]), entity.string
-    is_in_a_word = (text[: entity.start()][-1:] + text[entity.end() :][:1]).isalpha()
-    is_inside = is_in_a_word and entity.start() > 0 and entity.end() < len(text)
+    start, end = entity.span()
+    is_in_a_word = (text[max(0, start - 1) : start] + text[end : end + 1]).isalpha()
+    is_inside = is_in_a_word and start > 0 and end < len(text)
     return character.isalpha() or (character in "'’\xad" and is_inside)
 
 
@@ -163,9 +174,18 @@ def _end_of_kept_element(text: str, tag: regex.Match[str], end: int) -> int | No
         pattern = regex.compile(rf"<em\s[^<>]*?startRef={regex.escape(own_id[1])}[^<>]*>")
         closing = pattern.search(text, tag.end(), end)
         return closing.end() if closing else None
-    depth, namesakes = 1, regex.compile(rf"(?i)<(/?){regex.escape(name)}(?:\s[^<>]*)?(?<!/)>")
-    for namesake in namesakes.finditer(text, tag.end(), end):
-        depth += -1 if namesake[1] else 1
-        if not depth:
-            return namesake.end()
-    return None
+    closing_end = _element_ends(text, name.lower()).get(tag.start())
+    return closing_end if closing_end and closing_end <= end else None
+
+
+@functools.lru_cache(maxsize=8)
+def _element_ends(text: str, name: str) -> dict[int, int]:
+    """For the start of each element of this name that is closed, its end."""
+    ends, opened = {}, []
+    namesake = rf"""(?i)<(/?){regex.escape(name)}(?:\s(?:"[^"]*"|'[^']*'|[^<>])*+)?(?<!/)>"""
+    for tag in regex.finditer(namesake, text):
+        if not tag[1]:
+            opened.append(tag.start())
+        elif opened:
+            ends[opened.pop()] = tag.end()
+    return ends

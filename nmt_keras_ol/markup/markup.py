@@ -7,6 +7,7 @@ A mark that stands for a word becomes a number, which models copy well, and any 
 import html
 import itertools
 import re
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -56,7 +57,7 @@ class Markup:
         plain, marks, position = "", [], 0
         for mark in found:
             plain += with_letters_spelt(source[position : mark.start])
-            before, after = source[: mark.start][-1:], source[mark.end : mark.end + 1]
+            before, after = source[mark.start - 1 : mark.start], source[mark.end : mark.end + 1]
             stand_in = _stand_in(mark, before, after, stand_ins)
             leans_right = _leans_right(mark, plain, before, after)
             spaced = (False, False)
@@ -86,30 +87,26 @@ class Markup:
         return plain + with_letters_spelt(translation[position:])
 
     def missing_from(self, translation: str) -> list[Mark]:
-        waiting = list(self.marks)
-        for _, mark in self._matched(translation):
-            if mark:
-                waiting.remove(mark)
-        return waiting
+        present = Counter(mark for _, mark in self._matched(translation))
+        missing = []
+        for mark in self.marks:
+            present[mark] -= 1
+            missing += [mark] * (present[mark] < 0)
+        return missing
 
     def _matched(self, translation: str) -> list[tuple[Found, Mark | None]]:
         """Each mark of the translation with its own in the source. An address may be localised."""
-        waiting, found = list(self.marks), find_marks(translation, bare_tags=True)
-        own: dict[Found, Mark] = {}
-        for is_like in (_is_the_same, _are_addresses):
-            for each in found:
-                mark = next((mark for mark in waiting if is_like(each, mark)), None)
-                if mark and each not in own:
-                    own[each] = waiting.pop(waiting.index(mark))
-        return [(each, own.get(each)) for each in found]
-
-
-def _is_the_same(found: Found, mark: Mark) -> bool:
-    return found.text == mark.text
-
-
-def _are_addresses(found: Found, mark: Mark) -> bool:
-    return found.kind == mark.kind == "address"
+        found = find_marks(translation, bare_tags=True)
+        waiting: dict[str, deque[int]] = {}
+        for number, mark in enumerate(self.marks):
+            waiting.setdefault(mark.text, deque()).append(number)
+        own = {each: same.popleft() for each in found if (same := waiting.get(each.text))}
+        left = sorted(
+            n for same in waiting.values() for n in same if self.marks[n].kind == "address"
+        )
+        localised = [each for each in found if each.kind == "address" and each not in own]
+        own.update(zip(localised, left, strict=False))
+        return [(each, self.marks[own[each]] if each in own else None) for each in found]
 
 
 def _stand_in(mark: Found, before: str, after: str, numbers: Iterator[str]) -> str:
@@ -126,7 +123,9 @@ def _leans_right(mark: Found, plain: str, before: str, after: str) -> bool:
         return is_opening or (not mark.closes and after.isalnum())
     if mark.kind in ("emoji", "entity"):
         is_space = html.unescape(mark.text).isspace()
-        return not is_space and (not plain.strip() or (after.isalnum() and not before.isalnum()))
+        return not is_space and (
+            not plain or plain.isspace() or (after.isalnum() and not before.isalnum())
+        )
     return after.isalnum()
 
 

@@ -1,8 +1,10 @@
 """Putting a source's marks into the translation of its plain text, once each."""
 
+import bisect
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,11 @@ from nmt_keras_ol.markup.markup import AMPERSAND, AND, Mark, Markup
 _UNIT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\d+(?:[.,]\d+)+|\w+|\S")
 _AND = re.compile(rf"(?<= )(?:{'|'.join(AND.values())})(?= )", re.IGNORECASE)
 _TAKES_NO_SPACE_AFTER = re.compile(r"(?:^|[\s(\[«“'’]|<\w[^<>]*(?<!/)>)$")
+_STAND_IN = re.compile(rf"(?<!\d)\d+|{AMPERSAND}")
 _STEM_LETTERS = 4
+# In words and signs. A longer text is aligned a part at a time, with some of what lies round it.
+_PART, _MARGIN = 400, 50
+_TAIL = 200  # Characters that tell whether a space is wanted
 _SPOKEN_FOR = 0.4  # How much a source word still draws others, once its like is in the target.
 _EMPTIED_SPAN = 1.0  # The cost of leaving no word between two marks that had some.
 
@@ -60,19 +66,25 @@ def translated_spans(
     return list(zip(places[::2], places[1::2], strict=True))
 
 
+def nearest(ascending: Sequence[int], wanted: float) -> int:
+    """The place in it of the nearest number."""
+    after = bisect.bisect_left(ascending, wanted)
+    places = range(max(0, after - 1), min(len(ascending), after + 1))
+    return min(places, key=lambda place: abs(ascending[place] - wanted))
+
+
 def _replace_stand_ins(
     marks: Sequence[Mark], translation: str, start: int
 ) -> tuple[list[_Edit], list[Mark]]:
     """A stand-in that the model has repeated is dropped."""
     edits, homeless = [], []
-    waiting: dict[str, list[re.Match[str]]] = {"": []}
+    waiting: dict[str, deque[re.Match[str]]] = {mark.stand_in: deque() for mark in marks}
+    for match in _STAND_IN.finditer(translation, start):
+        if match[0] in waiting:
+            waiting[match[0]].append(match)
     for mark in marks:
-        if mark.stand_in not in waiting:
-            number = rf"(?<!\d){mark.stand_in}(?!\d)"
-            pattern = re.compile(number if mark.stand_in.isdigit() else mark.stand_in)
-            waiting[mark.stand_in] = list(pattern.finditer(translation, start))
         if found := waiting[mark.stand_in]:
-            edits.append(_Edit(*found.pop(0).span(), mark))
+            edits.append(_Edit(*found.popleft().span(), mark))
         else:
             homeless.append(mark)
     edits += [_Edit(*match.span(), None) for found in waiting.values() for match in found]
@@ -85,13 +97,13 @@ def _insertions(
     if not marks:
         return []
     edits: list[_Edit] = []
-    conjunctions = list(_AND.finditer(translation, start))
+    ends = dict(word.span() for word in _AND.finditer(translation, start))
+    conjunctions = list(ends)
     for mark, place in zip(marks, _places(source, marks, translation, links()), strict=True):
         place = max(place, start)
         if mark.stand_in == AMPERSAND and conjunctions:  # The model has put it into words.
-            word = min(conjunctions, key=lambda word: abs(word.start() - place))
-            conjunctions.remove(word)
-            edits.append(_Edit(*word.span(), mark))
+            word = conjunctions.pop(nearest(conjunctions, place))
+            edits.append(_Edit(word, ends[word], mark))
         elif mark.is_a_space and translation[place : place + 1].isspace():
             edits.append(_Edit(place, place + 1, mark))
         else:
@@ -102,8 +114,10 @@ def _insertions(
 
 def _edited(translation: str, edits: Sequence[_Edit], result: str, position: int) -> str:
     """`result` stands for the translation up to `position`."""
-    wants_space = False
+    done, wants_space = [], False
     for edit in edits:
+        done.append(result[:-_TAIL])
+        result = result[-_TAIL:]
         result = _joined(result, translation[position : edit.start], wants_space)
         wants_space = wants_space and position >= edit.start
         position = max(position, edit.end)
@@ -113,11 +127,11 @@ def _edited(translation: str, edits: Sequence[_Edit], result: str, position: int
             wants_space = edit.spaced[1] or (wants_space and is_tag)
         elif result.endswith(" ") and translation[position : position + 1] in " .,":
             result = result[:-1]
-    return _joined(result, translation[position:], wants_space)
+    return "".join(done) + _joined(result, translation[position:], wants_space)
 
 
 def _joined(left: str, right: str, spaced: bool) -> str:
-    is_open = _TAKES_NO_SPACE_AFTER.search(left[-200:])
+    is_open = spaced and _TAKES_NO_SPACE_AFTER.search(left[-_TAIL:])
     has_room = not right or right[0].isspace() or right[0] in ".,;:!?)]»”" or is_open
     return f"{left} {right}" if spaced and not has_room else left + right
 
@@ -128,38 +142,76 @@ def _places(source: str, marks: Sequence[Mark], target: str, links: Links | None
     if not (source_units and target_units):
         return [0 if mark.leans_right else len(target) for mark in marks]
     # The marks cut the source into spans, and each target unit goes to one span.
-    starts = [unit.start() for unit in source_units]
-    span_of = np.searchsorted([mark.offset for mark in marks], starts, side="right")
-    members = span_of[:, None] == np.arange(len(marks) + 1)
-    spans = _best_monotone(affinities(source_units, target_units, links) @ members, members.any(0))
+    offsets = [mark.offset for mark in marks]
+    span_of = np.searchsorted(offsets, [unit.start() for unit in source_units], side="right")
+    spans = _spans_of(source_units, target_units, span_of, len(marks) + 1, links)
     places: list[int] = []
     for number, mark in enumerate(marks):
-        following = int(np.searchsorted(spans, number, side="right"))
+        following = bisect.bisect_right(spans, number)
         if mark.leans_right and following < len(target_units):
             place = target_units[following].start()
         else:
             place = target_units[following - 1].end() if following else 0
         places.append(max([place, *places[-1:]]))
+    starts = [unit.start() for unit in target_units]
     for unit in source_units:
-        for number, place in _places_in_a_word(unit, marks, places, target_units).items():
-            before, after = places[:number], places[number + 1 :]
-            places = [*(min(p, place) for p in before), place, *(max(p, place) for p in after)]
+        own = range(bisect.bisect_left(offsets, unit.start()), bisect.bisect(offsets, unit.end()))
+        if not (inner := [n for n in own if unit.start() < offsets[n] < unit.end()]):
+            continue
+        near = bisect.bisect(starts, places[inner[0]])
+        around = target_units[max(0, near - _MARGIN) : near + _MARGIN]
+        moved = _places_in_a_word(unit, {n: marks[n] for n in own}, places[inner[0]], around)
+        for number, place in moved.items():
+            _move(places, number, place)
     return places
 
 
+def _spans_of(
+    source: Sequence[re.Match[str]],
+    target: Sequence[re.Match[str]],
+    span_of: NDArray[np.intp],
+    count: int,
+    links: Links | None,
+) -> list[int]:
+    """Which of the `count` spans each unit of the target goes to. `span_of` has the source's."""
+    length = max(len(source), len(target))
+    parts = 1 if links or length <= _PART + 2 * _MARGIN else -(-length // _PART)
+    spans: list[int] = []
+    for part in range(parts):
+        start = max(0, part / parts - _MARGIN / length)
+        end = (part + 1) / parts + _MARGIN / length
+        ours, theirs = (slice(int(start * len(s)), int(end * len(s)) + 1) for s in (source, target))
+        first = span_of[ours][0] if part else 0
+        last = span_of[ours][-1] if part < parts - 1 else count - 1
+        gains = np.zeros((last + 1 - first, len(target[theirs])))
+        np.add.at(gains, span_of[ours] - first, affinities(source[ours], target[theirs], links).T)
+        has_words = np.bincount(span_of[ours] - first, minlength=len(gains)) > 0
+        path = _best_monotone(gains.T, has_words)
+        own = path[len(spans) - theirs.start : (part + 1) * len(target) // parts - theirs.start]
+        spans += (int(first) + span for span in own)
+    return list(itertools.accumulate(spans, max))
+
+
+def _move(places: list[int], number: int, place: int) -> None:
+    """The marks that it passes go with it."""
+    places[number] = place
+    for step in (-1, 1):
+        other = number + step
+        while 0 <= other < len(places) and (places[other] - place) * step < 0:
+            places[other] = place
+            other += step
+
+
 def _places_in_a_word(
-    word: re.Match[str], marks: Sequence[Mark], places: list[int], target: Sequence[re.Match[str]]
+    word: re.Match[str], marks: Mapping[int, Mark], near: int, target: Sequence[re.Match[str]]
 ) -> dict[int, int]:
     """By mark. `10<sup>3</sup>` must not become 103. Beside digits, letters may change: `1er`."""
-    cuts = sorted({mark.offset for mark in marks if word.start() < mark.offset < word.end()})
-    if not cuts:
-        return {}
+    cuts = sorted({mark.offset for mark in marks.values()} - {word.start(), word.end()})
     edges = [word.start(), *cuts, word.end()]
     parts = [word.string[start:end] for start, end in itertools.pairwise(edges)]
     patterns = [list(map(re.escape, parts))]
     if any(map(str.isdigit, parts)):
         patterns.append([r"[^\W\d]+" if part.isalpha() else re.escape(part) for part in parts])
-    near = next(place for mark, place in zip(marks, places, strict=True) if mark.offset == cuts[0])
     for pattern in patterns:
         like = re.compile("".join(f"({part})" for part in pattern))
         if found := [m for unit in target if (m := like.fullmatch(unit.string, *unit.span()))]:
@@ -169,7 +221,7 @@ def _places_in_a_word(
             )
             return {
                 number: moved[mark.offset]
-                for number, mark in enumerate(marks)
+                for number, mark in marks.items()
                 if mark.offset in moved
                 and mark.offset != (word.end() if mark.leans_right else word.start())
             }
@@ -215,13 +267,16 @@ def _best_monotone(gains: NDArray[np.floating], has_words: NDArray[np.bool_]) ->
     """For each row a column, never to the left of the last row's, with the highest sum."""
     cost_to = np.concatenate([[0], np.cumsum(_EMPTIED_SPAN * has_words)])
     columns = np.arange(gains.shape[1])
-    skipped = np.maximum(cost_to[:-1] - cost_to[1:, None], 0)  # (from, to)
-    moves = np.where(columns[:, None] <= columns, -skipped, -np.inf)
     totals, origins = gains[0] - cost_to[:-1], []
     for row in gains[1:]:
-        options = totals[:, None] + moves
-        origins.append(options.argmax(axis=0))
-        totals = options.max(axis=0) + row
+        # To go from one column to a later one costs what lies between them.
+        leaving = totals + cost_to[1:]
+        best = np.maximum.accumulate(leaving)
+        is_record = np.concatenate([[True], best[1:] > best[:-1]])
+        source = np.maximum.accumulate(columns * is_record)
+        moved = np.concatenate([[-np.inf], best[:-1] - cost_to[1:-1]])
+        origins.append(np.where(moved >= totals, source[columns - 1], columns))
+        totals = np.maximum(moved, totals) + row
     path = [int(np.argmax(totals - (cost_to[-1] - cost_to[1:])))]
     for origin in reversed(origins):
         path.append(int(origin[path[-1]]))

@@ -8,7 +8,7 @@ import regex
 import sentencex
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.markup.marks import find_marks
+from nmt_keras_ol.markup.marks import find_marks, offsets_within
 from nmt_keras_ol.text.dictionary import uncapitalised
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.spacing import gap_after
@@ -34,7 +34,7 @@ _LIST_LABEL = regex.compile(
 )
 _ORDINAL = regex.compile(r"\d+\. (\p{L}+)")
 _DOT_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "pl", "sk", "sl", "sr", "tr")
-_CLAUSE_BREAK = regex.compile(r"(?<=[,;:])\s+|\s+(?=[(–—])|(?<=\))\s+|(?<=[，；])")
+_CLAUSE_BREAK = regex.compile(r"(?<=[,;:])\s+|(?<!\s)\s++(?=[(–—])|(?<=\))\s+|(?<=[，；])")
 _SHORTEST_CLAUSE = 20  # Characters
 _WEAKER_BREAKS = (re.compile(r"[,;:]\s+|[，；、]"), re.compile(r"\s+"))
 
@@ -113,7 +113,7 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 
 
 def _sentences_of_line(line: str, language: str) -> Iterator[Span]:
-    marks, start = find_marks(line), 0
+    in_marks, start = offsets_within((mark.start, mark.end) for mark in find_marks(line)), 0
     for boundary in sentencex.get_sentence_boundaries(base_language(language), line):
         end = boundary["end_index"]
         if closing := _CLOSING_TAGS.match(line, end):
@@ -121,8 +121,7 @@ def _sentences_of_line(line: str, language: str) -> Iterator[Span]:
         sentence = line[start:end].rstrip()
         # Scripts whose full stop is ASCII put a space after it: File.Open is one word.
         is_glued = line[end - 1].isascii() and not line[end - 1].isspace()
-        is_in_a_mark = any(mark.start < end < mark.end for mark in marks)
-        if end < len(line) and not (is_glued or is_in_a_mark or _LABEL.fullmatch(sentence)):
+        if end < len(line) and not (is_glued or end in in_marks or _LABEL.fullmatch(sentence)):
             yield start, start + len(sentence)
             start = end
     yield start, len(line)
