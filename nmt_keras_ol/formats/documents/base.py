@@ -21,6 +21,7 @@ from nmt_keras_ol.formats.documents.pieces import (
 from nmt_keras_ol.formats.documents.sentence import Sentence
 from nmt_keras_ol.formats.documents.source_file import SourceFile
 from nmt_keras_ol.formats.documents.target_text import with_target_text_kept
+from nmt_keras_ol.formats.documents.untranslated import Left, notices_of
 
 _IN_TARGET_LANGUAGE = "Already in the target language"
 
@@ -31,12 +32,15 @@ class Editor(Protocol):
     def paragraphs(self) -> Iterable[Paragraph]:
         """In the order in which a person would read them."""
 
+    def untranslated(self) -> Iterable[Left]:
+        """One for each thing that no paragraph holds. It is asked after all have been read."""
+
     def saved(self) -> bytes:
         """The file, in the target language."""
 
 
 class MonolingualDocument(Document):
-    """It holds only the file and its entries. The file is parsed again to be written."""
+    """A document as its sentences. The file is parsed again to be written."""
 
     def __init__(
         self, file: SourceFile, editor: Callable[[SourceFile], Editor], judge: Judge
@@ -48,8 +52,10 @@ class MonolingualDocument(Document):
         self._latest: dict[tuple[str, State], int] = {}
         self._gaps: dict[int, str] = {}
         self._pairs: Counter[int] = Counter()  # How often an entry can join the one before
-        for paragraph in editor(file).paragraphs():
+        opened = editor(file)
+        for paragraph in opened.paragraphs():
             self._numbers.append(self._read(paragraph))
+        self.notices = notices_of(opened.untranslated())
         self._uses = Counter(number for numbers in self._numbers for number in numbers)
 
     def joining_gap(self, number: int) -> str | None:

@@ -84,19 +84,19 @@ def _places(source: Sequence[Token], words: Sequence[str]) -> list[tuple[Edge, i
 def _parents(tokens: Sequence[Token]) -> list[tuple[Tag, Tag | None]] | None:
     """Each tag that must be there, with the nearest such round it. None if pairs cross."""
     found: list[tuple[Tag, Tag | None]] = []
-    opened: list[Tag] = []
+    opened: list[tuple[Tag, Tag | None]] = []  # Each with the parent of what it holds
     for token in tokens:
         if isinstance(token, str):
             continue
         if token.closes:
-            if not opened or opened.pop() is not token.tag:
+            if not opened or opened.pop()[0] is not token.tag:
                 return None
             continue
+        parent = opened[-1][1] if opened else None
         if not token.tag.is_formatting:
-            parent = next((tag for tag in reversed(opened) if not tag.is_formatting), None)
             found.append((token.tag, parent))
         if token.tag.role is Role.OPEN:
-            opened.append(token.tag)
+            opened.append((token.tag, parent if token.tag.is_formatting else token.tag))
     return None if opened else found
 
 

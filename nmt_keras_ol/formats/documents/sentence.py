@@ -15,6 +15,10 @@ from nmt_keras_ol.formats.documents.pieces import Piece, Role, Style, Text, merg
 from nmt_keras_ol.formats.documents.tags import Tag, codes_in, tree_of
 
 _TAG = re.compile(r"(</?(?:[abgiux]\d+|br|lb)/?>|\{\d+\})")
+_NAME = r"[abgiux]\d+|br|lb"
+_BROKEN_TAG = re.compile(
+    rf"(?i)<\s*+/?\s*+(?P<opened>{_NAME})\b(?:\s*+/?\s*+>|/)?|/?\b(?P<closed>{_NAME})/?>"
+)
 _SPACES = re.compile(r"[ \t\r\n\x85\u2028\u2029]+")
 _LONGEST_SHOWN = 60
 
@@ -59,15 +63,15 @@ class Sentence:
         return merged([*self._root.opening, *self._spaced(pieces), *self._root.closing])
 
     def _labelled(self) -> dict[Edge, str]:
-        numbers = (
-            n for n in itertools.count(1) if not re.search(rf"(?:<\w|\{{){n}\b", self._own_text)
-        )
+        taken = set(re.findall(r"(?:<\w|\{)(\d+)\b", self._own_text))
+        numbers = (number for number in itertools.count(1) if str(number) not in taken)
+        line_break = "<lb/>" if "<br/>" in self._own_text else "<br/>"
         labels = {}
         for token in self._tokens:
             if isinstance(token, str) or token.closes:
                 continue
             if token.tag.role is Role.BREAK:
-                labels[token] = "<lb/>" if "<br/>" in self._own_text else "<br/>"
+                labels[token] = line_break
             elif token.tag.role is Role.OPEN:
                 name = f"{token.tag.name}{next(numbers)}"
                 labels |= {token: f"<{name}>", Edge(token.tag, True): f"</{name}>"}
@@ -82,21 +86,22 @@ class Sentence:
         waiting: dict[str, list[Edge]] = {}
         for edge, label in self._labels.items():
             waiting.setdefault(label, []).append(edge)
+        own_tags, names = set(_TAG.findall(self._own_text)), self._names_of_tags()
         tokens: list[Token] = []
         for number, part in enumerate(_TAG.split(translation)):
             if edges := waiting.get(part):
                 tokens.append(edges.pop(0) if len(edges) > 1 else edges[0])
             elif number % 2 == 0:
-                tokens.append(self._without_broken_tags(part))
-            elif part in self._own_text:
+                tokens.append(_without_broken_tags(part, names))
+            elif part in own_tags:
                 tokens.append(part)
         return tokens
 
-    def _without_broken_tags(self, text: str) -> str:
-        names = "|".join({label.strip("</>") for label in self._labels.values() if "<" in label})
-        if not names or re.search(rf"<\s*/?\s*(?:{names})\b", self._own_text):
-            return text
-        return re.sub(rf"(?i)<\s*/?\s*(?:{names})\b(?:\s*/?\s*>|/)?|/?\b(?:{names})/?>", "", text)
+    def _names_of_tags(self) -> set[str]:
+        """None if its own text has one of them, since that must not be taken for a broken tag."""
+        names = {label.strip("</>") for label in self._labels.values() if "<" in label}
+        own = {found["opened"] for found in _BROKEN_TAG.finditer(self._own_text)}
+        return set() if names & own else names
 
     def _spaced(self, pieces: list[Piece]) -> list[Piece]:
         """The space between two sentences can lie inside a tag, where a translation loses it."""
@@ -106,6 +111,12 @@ class Sentence:
         if old[-1:].isspace() and not new[-1:].isspace():
             pieces = [*pieces, space]
         return pieces
+
+
+def _without_broken_tags(text: str, names: set[str]) -> str:
+    return _BROKEN_TAG.sub(
+        lambda m: m[0] * ((m["opened"] or m["closed"]).lower() not in names), text
+    )
 
 
 def _tokens(pair: Tag) -> Iterator[Token]:

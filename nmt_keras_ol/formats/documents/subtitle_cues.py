@@ -14,12 +14,14 @@ _BEGUN_TIMING = re.compile(r"\d+:[\d:,. >-]*")
 _LINE = re.compile(r"[^\r\n]+|(?<=\n)(?=\r?\n)|(?<=\r)(?=\r)")
 _TOKEN = re.compile(
     r"""(?P<style><(?P<closes>/)?(?P<name>[biuc]|font|lang)(?:[ .][^<>]*)?>)
-    | (?P<time><[\d:.]+>) | (?P<voice></?v(?:[ .][^<>]*)?>) | (?P<line>[ \t]*(?:\r\n?|\n)[ \t]*)
-    | (?P<code>\{\\[^{}]*\}|<rt>.*?</rt>|</?ruby>)""",
+    | (?P<time><[\d:.]+>) | (?P<voice></?v(?:[ .][^<>]*)?>)
+    | (?P<line>(?:(?<![ \t])[ \t]++)?(?:\r\n?|\n)[ \t]*)
+    | (?P<code>\{\\[^{}]*\}|<rt>[^<]*(?:<(?!/?rt>)[^<]*)*</rt>|</?ruby>)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # What starts a speaker's turn, and notes that mark a song
-_TURN = re.compile(r"^\s*(?:[-–—]+|>>+)[ \t]*|\s*[♪♫]+\s*")
+_TURN = re.compile(r"^\s*(?:[-–—]+|>>+)[ \t]*|(?:(?<!\s)\s++)?[♪♫]+\s*")
+_DEEPEST = 8  # Tags that are never closed would pile up.
 
 
 class Cue(NamedTuple):
@@ -63,8 +65,10 @@ def cue_pieces(text: str, is_webvtt: bool) -> list[Piece]:
         position = token.end()
         if token["closes"]:
             opened = [each for each in opened if each[0].lower() != token["name"].lower()]
-        elif token["style"] and token[0] != "<c>":  # With no class, it only serves a word's time.
-            opened.append((token["name"], token[0]))
+        elif token["style"]:
+            # With no class, <c> only serves a word's time.
+            if token[0] != "<c>" and (token["name"], token[0]) not in opened[-1:]:
+                opened = [*opened[-_DEEPEST:], (token["name"], token[0])]
         elif token["line"]:
             pieces.append(Code(Role.SPACE, "\n"))
             starts_a_line = True

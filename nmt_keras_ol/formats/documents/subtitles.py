@@ -21,45 +21,67 @@ from nmt_keras_ol.formats.documents.pieces import (
 )
 from nmt_keras_ol.formats.documents.source_file import SourceFile
 from nmt_keras_ol.formats.documents.subtitle_cues import Cue, cue_pieces, cues_of
+from nmt_keras_ol.formats.documents.untranslated import Left
 
 LINE_CHARACTERS = 42
 _LONGEST_PAUSE_SECONDS = 3.0  # Within a sentence
-_MOST_CUES = 6  # Of one sentence: automatic captions have no full stops.
+_MOST_CUES, _MOST_WITHOUT_STOPS = 6, 2  # Of one sentence
+_USUAL_SHARE = 0.1  # Of the cues. What fewer have is not the file's way.
 _NEXT_CUE = object()
-_ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？]["'”’»」)\s]*$|[\])]$""")
+_ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？؟।]["'”’»」)\s]*+$|[\])]$""")
+_FULL_STOP = re.compile(r"(?<!\.)(?<!\b[A-Z][a-z])\.(?![\w.])|[。।]")  # Not of `Mr.` or `...`
+_LEFT = {Left.NOTE: r"(?m)^NOTE\s", Left.SPEAKER: r"<v[ .]", Left.RUBY: "<rt>"}
 
 
 class SubtitleEditor:
     def __init__(self, file: SourceFile) -> None:
-        text, name = file.text(), file.name
+        (text, self._encoding), name = file.text(), file.name
         self._edits = Edits(text)
-        self._encoding = file.marked_encoding or "utf-8"
         self._ending = line_ending(text)
         self._is_webvtt = text.lstrip("\ufeff").startswith("WEBVTT")
         self._cues = cues_of(text, name, self._is_webvtt or name.lower().endswith(".vtt"))
         self._pieces = [
             merged(cue_pieces(self._edits.old(c.text), self._is_webvtt)) for c in self._cues
         ]
+        self._lines = list(map(_lines, self._pieces))
+        stops = sum(bool(_FULL_STOP.search(" ".join(lines))) for lines in self._lines)
+        self._has_stops = stops >= _USUAL_SHARE * len(self._cues)
+        rolls = sum(itertools.starmap(_rolls, itertools.pairwise(self._lines)))
+        self._is_rolling = rolls > max(1, _USUAL_SHARE * len(self._cues))
 
     def paragraphs(self) -> Iterator[Paragraph]:
         first = 0
-        for last in range(len(self._cues)):
-            if last + 1 - first < _MOST_CUES and self._goes_on(last):
-                continue
+        while first < len(self._cues):
+            end = first + 1 if self._is_rolling else self._end_of_sentence(first)
             pieces = list(self._pieces[first])
-            for later in self._pieces[first + 1 : last + 1]:
+            for later in self._pieces[first + 1 : end]:
                 pieces += [Code(Role.BREAK, _NEXT_CUE), *later]
+            if self._is_rolling:  # A line must read the same in each cue that shows it.
+                pieces = [_as_a_cut(piece) for piece in pieces]
             minutes, seconds = divmod(int(self._cues[first].start), 60)
-            write = functools.partial(self._write, self._cues[first : last + 1])
-            yield Paragraph(pieces, write, f"At {minutes}:{seconds:02}")
-            first = last + 1
+            write = functools.partial(self._write, self._cues[first:end])
+            yield Paragraph(pieces, write, f"At {minutes}:{seconds:02}", is_copy=self._is_rolling)
+            first = end
+
+    def untranslated(self) -> Iterator[Left]:
+        for left, pattern in _LEFT.items() if self._is_webvtt else ():
+            yield from (left for _ in re.finditer(pattern, self._edits.text))
 
     def saved(self) -> bytes:
         return self._edits.result().encode(self._encoding)
 
+    def _end_of_sentence(self, first: int) -> int:
+        """Cues are joined only if a sentence ends in them: a model drops parts of a mere row."""
+        last, most = first, _MOST_CUES if self._has_stops else _MOST_WITHOUT_STOPS
+        while last + 1 - first < most and self._goes_on(last):
+            last += 1
+        text = " ".join(line for lines in self._lines[first : last + 1] for line in lines)
+        is_closed = _ENDS_A_SENTENCE.search(text) or (self._has_stops and _FULL_STOP.search(text))
+        return (last if is_closed else first) + 1
+
     def _goes_on(self, number: int, looks_ahead: int = 2) -> bool:
         """Whether this cue's last sentence does, in the next cue."""
-        if number + 1 == len(self._cues):
+        if number + 1 == len(self._cues) or _rolls(*self._lines[number : number + 2]):
             return False
         before, after = _last_words(self._pieces[number]), _first_words(self._pieces[number + 1])
         pause = self._cues[number + 1].start - self._cues[number].end
@@ -71,7 +93,7 @@ class SubtitleEditor:
         if is_small or before.endswith((",", "、", "，")):
             return True
         # A name may follow, or else neither is a sentence, as with titles and songs.
-        if before.isupper() != after.isupper() or not looks_ahead:
+        if before.isupper() != after.isupper() or not (looks_ahead and self._has_stops):
             return False
         ends = _ENDS_A_SENTENCE.search(_last_words(self._pieces[number + 1]))
         return bool(ends) or self._goes_on(number + 1, looks_ahead - 1)
@@ -87,7 +109,7 @@ class SubtitleEditor:
         shown = next((share for share in shares if any(map(is_content, share))), [Text("…")])
         for cue, share in zip(cues, shares, strict=True):
             shown = share if any(map(is_content, share)) else shown
-            text = self._tagged(_wrapped(shown)).replace("-->", "->")
+            text = self._tagged(shown if self._is_rolling else _wrapped(shown)).replace("-->", "->")
             lines = filter(None, (line.strip(" ") for line in text.split("\n")))
             self._edits.replace(cue.text, [self._ending.join(lines)])
 
@@ -103,6 +125,21 @@ class SubtitleEditor:
                     text += _escaped(piece.text) if self._is_webvtt else piece.text
             text += "".join(f"</{name}>" for name, _ in reversed(tags))
         return text
+
+
+def _lines(pieces: Sequence[Piece]) -> list[str]:
+    text = "".join(p.text if isinstance(p, Text) else "\n" * (p.role is Role.SPACE) for p in pieces)
+    return [" ".join(line.split()) for line in text.split("\n")]
+
+
+def _rolls(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether a cue starts with the last line of the one before, and adds to it."""
+    return bool(before[-1]) and " ".join(after).startswith(f"{before[-1]} ")
+
+
+def _as_a_cut(piece: Piece) -> Piece:
+    is_a_line_end = isinstance(piece, Code) and piece.role is Role.SPACE
+    return Code(Role.CUT, "\n") if is_a_line_end else piece
 
 
 def _escaped(text: str) -> str:

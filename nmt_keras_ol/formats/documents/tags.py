@@ -63,7 +63,8 @@ def _add(parent: Tag, node: Node) -> None:
     last = nodes[-1] if nodes else None
     if isinstance(node, Tag):
         if isinstance(last, Tag) and (role := _joint_role(last.role, node.role)):
-            last.role, last.opening = role, last.opening + node.opening
+            last.role = role
+            last.opening += node.opening
         else:
             nodes.append(node)
     elif isinstance(last, Text) and last.style == node.style:
@@ -137,18 +138,19 @@ def _with_formatting_tags(nodes: Sequence[Node], usual: Style | None) -> list[No
     waiting: list[Node] = []
     current: Tag | None = None
     for node in nodes:
-        if isinstance(node, Tag) and node.role is Role.OPEN:
-            result, waiting, current = [*result, *waiting, node], [], None
-        elif isinstance(node, Tag) or not node.text.strip():
+        is_pair = isinstance(node, Tag) and node.role is Role.OPEN
+        if not is_pair and (isinstance(node, Tag) or not node.text.strip()):
             waiting.append(node)
-        elif node.style is None or node.style == usual:
-            result, waiting, current = [*result, *waiting, node], [], None
+        elif isinstance(node, Tag) or node.style is None or node.style == usual:
+            result += [*waiting, node]
+            waiting, current = [], None
         else:
             before, words, after = node.text.partition(node.text.strip())
             waiting.append(Text(before))
             if current is None or current.style != node.style:
                 current = Tag(Role.OPEN, name=node.style.name, style=node.style)
-                result, waiting = [*result, *waiting, current], []
+                result += [*waiting, current]
+                waiting = []
             current.children += [*waiting, Text(words)]
             waiting = [Text(after)]
     return result + waiting

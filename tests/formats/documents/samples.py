@@ -96,6 +96,26 @@ def word(body, **others):
     return zipped(members)
 
 
+def hidden_field(*instruction):
+    codes = "".join(
+        run(f'<w:instrText xml:space="preserve">{c}</w:instrText>') for c in instruction
+    )
+    return field_edge("begin") + codes + field_edge("end")
+
+
+def drop_cap(letter):
+    frame = '<w:framePr w:dropCap="drop" w:lines="3" w:wrap="around" w:vAnchor="text"/>'
+    return p(f"<w:pPr>{frame}</w:pPr>", r(letter, '<w:sz w:val="110"/>'))
+
+
+RUBY = run(
+    f"<w:ruby><w:rubyPr/><w:rt>{r('niwa')}</w:rt><w:rubyBase>{r('garden')}</w:rubyBase></w:ruby>"
+)
+DROP_DOWN = (
+    '<w:sdt><w:sdtPr><w:dataBinding/><w:dropDownList><w:listItem w:displayText="Next day" '
+    'w:value="0"/><w:listItem w:value="Next week"/></w:dropDownList></w:sdtPr>'
+    f"<w:sdtContent>{r('Next day')}</w:sdtContent></w:sdt>"
+)
 BUSY_PARAGRAPH = p(
     '<w:bookmarkStart w:id="1" w:name="_Ref1"/>',
     r("Open the "),
@@ -134,6 +154,16 @@ def report():
         "</w:footnote>",
         endnotes=f'<w:endnote w:id="2">{p(r("Prices may change."))}</w:endnote>',
         comments=f'<w:comment w:id="3" w:author="A">{p(r("Is this right?"))}</w:comment>',
+    )
+
+
+@functools.cache
+def form():
+    return word(
+        drop_cap("T")
+        + p(r("he gate is open."), hidden_field(' XE "gate:clea', 'ning" '))
+        + p(r("Delivery: "), DROP_DOWN)
+        + p(r("The "), RUBY, r(" is green."))
     )
 
 

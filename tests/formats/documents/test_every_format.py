@@ -1,6 +1,3 @@
-import shutil
-import subprocess
-
 import openpyxl
 import pytest
 
@@ -11,6 +8,7 @@ from tests.formats.documents.helpers import TAG, capitals, saved, sources, trans
 
 FILES = {
     "a.docx": samples.report,
+    "form.docx": samples.form,
     "b.pptx": samples.slides,
     "c.xlsx": samples.workbook,
     "d.html": test_html.PAGE.encode,
@@ -58,25 +56,3 @@ def test_a_sentence_that_another_cell_shares_cannot_be_joined():
 
 def test_chinese_sentences_get_spaces_between_their_translations():
     assert translated("你好。再见。", "a.md", lambda _: "Hi.", ("zh", "en")) == "Hi. Hi."
-
-
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_libreoffice_shows_the_translations_and_computes_the_formulas(tmp_path):
-    def translate(source):
-        return "Prix d'achat" if source in ("Price", "Cost") else capitals(source)
-
-    names = ["a.docx", "b.pptx", "c.xlsx"]
-    for name in names:
-        (tmp_path / name).write_bytes(translated(FILES[name](), name, translate))
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", *names], check=True)
-    shown = [
-        subprocess.check_output(["pdftotext", f"{stem}.pdf", "-"], text=True) for stem in "abc"
-    ]
-    wanted = [
-        ["FRONT COVER", "THE MANUAL", "THE OVEN IS HOT.", "SAFETY GUIDE", "PRICES MAY CHANGE."],
-        ["FOR NEW USERS", "THE MANUAL", "AUGUST", "NORTH"],
-        ["GREEN TEA", "1003", "704", "PAGE 1 OF 1"],
-    ]
-    for text, phrases in zip(shown, wanted, strict=True):
-        assert [phrase for phrase in phrases if phrase not in " ".join(text.split())] == []

@@ -108,9 +108,28 @@ def test_a_browser_will_read_the_right_characters(head, encoding, wanted):
     assert result == head.encode() + wanted
 
 
-def test_a_page_turns_round_for_arabic():
-    result = translated('<html lang="en">Go', "a.html", languages=("en", "ar"))
-    assert result == '<html lang="ar" dir="rtl">GO'
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [("windows-874", "cp874"), ("tis-620", "cp874"), ("utf-16", "utf-8"), ("utf-8", "utf-16")],
+)
+def test_a_page_is_read_by_its_mark_or_else_as_browsers_read_its_label(head, encoding):
+    page = f'<meta charset="{head}"><p>ชา'
+    result = translated(page.encode(encoding), "a.html", {"ชา": "น้ำ"})
+    assert result == page.replace("ชา", "น้ำ").encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("page", "languages", "wanted"),
+    [
+        ('<html lang="en">Go', ("en", "ar"), '<html lang="ar" dir="rtl">GO'),
+        ("<html dir=rtl><p dir=rtl>Go", ("he", "en"), '<html dir="ltr"><p dir="ltr">GO'),
+        ("<div><p>Go</div><p>In", ("en", "he"), '<div dir="rtl"><p>GO</div><p dir="rtl">IN'),
+        ("<html>Go<pre>a</pre>", ("en", "fa"), '<html dir="rtl">GO<pre dir="ltr">a</pre>'),
+        ("<html><p>Go", ("en", "ja"), '<html lang="ja"><p>GO'),
+    ],
+)
+def test_a_page_gets_the_direction_and_the_language_of_its_script(page, languages, wanted):
+    assert translated(page, "a.html", languages=languages) == wanted
 
 
 def test_a_page_that_ends_inside_a_tag_is_refused():

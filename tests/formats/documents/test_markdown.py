@@ -99,6 +99,59 @@ def test_a_backslash_at_the_end_of_a_cell_leaves_the_bar_alone():
     assert translated("|A|\n|-|", "a.md", lambda _: "C:\\") == "|C:\\ |\n|-|"
 
 
+@pytest.mark.parametrize("start", ["# ", "- ", "> ", "1. ", "+ ", "```", "<div>", "[a]: "])
+@pytest.mark.parametrize("table", ["A | B\n--|--\nC | D", "| A | B |\n|-|-|\n| C | D |"])
+def test_a_cell_that_starts_like_a_block_stays_a_cell(table, start):
+    result = translated(table, "a.md", lambda source: start + source)
+    cells = [cell.text_content() for cell in rendered(result).iter("th", "td")]
+    assert cells == [start + letter for letter in "ABCD"]
+
+
+@pytest.mark.parametrize(
+    ("text", "translation", "wanted"),
+    [
+        ("![a](k.png)", "un _b_ *c*", r"![un \_b\_ \*c\*](k.png)"),
+        ("![a _b_ `c`](k.png)", "un <i1>bé</i1> {2}", "![un _bé_ `c`](k.png)"),
+    ],
+)
+def test_a_description_keeps_its_signs_and_its_emphasis(text, translation, wanted):
+    assert translated(text, "a.md", lambda _: translation) == wanted
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "{% highlight python %}\nfor item in basket:\n\n    print(item)\n{% endhighlight %}",
+        "{%- comment -%}\nkeep this\n{%- endcomment -%}",
+        "{{< highlight go >}}\nreturn the value\n{{< /highlight >}}",
+        '{% include note.html\n  kind="wide" %}',
+        "import Tabs from '@theme/Tabs';\nimport './page.css'",
+        "import {\n  Tabs,\n  Item,\n} from '@theme/Tabs';",
+        "export const Note = ({text}) => {\n  const a = text;\n\n  return a;\n};",
+        "<Tabs\n  values={[{label: 'One'}]}\n  onChange={() => go()}>",
+        "{/* keep this */}",
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_code_of_a_site_generator_stays(code, ending):
+    text = f"Run this.\n\n{code}\n\nThen stop.\n".replace("\n", ending)
+    wanted = text.replace("Run this", "RUN THIS").replace("Then stop", "THEN STOP")
+    assert translated(text, "a.md") == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("import tea from China.", ["import tea from China."]),
+        ("export default settings to a file.", ["export default settings to a file."]),
+        ("{% if a %}\nGo in.\n{% endif %}", ["Go in."]),
+        ("```\n{% comment %}\n```\nGo in.\n```\n{% endcomment %}\n```", ["Go in."]),
+    ],
+)
+def test_prose_is_not_taken_for_a_generators_code(text, wanted):
+    assert sources(text, "a.md") == wanted
+
+
 SIGNS = st.sampled_from([*"*_`[]()<>#-+|!\\~&=: 1.a", "<b>", "&amp;", "[b]", "mot"])
 
 

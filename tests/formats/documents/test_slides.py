@@ -32,7 +32,7 @@ def test_all_is_translated_and_the_rest_stays():
     ]
     old, new = parts(slides()), parts(result)
     changed = [name for name in old if "slide" not in name.lower() and new[name] != old[name]]
-    assert [name.split("/")[1] for name in changed] == ["charts"]
+    assert [name.split("/")[1] for name in changed] == ["charts", "notesMasters"]
 
 
 def runs(translation):

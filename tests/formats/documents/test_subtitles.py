@@ -43,11 +43,37 @@ def srt(*texts, pause=0):
         (["[door opens]", "♪ la la ♪", "42"], ["[door opens]", "la la"]),
         (["{\\an8}<i>It is</i>", "<i>far away.</i>"], ["It is <br/>far away."]),
         (["It is <b>far</b>."], ["It is <b1>far</b1>."]),
-        (["and so"] * 7, [" <br/>".join(["and so"] * 6), "and so"]),
+        (["and so"] * 6 + ["on."], ["and so", "and so <br/>" * 5 + "on."]),
     ],
 )
 def test_a_sentence_is_whole_whatever_its_cues(cues, wanted):
     assert sources(srt(*cues), "a.srt") == wanted
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["so today we will", "look at the oven", "and then we eat"],
+        ["I went home", "Nobody was there", "Where were you?"],
+        ["Well, I went home,", "then I slept", "Mr. Lee called"],
+        ["我回家了", "没有人", "你在哪里？"],
+    ],
+)
+def test_without_full_stops_each_cue_keeps_its_own_text(cues):
+    assert sources(srt(*cues), "a.srt") == cues
+
+
+def test_a_question_over_two_cues_is_whole_without_full_stops():
+    cues = srt("I went home", "Were you there", "last night?")
+    assert sources(cues, "a.srt") == ["I went home", "Were you there <br/>last night?"]
+
+
+def test_a_line_of_rolling_captions_reads_the_same_in_each_cue():
+    cues = ["we open", "we open\nthe door", "the door", "the door\nand go in."]
+    words = {"we open": "on ouvre", "the door": "la porte", "and go in.": "et on entre."}
+    assert sources(srt(*cues), "a.srt") == list(words)
+    wanted = ["on ouvre", "on ouvre\nla porte", "la porte", "la porte\net on entre."]
+    assert translated(srt(*cues), "a.srt", words) == srt(*wanted)
 
 
 def test_a_long_pause_ends_a_sentence():
@@ -101,7 +127,7 @@ def test_each_cue_gets_its_share_in_short_lines(translation, wanted):
         ("Just some text.\n", r"a\.srt is not SRT"),
         (srt("Go.") + "2\n00:00:0", r"a\.srt, line 6: the file is cut off"),
         (srt("Go.", "Stop.").replace("00:00:04,000", "soon"), r"a\.srt, line 6: .* not valid"),
-        (srt("Café").encode("cp1252"), r"a\.srt is not UTF-8 text\. Save it as UTF-8"),
+        (srt("Café").encode("cp1252"), r"a\.srt is not UTF-8 text \(line 3\)\. Save it as UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused(text, message):

@@ -8,9 +8,13 @@ from tests.formats.documents.helpers import TAG, part, parts, sources, translate
 from tests.formats.documents.samples import (
     BUSY_PARAGRAPH,
     CHANGE,
+    DROP_DOWN,
+    RUBY,
+    drop_cap,
     field,
     field_edge,
     field_start,
+    hidden_field,
     link,
     opened,
     p,
@@ -195,6 +199,64 @@ def test_a_translated_control_is_not_filled_with_its_source_again():
     root = part(translated(word(p(f"<w:sdt>{control}</w:sdt>")), "a.docx"), BODY)
     assert root.findtext(".//{*}sdtContent/{*}r/{*}t") == "TITLE"
     assert root.find(".//{*}dataBinding") is None
+
+
+@pytest.mark.parametrize(
+    ("translation", "wanted"),
+    [
+        ("Le jardin est ouvert.", ["L", "e jardin est ouvert."]),
+        ("¿Está abierto?", ["¿E", "stá abierto?"]),
+        ("الحديقة مفتوحة.", ["الحديقة مفتوحة."]),
+    ],
+)
+def test_a_drop_cap_is_translated_with_its_word(translation, wanted):
+    content = word(drop_cap("T") + p(r("he garden is open.")))
+    result = translated(content, "a.docx", {"The garden is open.": translation})
+    assert [each.text for each in opened(docx.Document, result).paragraphs] == wanted
+
+
+@pytest.mark.parametrize(
+    ("instruction", "words", "wanted"),
+    [
+        (
+            [' XE "nozzle:clea', 'ning" \\t "See care" \\f "a" '],
+            {"nozzle": "buse", "cleaning": 'soin: "vite"', "See care": "Voir soin"},
+            r' XE "buse:soin\: \"vite\"" \t "Voir soin" \f "a" ',
+        ),
+        ([r'TC "Note: care" \l 2'], {"Note: care": "Note : soin"}, r'TC "Note : soin" \l 2'),
+        ([" MACROBUTTON NoMacro [Name] "], {"[Name]": "[Nom]"}, " MACROBUTTON NoMacro [Nom] "),
+    ],
+)
+def test_the_words_in_a_fields_instruction_are_translated(instruction, words, wanted):
+    content = word(p(r("Go"), hidden_field(*instruction), r(" in.")))
+    assert sources(content, "a.docx") == ["Go<x1/> in.", *words]
+    result = translated(content, "a.docx", words | {"Go<x1/> in.": "Entrez<x1/>."})
+    assert "".join(code.text or "" for code in part(result, BODY).iter("{*}instrText")) == wanted
+
+
+def test_a_drop_down_list_shows_one_of_its_translated_items_and_keeps_its_values():
+    content = word(p(r("Send it "), DROP_DOWN))
+    assert sources(content, "a.docx") == ["Send it {1}", "Next day", "Next week"]
+    root = part(translated(content, "a.docx"), BODY)
+    items = [sorted(item.values()) for item in root.iter("{*}listItem")]
+    assert items == [["0", "NEXT DAY"], ["NEXT WEEK", "Next week"]]
+    assert root.findtext(".//{*}sdtContent/{*}r/{*}t") == "NEXT DAY"
+    assert root.find(".//{*}dataBinding") is not None
+
+
+def test_the_items_of_an_old_drop_down_field_are_translated():
+    items = '<w:ffData><w:ddList><w:listEntry w:val="Red"/></w:ddList></w:ffData>'
+    start = run(f'<w:fldChar w:fldCharType="begin">{items}</w:fldChar>')
+    root = part(translated(word(p(start, field_edge("end"))), "a.docx"), BODY)
+    assert root.find(".//{*}listEntry").values() == ["RED"]
+
+
+def test_the_word_under_a_ruby_is_translated_in_its_sentence():
+    content = word(p(r("The "), RUBY, r(" is green.")))
+    words = {"The <g1>garden</g1> is green.": "Le <g1>jardin</g1> est vert."}
+    root = part(translated(content, "a.docx", words), BODY)
+    assert [text.text for text in root.iter("{*}t")] == ["Le ", "niwa", "jardin", " est vert."]
+    assert root.findtext(".//{*}p/{*}r/{*}ruby/{*}rubyBase/{*}r/{*}t") == "jardin"
 
 
 def test_the_words_of_a_numbering_are_translated():

@@ -5,14 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar
 
-from babel.core import get_global
-
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.package import Package
+from nmt_keras_ol.formats.documents.office.target_language import TargetLanguage
 from nmt_keras_ol.formats.documents.pieces import Paragraph, Piece
 from nmt_keras_ol.formats.documents.source_file import SourceFile
-from nmt_keras_ol.text.languages import base_language, language_tag, same_language
+from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
 
 # By the root element of the main part
 _KINDS = {
@@ -26,7 +25,21 @@ _NOTES = {
     "comments": "Comment", "threadedComment": "Comment", "notesSlide": "Speaker notes",
     "chart": "Chart", "chartEx": "Chart", "chartUserShapes": "Chart", "drawing": "Drawing",
     "diagramData": "Diagram", "diagramDrawing": "Diagram", "numbering": "Numbering",
+    "glossaryDocument": "Building block",
 }  # fmt: skip
+# The parts that say how text looks
+_LOOKS = ("styles", "settings", "notesMaster")
+# What is not translated, by its relation or by its element
+_LEFT_PARTS = {
+    "oleObject": Left.EMBEDDED, "package": Left.EMBEDDED, "aFChunk": Left.EMBEDDED,
+    "control": Left.CONTROL, "ctrlProp": Left.CONTROL, "vbaProject": Left.MACROS,
+    "pivotTable": Left.PIVOT_TABLE,
+}  # fmt: skip
+_LEFT_ELEMENTS = {
+    "pic": Left.PICTURE, "imagedata": Left.PICTURE, "videoFile": Left.MEDIA,
+    "audioFile": Left.MEDIA, "oMath": Left.EQUATION, "ruby": Left.RUBY,
+}  # fmt: skip
+_PROPERTIES = ("title", "subject", "description", "keywords")
 
 
 class OfficeEditor(ABC):
@@ -35,8 +48,9 @@ class OfficeEditor(ABC):
 
     def __init__(self, file: SourceFile) -> None:
         self._package = package = Package(file.content, file.name)
-        self._languages = file.languages
+        self._target = TargetLanguage(file.languages)
         self._read: set[str] = set()
+        self._written: dict[Element, None] = {}  # Paragraphs, in their order
         main = package.main_part()
         found = local_name(package.root(main)) if main and main.endswith(".xml") else ""
         if not main or found != self.root_name:
@@ -54,10 +68,36 @@ class OfficeEditor(ABC):
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         """Those that this very element holds. It is asked of each holder in turn."""
 
+    def untranslated(self) -> Iterator[Left]:
+        package = self._package
+        for part in {self._main, *self._read}:
+            for kind, _ in set(package.relations(part).values()):
+                if local_name(package.root(part)) == "chartSpace" and kind == "package":
+                    yield Left.CHART_DATA
+                elif kind in _LEFT_PARTS:
+                    yield _LEFT_PARTS[kind]
+            for element in self._shown(part, *_LEFT_ELEMENTS):
+                if next(element.iterancestors("{*}object", "{*}oleObj"), None) is None:
+                    yield _LEFT_ELEMENTS[local_name(element)]
+            links = self._shown(part, "hlinkClick", "hlinkHover")
+            yield from (Left.TIP for link in links if has_letters(link.get("tooltip")))
+        for part in self._related([""], "core-properties"):
+            texts = (each.text for each in self._shown(part, *_PROPERTIES))
+            yield from (Left.PROPERTY for text in texts if has_letters(text))
+
     def saved(self) -> bytes:
-        for part in [*self._read, *self._related([self._main], "styles")]:
-            self._set_language(part)
+        for element in self._written:
+            self._target.mark_paragraph(element)
+        looks = (part for kind in _LOOKS for part in self._related([self._main], kind))
+        for part in {self._main, *self._read, *looks}:
+            if self._target.mark_part(self._package.root(part)):
+                self._package.changed(part)
         return self._package.saved()
+
+    def _shown(self, part: str, *names: str) -> Iterator[Element]:
+        """Its elements of these names, without the copies for older programs."""
+        elements = self._package.root(part).iter(*(f"{{*}}{name}" for name in names))
+        return (element for element in elements if not _is_a_fallback(element, part))
 
     def _listed(self, name: str) -> list[tuple[Element, str]]:
         """The slides or sheets that the main part lists, each with its part, in their order."""
@@ -78,9 +118,9 @@ class OfficeEditor(ABC):
         self._read.add(part)
         for element in self._package.root(part).iter(*(f"{{*}}{name}" for name in self.holders)):
             for paragraph in self._paragraphs_in(element):
-                is_copy = paragraph.is_copy or _is_a_fallback(element, part)
+                is_copy = paragraph.is_copy or _is_a_fallback(element, part) or "glossary" in part
                 yield paragraph._replace(
-                    write=functools.partial(self._write, part, paragraph.write),
+                    write=functools.partial(self._write, part, element, paragraph.write),
                     note=", ".join(filter(None, [place, paragraph.note or note])),
                     is_copy=is_copy,
                 )
@@ -88,18 +128,15 @@ class OfficeEditor(ABC):
         for kind, other in sorted(related, key=lambda r: (list(_NOTES).index(r.kind), r.part)):
             yield from self._part(other, place, _NOTES[kind])
 
-    def _write(self, part: str, write: Callable[[list[Piece]], None], pieces: list[Piece]) -> None:
+    def _write(
+        self, part: str, holder: Element, write: Callable[[list[Piece]], None], pieces: list[Piece]
+    ) -> None:
         self._package.changed(part)
+        if local_name(holder) == "sdtContent":
+            holder = next(holder.iterancestors("{*}p"), holder)
+        if local_name(holder) == "p":
+            self._written[holder] = None
         write(pieces)
-
-    def _set_language(self, part: str) -> None:
-        """Otherwise the spelling checker would underline every word."""
-        source, target = self._languages[0], _with_region(self._languages[1])
-        for element in self._package.root(part).iter("{*}lang", "{*}rPr", "{*}endParaRPr"):
-            for key, value in element.items():
-                if key.rpartition("}")[2] in ("val", "lang") and same_language(value, source):
-                    element.set(key, target)
-                    self._package.changed(part)
 
 
 def _is_a_fallback(element: Element, part: str) -> bool:
@@ -107,11 +144,3 @@ def _is_a_fallback(element: Element, part: str) -> bool:
     return (
         "diagrams/drawing" in part or next(element.iterancestors("{*}Fallback"), None) is not None
     )
-
-
-def _with_region(language: str) -> str:
-    """Office knows `fr-FR`, and not `fr`."""
-    likely = get_global("likely_subtags").get(language.lower())
-    if not likely or language.lower() != base_language(language):
-        return language_tag(language)
-    return f"{language.lower()}-{likely.split('_')[-1]}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.runs import (
     added,
+    attribute_paragraphs,
     emphasis,
     is_on,
     look_of,
@@ -26,7 +27,7 @@ from nmt_keras_ol.formats.documents.pieces import (
 _NOT_SEEN = {"lang", "altLang", "dirty", "err", "noProof", "smtClean", "smtId", "bmk"}
 _PROPERTIES = ("pPr", "endParaRPr")
 _DESCRIBED = ("docPr", "cNvPr")
-_LABELS = ("strCache", "strLit", "multiLvlStrCache")
+_LABELS = ("strCache", "strLit", "multiLvlStrCache", "txData", "strDim", "tx")
 DRAWING_HOLDERS = ("p", *_DESCRIBED, *_LABELS)
 
 
@@ -37,15 +38,14 @@ def drawing_paragraphs(element: Element) -> Iterator[Paragraph]:
         pieces = [piece for child in element for piece in _pieces(child)]
         yield Paragraph(pieces, functools.partial(_write, element))
     elif name in _DESCRIBED:
-        for key in filter(element.get, ("title", "descr")):
-            # Word repeats a picture's description on its frame.
-            yield plain_paragraph(element, "Description of a picture", key)._replace(is_copy=True)
+        yield from attribute_paragraphs(element, "Description of a picture", "title", "descr")
 
 
 def chart_labels(element: Element) -> Iterator[Paragraph]:
     """The names of series and categories, as a chart keeps them beside its data."""
-    if local_name(element) in _LABELS:
-        for value in element.iter("{*}v"):
+    if (name := local_name(element)) in _LABELS:
+        path = {"strDim": ".//{*}pt", "tx": "{*}v"}.get(name, ".//{*}v")
+        for value in element.iterfind(path):
             yield plain_paragraph(value, "")._replace(is_copy=True)
 
 

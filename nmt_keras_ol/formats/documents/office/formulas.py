@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.package import Package
+from nmt_keras_ol.formats.documents.untranslated import has_letters
 
 _FORMULAS = [
     f"{{*}}{name}"
@@ -33,6 +34,12 @@ def compared_texts(roots: Iterable[Element]) -> set[str]:
                 is_a_list = local_name(formula) == "formula1"
                 texts.update(text.split(",") if is_a_list else [text.strip("<>=*")])
     return {text.strip().casefold() for text in (texts | sheets if names_sheets else texts)}
+
+
+def formulas_with_text(root: Element) -> int:
+    """How many of them can show words, as `IF(A1, "Paid", "Due")` and a drop-down list do."""
+    literals = ("".join(_LITERAL.findall(formula.text or "")) for formula in root.iter(*_FORMULAS))
+    return sum(map(has_letters, literals))
 
 
 def follow_translations(

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterator
 
 from lxml import etree
 
@@ -76,6 +76,24 @@ def plain_paragraph(element: Element, note: str, key: str | None = None) -> Para
     """The text of an element, or of its attribute `key`."""
     text = element.get(key) if key else element.text
     return Paragraph(list(laid_out(text or "")), functools.partial(_write, element, key), note)
+
+
+def attribute_paragraphs(element: Element, note: str, *names: str) -> Iterator[Paragraph]:
+    """Those of its attributes, in whichever namespace. Equal ones are translated once."""
+    for key, value in element.items():
+        if value and key.rpartition("}")[2] in names:
+            yield plain_paragraph(element, note, key)._replace(is_copy=True)
+
+
+def own_runs(parent: Element) -> Iterator[Element]:
+    """Not those of a text box, an equation or a deletion within it."""
+    for child in parent:
+        if (name := local_name(child)) == "r":
+            yield child
+            for base in child.iterfind("{*}ruby/{*}rubyBase"):
+                yield from own_runs(base)
+        elif name not in ("del", "moveFrom", "oMath", "oMathPara", "AlternateContent"):
+            yield from own_runs(child)
 
 
 def _write(element: Element, key: str | None, pieces: list[Piece]) -> None:

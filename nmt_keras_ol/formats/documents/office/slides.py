@@ -11,6 +11,7 @@ from nmt_keras_ol.formats.documents.office.drawings import (
 )
 from nmt_keras_ol.formats.documents.office.runs import plain_paragraph
 from nmt_keras_ol.formats.documents.pieces import Paragraph
+from nmt_keras_ol.formats.documents.untranslated import Left
 
 _TEMPLATES = ("sldLayout", "sldMaster")
 
@@ -26,6 +27,13 @@ class SlidesEditor(OfficeEditor):
         layouts = self._related([slide for _, slide in slides], "slideLayout")
         for part in layouts + self._related(layouts, "slideMaster"):
             yield from (each._replace(is_copy=True) for each in self._part(part, "Layout"))
+
+    def untranslated(self) -> Iterator[Left]:
+        yield from super().untranslated()
+        yield from (Left.SECTION_NAME for _ in self._shown(self._main, "section"))
+        for part in self._read:
+            places = self._shown(part, "ph") if "slidelayout" in part else ()
+            yield from (Left.PROMPT for place in places if place.get("hasCustomPrompt") == "1")
 
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         name = local_name(element)

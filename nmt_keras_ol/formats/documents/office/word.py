@@ -11,7 +11,16 @@ from nmt_keras_ol.formats.documents.office.drawings import (
     chart_labels,
     drawing_paragraphs,
 )
-from nmt_keras_ol.formats.documents.office.runs import add_text, added, new_run, plain_paragraph
+from nmt_keras_ol.formats.documents.office.drop_caps import body_of, with_drop_cap
+from nmt_keras_ol.formats.documents.office.runs import (
+    add_text,
+    added,
+    attribute,
+    attribute_paragraphs,
+    new_run,
+    plain_paragraph,
+)
+from nmt_keras_ol.formats.documents.office.word_fields import CHOICE_HOLDERS, choice_paragraphs
 from nmt_keras_ol.formats.documents.office.word_languages import RunLanguages
 from nmt_keras_ol.formats.documents.office.word_reading import (
     NO_BREAK_HYPHEN,
@@ -19,36 +28,96 @@ from nmt_keras_ol.formats.documents.office.word_reading import (
     Container,
     InRun,
     WordReader,
+    is_code,
 )
 from nmt_keras_ol.formats.documents.pieces import Paragraph, Piece, Role, Text, with_words_kept
+from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
 
 _LEVEL = re.compile(r"(%\d(?:\W?%\d)*)")
+# Elements with an attribute that people read, that attribute, and the segment's note
+_LABELS = {
+    "textpath": ("string", "Watermark"),
+    "shape": ("alt", "Description of a picture"),
+    "hyperlink": ("tooltip", "Tip of a link"),
+    **dict.fromkeys(["tblCaption", "tblDescription"], ("val", "Description of a table")),
+}
 
 
 class WordEditor(OfficeEditor):
     root_name = "document"
-    holders = (*DRAWING_HOLDERS, "textpath", "lvlText")
+    holders = (*DRAWING_HOLDERS, *CHOICE_HOLDERS, *_LABELS, "lvlText", "sdtContent")
 
     def paragraphs(self) -> Iterator[Paragraph]:
         sheets = map(self._package.root, self._related([self._main], "styles"))
         self._reader = WordReader(RunLanguages(sheets))
+        self._drop_caps: dict[Element, Element] = {}  # By the paragraph that each begins
         return self._part(self._main)
+
+    def untranslated(self) -> Iterator[Left]:
+        yield from super().untranslated()
+        yield from (Left.FIELD for field in self._reader.fields if field.keeps_text)
+        for part in self._read:
+            for element in self._shown(part, "del", "p", "sdtPr", "ffData"):
+                if left := _left(element):
+                    yield left
 
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         name = local_name(element)
         if name == "p" and "wordprocessingml" in element.tag:
-            is_deleted = next(element.iterancestors("{*}del", "{*}moveFrom"), None) is not None
-            in_a_box = next(element.iterancestors("{*}txbxContent"), None) is not None
-            pieces = [] if is_deleted else self._reader.pieces(element)
-            note = "Text box" if in_a_box else ""
-            yield Paragraph(pieces, functools.partial(_write, element), note)
-        elif name == "textpath" and element.get("string"):
-            yield plain_paragraph(element, "Watermark", "string")._replace(is_copy=True)
+            if next(element.iterancestors("{*}del", "{*}moveFrom"), None) is not None:
+                return
+            yield from self._paragraph(element)
+        elif name == "sdtContent":
+            # Within a sentence it is a placeholder, as it must read like an item of its list.
+            if _is_a_list(element.getparent()) and element.find("{*}r") is not None:
+                write = functools.partial(_write, element)
+                yield Paragraph(self._reader.pieces(element), write, "Drop-down list", is_copy=True)
+        elif name in CHOICE_HOLDERS:
+            yield from choice_paragraphs(element)
+        elif name in _LABELS:
+            yield from attribute_paragraphs(element, _LABELS[name][1], _LABELS[name][0])
         elif name == "lvlText":
             yield from _numbering(element)
         else:
             yield from drawing_paragraphs(element)
             yield from chart_labels(element)
+
+    def _paragraph(self, element: Element) -> Iterator[Paragraph]:
+        """With the entries of an index that end in it."""
+        ended = len(self._reader.fields)
+        in_a_box = next(element.iterancestors("{*}txbxContent"), None) is not None
+        paragraph = Paragraph(
+            self._reader.pieces(element),
+            functools.partial(_write, element),
+            "Text box" if in_a_box else "",
+            is_copy=any(map(_is_a_list, element.iterancestors("{*}sdt"))),
+        )
+        if (cap := self._drop_caps.get(element)) is not None:
+            yield with_drop_cap(cap, paragraph)
+        elif (body := body_of(element)) is not None and not is_code(body):
+            self._drop_caps[body] = element
+        else:
+            yield paragraph
+        for field in self._reader.fields[ended:]:
+            yield from field.paragraphs()
+
+
+def _is_a_list(control: Element) -> bool:
+    return control.find("{*}sdtPr/{*}dropDownList") is not None
+
+
+def _left(element: Element) -> Left | None:
+    match local_name(element):
+        case "del" if any(has_letters(text.text) for text in element.iter("{*}delText")):
+            return Left.DELETION
+        case "p" if is_code(element):
+            before = element.getprevious()
+            return None if before is not None and is_code(before) else Left.CODE
+        case "sdtPr" | "ffData":
+            texts = element.iter("{*}alias", "{*}helpText", "{*}statusText", "{*}default")
+            if any(has_letters(attribute(text, "val")) for text in texts):
+                return Left.CONTROL
+    return None
 
 
 def _numbering(level: Element) -> Iterator[Paragraph]:
@@ -75,7 +144,9 @@ def _write(paragraph: Element, pieces: list[Piece]) -> None:
         elif not isinstance(piece.content, Container):
             parents[-1].append(piece.content)
         elif piece.role is Role.OPEN:
-            parents[-1].append(piece.content.element)
+            is_ruby = local_name(piece.content.element) == "ruby"
+            parent = new_run(parents[-1], None, paragraph) if is_ruby else parents[-1]
+            parent.append(piece.content.element)
             parents.append(_emptied(piece.content.inside))
         else:
             parents.pop()
@@ -101,6 +172,6 @@ def _add_words(run: Element, text: str) -> None:
 def _unbind_controls(paragraph: Element) -> None:
     """Word fills a bound control, such as a cover's title, with the stored source text again."""
     for control in [*paragraph.iterancestors("{*}sdt"), *paragraph.iter("{*}sdt")]:
-        if control.find("{*}sdtPr/{*}date") is None:
+        if control.find("{*}sdtPr/{*}date") is None and not _is_a_list(control):
             for binding in control.findall("{*}sdtPr/{*}dataBinding"):
                 binding.getparent().remove(binding)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from nmt_keras_ol.formats.bilingual.safe_xml import Element
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.runs import attribute, has_switch, value_of
 
-_EAST_ASIAN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+EAST_ASIAN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 
 
 class RunLanguages:
@@ -28,11 +28,13 @@ class RunLanguages:
     def of(self, run: Element, text: str) -> str:
         """Word keeps three languages for a run, and its script decides among them."""
         own = run.find("{*}rPr")
-        key = "eastAsia" if _EAST_ASIAN.search(text) else "val"
-        key = "bidi" if has_switch(own, "rtl") else key
+        key = "eastAsia" if EAST_ASIAN.search(text) else "val"
+        key = "bidi" if has_switch(own, "rtl") or has_switch(own, "cs") else key
         if language := value_of(own, "lang", key):
             return language
-        paragraph = next(run.iterancestors("{*}p")).find("{*}pPr")
+        # `find` would look through all the runs of a long paragraph.
+        first = next(run.iterancestors("{*}p"))[0]
+        paragraph = first if local_name(first) == "pPr" else None
         return self._inherited(value_of(own, "rStyle"), value_of(paragraph, "pStyle"), key)
 
     def _look_up(self, run_style: str, paragraph_style: str, key: str) -> str:

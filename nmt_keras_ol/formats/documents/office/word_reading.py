@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
@@ -13,8 +12,10 @@ from nmt_keras_ol.formats.documents.office.runs import (
     look_of,
     value_of,
 )
+from nmt_keras_ol.formats.documents.office.word_fields import Field
 from nmt_keras_ol.formats.documents.office.word_languages import RunLanguages
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Style, laid_out
+from nmt_keras_ol.formats.documents.untranslated import has_letters
 
 NO_BREAK_HYPHEN = "\u2011"
 _NOT_SEEN = {"lang", "noProof", "hint", "webHidden"}
@@ -22,9 +23,7 @@ _CONTAINERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "dir", "bd
 PROPERTIES = {"pPr", "smartTagPr", "customXmlPr", "fldData"}
 # Word puts these back by itself, or they fit only the words that they are in.
 _DROPPED = {"rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
-_WORDS = {"sym", "ruby", "pgNum", "object", "oMath", "oMathPara", "sdt", "fldSimple"}
-_PROSE_FIELDS = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF", "INCLUDETEXT"}
-_PROSE_FIELDS |= {"TITLE", "SUBJECT", "DOCPROPERTY", "IF", "QUOTE", "FILLIN"}
+_WORDS = {"sym", "pgNum", "object", "oMath", "oMathPara", "sdt", "fldSimple"}
 _CHOSEN_CONTENT = {"date", "dropDownList", "checkbox", "citation", "picture", "equation"}
 _WORDS_OWN_BOOKMARK = re.compile(r"_GoBack|_Hlk\d+|OLE_LINK\d+")
 _CODE_STYLE = re.compile(
@@ -45,30 +44,31 @@ class Container(NamedTuple):
     inside: Element  # The one that holds the runs
 
 
-@dataclass(eq=False)
-class _Field:
-    instruction: str = ""
-    shows_result: bool = False
-
-
 class WordReader:
-    """It must be given the paragraphs of a part in their order."""
+    """Reads paragraphs, which must come in the order of their part.
+
+    Attributes:
+        fields: All that have ended so far.
+    """
 
     def __init__(self, languages: RunLanguages) -> None:
         self._languages = languages
-        self._fields: dict[Element, list[_Field]] = {}  # Those that are open, in each story
-        self._open: list[_Field] = []
+        self.fields: list[Field] = []
+        self._stories: dict[Element, list[Field]] = {}  # Those that are open, in each story
+        self._open: list[Field] = []
         self._loose_bookmarks: set[str] = set()
 
     def pieces(self, paragraph: Element) -> list[Piece]:
         story = next(paragraph.iterancestors("{*}txbxContent"), paragraph.getroottree().getroot())
-        self._open = self._fields.setdefault(story, [])
+        self._open = self._stories.setdefault(story, [])
         pieces = list(self._children(paragraph))
-        return [] if _CODE_STYLE.fullmatch(value_of(paragraph.find("{*}pPr"), "pStyle")) else pieces
+        return [] if is_code(paragraph) else pieces
 
     def _children(self, parent: Element) -> Iterator[Piece]:
         for child in parent:
             name = local_name(child)
+            if name == "fldSimple":
+                self.fields.append(_simple_field(child))
             if name == "r":
                 yield from self._run(child)
             elif (inside := _inside(child, name)) is not None:
@@ -98,20 +98,27 @@ class WordReader:
                 yield from self._text(NO_BREAK_HYPHEN, content)
             elif name == "fldChar":
                 yield self._field_edge(content)
+            elif name == "ruby" and (base := child.find("{*}rubyBase")) is not None:
+                yield Code(Role.OPEN, Container(child, base), key=child)
+                yield from self._children(base)
+                yield Code(Role.CLOSE, Container(child, base), key=child)
             elif name not in _DROPPED:
                 if name == "instrText" and self._open:
+                    self._open[-1].codes.append(child)
                     self._open[-1].instruction += child.text or ""
                 role = _role(child, name) if self._shows_prose() else Role.MARK
                 yield Code(role, content, shown=_shown(child) if role is Role.WORD else "")
 
     def _text(self, text: str, content: InRun) -> Iterator[Piece]:
         properties = content.style.content
-        is_code = _CODE_STYLE.fullmatch(value_of(properties, "rStyle"))
+        is_listing = _CODE_STYLE.fullmatch(value_of(properties, "rStyle"))
         is_symbol = _SYMBOL_FONT.fullmatch(value_of(properties, "rFonts", "ascii"))
         is_raised = value_of(properties, "vertAlign") == "superscript"
         if is_raised and text == text.strip() and not any(map(str.isalpha, text)):
             yield Code(Role.MARK, content)  # A reference or a power
-        elif not self._shows_prose() or is_code or (is_symbol and text.strip()):
+        elif not self._shows_prose() or is_listing or (is_symbol and text.strip()):
+            if self._open and not self._open[-1].is_prose:
+                self._open[-1].has_words |= has_letters(text)
             yield Code(Role.WORD, content, shown=text)
         else:
             language = self._languages.of(content.element.getparent(), text)
@@ -122,26 +129,34 @@ class WordReader:
     def _field_edge(self, content: InRun) -> Code:
         kind = attribute(content.element, "fldCharType")
         if kind == "begin":
-            self._open.append(_Field())
+            if self._open and not self._open[-1].shows_result:
+                self._open[-1].has_fields = True
+            self._open.append(Field())
             return Code(Role.OPEN, content, key=self._open[-1])
         if kind == "end" and self._open:
-            return Code(Role.CLOSE, content, key=self._open.pop())
+            self.fields.append(self._open.pop())
+            return Code(Role.CLOSE, content, key=self.fields[-1])
         if self._open:
             self._open[-1].shows_result = True
         return Code(Role.MARK, content)
 
     def _shows_prose(self) -> bool:
-        """The result of any other field, such as a date or a citation, is Word's to write."""
-        return all(field.shows_result and _is_prose(field.instruction) for field in self._open)
+        return all(field.shows_result and field.is_prose for field in self._open)
 
 
-def _is_prose(instruction: str) -> bool:
-    return "".join(instruction.split()[:1]).upper() in _PROSE_FIELDS
+def is_code(paragraph: Element) -> bool:
+    return bool(_CODE_STYLE.fullmatch(value_of(paragraph.find("{*}pPr"), "pStyle")))
+
+
+def _simple_field(element: Element) -> Field:
+    field = Field([element], attribute(element, "instr"))
+    field.has_words = not field.is_prose and has_letters(_shown(element))
+    return field
 
 
 def _inside(element: Element, name: str) -> Element:
     """The element that holds this one's runs, or None if they are not to be translated."""
-    if name in _CONTAINERS or (name == "fldSimple" and _is_prose(attribute(element, "instr"))):
+    if name in _CONTAINERS or (name == "fldSimple" and _simple_field(element).is_prose):
         return element
     if name == "sdt" and not _CHOSEN_CONTENT & set(map(local_name, element.iterfind("{*}sdtPr/*"))):
         return element.find("{*}sdtContent")

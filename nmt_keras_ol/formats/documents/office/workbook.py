@@ -11,9 +11,14 @@ from nmt_keras_ol.formats.documents.office.drawings import (
     chart_labels,
     drawing_paragraphs,
 )
-from nmt_keras_ol.formats.documents.office.formulas import compared_texts, follow_translations
+from nmt_keras_ol.formats.documents.office.formulas import (
+    compared_texts,
+    follow_translations,
+    formulas_with_text,
+)
 from nmt_keras_ol.formats.documents.office.runs import (
     add_text,
+    attribute_paragraphs,
     emphasis,
     has_switch,
     look_of,
@@ -31,6 +36,7 @@ from nmt_keras_ol.formats.documents.pieces import (
     laid_out,
     text_of,
 )
+from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
 
 _HEADERS = [page + end for page in ("odd", "even", "first") for end in ("Header", "Footer")]
 _ESCAPE = re.compile("(_x[0-9A-Fa-f]{4}_)")  # Such as a carriage return
@@ -39,7 +45,7 @@ _IS_COMPARED = "A formula or a list depends on this text"
 
 class WorkbookEditor(OfficeEditor):
     root_name = "workbook"
-    holders = (*DRAWING_HOLDERS, "c", "text", "dataValidation", *_HEADERS)
+    holders = (*DRAWING_HOLDERS, "c", "text", "dataValidation", "hyperlink", *_HEADERS)
 
     def paragraphs(self) -> Iterator[Paragraph]:
         package, sheets = self._package, self._listed("sheet")
@@ -53,6 +59,17 @@ class WorkbookEditor(OfficeEditor):
         self._translations: dict[Element, tuple[str, str]] = {}
         for sheet, part in sheets:
             yield from self._part(part, sheet.get("name", ""))
+
+    def untranslated(self) -> Iterator[Left]:
+        yield from super().untranslated()
+        names = (sheet.get("name") for sheet in self._shown(self._main, "sheet"))
+        yield from (Left.SHEET_NAME for name in names if has_letters(name))
+        for part in self._with_formulas:
+            yield from [Left.FORMULA] * formulas_with_text(self._package.root(part))
+        for part in self._related([self._main], "styles"):
+            for each in self._shown(part, "numFmt"):
+                if any(map(has_letters, each.get("formatCode", "").split('"')[1::2])):
+                    yield Left.NUMBER_FORMAT
 
     def saved(self) -> bytes:
         for part in self._shared_parts:
@@ -72,6 +89,8 @@ class WorkbookEditor(OfficeEditor):
             yield plain_paragraph(element, "")
         elif name == "dataValidation":
             yield from input_messages(element)
+        elif name == "hyperlink":
+            yield from attribute_paragraphs(element, "Tip of a link", "tooltip")
         elif name in _HEADERS:
             yield header(element)
         else:

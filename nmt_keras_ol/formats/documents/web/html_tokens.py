@@ -132,15 +132,19 @@ def rest_of_element(tokens: Sequence[Token], place: int) -> Iterator[Token]:
     """The tokens after this start tag, up to where a browser would end its element."""
     name = tokens[place].name
     inner: list[str] = []
+    counts = Counter[str]()
     for number in range(place + 1, len(tokens)):
         token = tokens[number]
         if token.kind == "start":
-            if token.name in _ENDED_BY.get(name, ()) and not {"ul", "ol", "dl", "table"} & {*inner}:
+            is_nested = any(counts[each] for each in ("ul", "ol", "dl", "table"))
+            if token.name in _ENDED_BY.get(name, ()) and not is_nested:
                 return
             inner.append(token.name)
-        elif token.kind == "end" and token.name in inner:
-            while inner.pop() != token.name:
-                pass
+            counts[token.name] += 1
+        elif token.kind == "end" and counts[token.name]:
+            closed = ""
+            while closed != token.name:
+                counts[closed := inner.pop()] -= 1
         elif token.kind == "end" and token.name == name:
             yield token
             return

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from nmt_keras_ol.formats.documents.html_paragraphs import holds_no_prose, inline_code
-from nmt_keras_ol.formats.documents.html_tokens import Token, is_block, tokens_of
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Text
+from nmt_keras_ol.formats.documents.web.html_paragraphs import holds_no_prose, inline_code
+from nmt_keras_ol.formats.documents.web.html_tokens import Token, is_block, tokens_of
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -31,6 +31,7 @@ _DIRECTIVE = re.compile(
     r"|\{[%:][^\r\n]*\}|\{\{[<%][^\r\n]*\}\})"
     r"(?=[ \t]*(?:\r?\n|$))"
 )
+_LONGEST_CODE = 200  # Events between `<code>` or the like and its end
 
 
 class Event(NamedTuple):
@@ -58,12 +59,12 @@ def events_of(text: str) -> list[Event]:
 
 def inline_pieces(events: Sequence[Event], text: str) -> Iterator[Piece]:
     """A code's content is its span of the text."""
-    place = 0
+    place = depth = 0
     while place < len(events):
         event, last = events[place], _last_of_whole(events, place, text)
         following = events[last + 1] if last + 1 < len(events) else None
         span = range(event.span.start, max(event.span.stop, events[last].span.stop))
-        if directive := _directive(events, place, text):
+        if not depth and (directive := _directive(events, place, text)):
             span = range(*directive.span())
             while last + 1 < len(events) and events[last + 1].span.start < span.stop:
                 last += 1
@@ -83,6 +84,7 @@ def inline_pieces(events: Sequence[Event], text: str) -> Iterator[Piece]:
             token = html_token(event, text)
             yield Code(Role.CUT, span) if is_block(token.name) else inline_code(token)
         else:
+            depth += 1 if event.edge == "Start" else -1
             yield _pair_edge(events, place, text)
         place = last + 1
 
@@ -113,10 +115,10 @@ def _last_of_whole(events: Sequence[Event], place: int, text: str) -> int:
         end = end_of(events, place)
         return end if is_whole or end == place + 1 else place
     if event.name == "InlineHtml" and holds_no_prose(token := html_token(event, text), text):
-        for number in range(place + 1, len(events)) if token.kind == "start" else ():
-            if events[number].name != "InlineHtml":
-                continue
-            if html_token(events[number], text)[:2] == ("end", token.name):
+        closing = re.compile(rf"</{re.escape(token.name)}\s*>", re.IGNORECASE)
+        later = range(place + 1, len(events))[:_LONGEST_CODE] if token.kind == "start" else ()
+        for number in later:
+            if events[number].name == "InlineHtml" and closing.match(events[number].detail):
                 return number if _is_balanced(events[place:number]) else place
     return place
 
@@ -130,9 +132,11 @@ def _directive(events: Sequence[Event], place: int, text: str) -> re.Match[str] 
     starts_a_line = not place or events[place - 1].name in ("SoftBreak", "HardBreak")
     if events[place].name != "Text" or not starts_a_line:
         return None
-    match = _DIRECTIVE.match(text, events[place].span.start)
-    is_crossed = match and any(e.span.start < match.end() < e.span.stop for e in events if e.edge)
-    return None if is_crossed else match
+    if not (match := _DIRECTIVE.match(text, events[place].span.start)):
+        return None
+    later = (events[number] for number in range(place, len(events)))
+    line = itertools.takewhile(lambda event: event.span.start < match.end(), later)
+    return None if any(e.edge and e.span.stop > match.end() for e in line) else match
 
 
 def _start_after(line_end: Event, event: Event, text: str) -> int:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from nmt_keras_ol.formats.documents.edits import Edits, Part
-from nmt_keras_ol.formats.documents.markdown_reading import INLINE, events_of, inline_pieces
 from nmt_keras_ol.formats.documents.pieces import Code, Piece, Role, Text, has_role, merged, text_of
+from nmt_keras_ol.formats.documents.web.markdown_reading import INLINE, events_of, inline_pieces
 from nmt_keras_ol.markup.marks import find_marks
 
 _SIGN = re.compile(r"[\\`*\[\]<~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|[!#](?=\s*$)|^[(:]")
@@ -21,7 +21,11 @@ class MarkdownWriter:
         self._defined = set(map(_folded, _DEFINITION.findall(edits.text)))
 
     def parts(
-        self, pieces: Sequence[Piece], labels: Mapping[range, str], in_a_table: bool
+        self,
+        pieces: Sequence[Piece],
+        labels: Mapping[range, str],
+        in_a_table: bool,
+        starts_a_row: bool,
     ) -> list[Part]:
         """As plain as it can be. `labels` has the label of each link that refers to a definition.
 
@@ -40,9 +44,20 @@ class MarkdownWriter:
                 parts.append(text.replace("|", r"\|") if in_a_table else text)
             if in_a_table and self._written(parts[-1:]).endswith("\\"):
                 parts.append(" ")  # Or it would escape the bar that ends the cell.
-            if self._reads_as(self._written(parts), pieces, in_a_table):
+            written = self._written(parts)
+            is_a_block = in_a_table and starts_a_row and _BLOCK_START.match(written)
+            if self._reads_as(written, pieces, in_a_table) and not is_a_block:
                 break
         return parts
+
+    def description(self, pieces: Sequence[Piece]) -> list[Part]:
+        """Of a picture. It may stand in a table, and a lone bracket would end it."""
+        return [
+            piece.content
+            if isinstance(piece, Code)
+            else _escaped(piece.text, False).replace("|", r"\|")
+            for piece in _with_spaces_outside(pieces)
+        ]
 
     def _code(self, code: Code, labels: Mapping[range, str], uses_html: bool) -> Part:
         if uses_html and _is_emphasis(code):
@@ -102,11 +117,7 @@ def _with_spaces_outside(pieces: Sequence[Piece]) -> list[Piece]:
 
 def _escaped(text: str, starts_a_line: bool) -> str:
     """Not within an address or a template's placeholder, which other programs read."""
-    kept = [mark for mark in find_marks(text) if mark.kind in ("address", "placeholder")]
-
-    def escape(sign: re.Match[str]) -> str:
-        is_kept = any(mark.start <= sign.start() < mark.end for mark in kept)
-        return sign[0] if is_kept else f"\\{sign[0]}"
-
-    text = _SIGN.sub(escape, text)
+    marks = (mark for mark in find_marks(text) if mark.kind in ("address", "placeholder"))
+    kept = {place for mark in marks for place in range(mark.start, mark.end)}
+    text = _SIGN.sub(lambda sign: "\\" * (sign.start() not in kept) + sign[0], text)
     return _BLOCK_START.sub(r"\g<0>\\", text) if starts_a_line else text

@@ -2,11 +2,14 @@
 
 import functools
 import html
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from nmt_keras_ol.formats.documents.edits import Edits, Part
-from nmt_keras_ol.formats.documents.html_tokens import (
+from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Role, Text, text_of
+from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
+from nmt_keras_ol.formats.documents.web.html_tokens import (
     Attribute,
     Token,
     attributes_of,
@@ -14,14 +17,19 @@ from nmt_keras_ol.formats.documents.html_tokens import (
     languages_of,
     rest_of_element,
 )
-from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Role, Text, text_of
 
 _WORDS = {"code", "kbd", "samp", "var", "tt", "math"}
 _UNSEEN = {"script", "style", "svg", "rt", "rp", "pre", "xmp", "xml", "iframe", "textarea"}
 _TAG_NAMES = {"a": LINK, "b": "b", "strong": "b", "i": "i", "em": "i", "u": "u"}
 _READ_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
 _READ_META = re.compile(r"(?:og:|twitter:)?(?:description|title)|keywords", re.IGNORECASE)
-_LINE_END = re.compile(r"([ \t]*[\r\n][ \t\r\n]*)")
+_LINE_END = re.compile(r"((?<![ \t])[ \t]*+[\r\n][ \t\r\n]*)")
+_LEFT = {
+    "img": Left.PICTURE, "svg": Left.PICTURE, "video": Left.MEDIA, "audio": Left.MEDIA,
+    "iframe": Left.EMBEDDED, "object": Left.EMBEDDED, "embed": Left.EMBEDDED, "pre": Left.CODE,
+    "xmp": Left.CODE, "script": Left.SCRIPT, "math": Left.EQUATION, "rt": Left.RUBY,
+}  # fmt: skip
+_LONGEST_FOOTNOTE = 60  # Tokens
 
 
 def html_paragraphs(tokens: Sequence[Token], text: str, edits: Edits) -> Iterator[Paragraph]:
@@ -46,6 +54,18 @@ def html_paragraphs(tokens: Sequence[Token], text: str, edits: Edits) -> Iterato
         place += 1 + len(inner)
     yield from _paragraph(pieces, range(start, end), edits)
     yield from attributes
+
+
+def untranslated_in(tokens: Sequence[Token], text: str) -> Iterator[Left]:
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        if token.kind not in ("start", "alone"):
+            continue
+        if token.name in _LEFT:
+            yield _LEFT[token.name]
+        elif is_marked_not_to_translate(token, text):
+            yield Left.MARKED
+        elif token.name == "textarea" and following and following.kind == "text":
+            yield from [Left.CONTROL] * has_letters(_written(following, text))
 
 
 def inline_code(token: Token) -> Code:
@@ -89,8 +109,9 @@ def attribute_paragraphs(token: Token, edits: Edits, language: str = "") -> Iter
 def _is_left_alone(token: Token, tokens: Sequence[Token], place: int, text: str) -> bool:
     if token.name != "sup":
         return holds_no_prose(token, text)
-    inside = (_written(t, text) for t in rest_of_element(tokens, place) if t.kind == "text")
-    return not any(any(map(str.isalpha, html.unescape(each))) for each in inside)  # A footnote
+    inner = list(itertools.islice(rest_of_element(tokens, place), _LONGEST_FOOTNOTE))
+    inside = (html.unescape(_written(t, text)) for t in inner if t.kind == "text")
+    return len(inner) < _LONGEST_FOOTNOTE and not any(map(has_letters, inside))
 
 
 def _pieces(token: Token, inner: Sequence[Token], text: str, language: str) -> Iterator[Piece]:

@@ -8,9 +8,24 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from nmt_keras_ol.formats.documents.edits import Edits, Part
-from nmt_keras_ol.formats.documents.html_paragraphs import attribute_paragraphs, html_paragraphs
-from nmt_keras_ol.formats.documents.html_tokens import tokens_of
-from nmt_keras_ol.formats.documents.markdown_reading import (
+from nmt_keras_ol.formats.documents.pieces import (
+    Code,
+    Paragraph,
+    Piece,
+    Role,
+    Text,
+    text_of,
+    with_words_kept,
+)
+from nmt_keras_ol.formats.documents.source_file import SourceFile
+from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
+from nmt_keras_ol.formats.documents.web.html_paragraphs import (
+    attribute_paragraphs,
+    html_paragraphs,
+    untranslated_in,
+)
+from nmt_keras_ol.formats.documents.web.html_tokens import tokens_of
+from nmt_keras_ol.formats.documents.web.markdown_reading import (
     INLINE,
     Event,
     end_of,
@@ -18,16 +33,8 @@ from nmt_keras_ol.formats.documents.markdown_reading import (
     html_token,
     inline_pieces,
 )
-from nmt_keras_ol.formats.documents.markdown_writing import MarkdownWriter
-from nmt_keras_ol.formats.documents.pieces import (
-    Code,
-    Paragraph,
-    Piece,
-    Text,
-    text_of,
-    with_words_kept,
-)
-from nmt_keras_ol.formats.documents.source_file import SourceFile
+from nmt_keras_ol.formats.documents.web.markdown_templates import template_code, without
+from nmt_keras_ol.formats.documents.web.markdown_writing import MarkdownWriter
 
 _FRONT_MATTER = re.compile(
     r"\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?=\S)(?s:.*?)\n(?:\1|\.\.\.)[ \t]*(?=\r?\n|$))?"
@@ -36,17 +43,20 @@ _TITLE = re.compile(
     r"""(?m)^(?:title|subtitle|description|summary) ?[:=] +(?P<value>"(?P<double>[^"\\\n]*)"
     |'(?P<single>[^'\n]*)'|(?P<bare>\w[^#\r\n]*?))[ \t]*(?=\r?\n(?![ \t]))""".replace("\n    ", "")
 )
+_FIELD = re.compile(r"(?m)^[\w-]+ ?[:=]")
 _LINKED_HEADING = re.compile(r"""(?:\]\(|\]: *|href=["'])#([^\s)"']+)""")
 # An emoji's name, a wiki's link and a citation, which the parser takes for text
 _EXTENSION = re.compile(r"((?<!\w):[a-z0-9_+-]+:(?!\w)|\[\[[^\[\]]+\]\]|\[[@^][^\[\]]+\])")
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
+_LEFT = {"CodeBlock": Left.CODE, "Image": Left.PICTURE, "DisplayMath": Left.EQUATION}
 
 
 class MarkdownEditor:
     def __init__(self, file: SourceFile) -> None:
-        self._edits = Edits(text := file.text())
+        text, self._encoding = file.text()
+        self._edits = Edits(text)
         self._writer = MarkdownWriter(self._edits)
-        self._encoding = file.marked_encoding or "utf-8"
+        self._left: list[Left] = []
         self._linked = {unquote(name).lower() for name in _LINKED_HEADING.findall(text)}
 
     def paragraphs(self) -> Iterator[Paragraph]:
@@ -54,7 +64,9 @@ class MarkdownEditor:
         front_matter = _FRONT_MATTER.match(text)
         start = front_matter.end() if front_matter else 0
         yield from self._titles(start)
-        events = [_moved(event, start) for event in events_of(text[start:])]
+        code = list(template_code(text[start:]))
+        events = [_moved(event, start) for event in events_of(without(text[start:], code))]
+        self._left += [Left.CODE] * len(code) + [left for each in events for left in _left(each)]
         html = _only_html(events, text)
         block = Event("", "", None, range(0))
         for is_inline, group in itertools.groupby(events, lambda event: event.name in INLINE):
@@ -64,15 +76,22 @@ class MarkdownEditor:
                         tokens, _ = tokens_of(
                             html[block.span.start : block.span.stop], block.span.start
                         )
+                        self._left += untranslated_in(tokens, html)
                         yield from html_paragraphs(tokens, html, self._edits)
             elif block.edge != "Start" or block.name not in ("CodeBlock", "HtmlBlock"):
                 yield from self._inline(list(group), block)
+
+    def untranslated(self) -> list[Left]:
+        return self._left
 
     def saved(self) -> bytes:
         return self._edits.result().encode(self._encoding)
 
     def _titles(self, end: int) -> Iterator[Paragraph]:
-        for match in _TITLE.finditer(self._edits.text, 0, end):
+        titles = list(_TITLE.finditer(self._edits.text, 0, end))
+        fields = _FIELD.findall(self._edits.text, 0, end)
+        self._left += [Left.FRONT_MATTER] * (len(fields) - len(titles))
+        for match in titles:
             text = match["double"] or match["single"] or match["bare"] or ""
             write = functools.partial(self._write_title, range(*match.span("value")))
             yield Paragraph([Text(text)], write, "Front matter")
@@ -83,26 +102,30 @@ class MarkdownEditor:
     def _inline(self, events: Sequence[Event], block: Event) -> Iterator[Paragraph]:
         text = self._edits.text
         pieces = with_words_kept(list(inline_pieces(events, text)), _EXTENSION)
+        cuts = (p.content for p in pieces if isinstance(p, Code) and p.role is Role.CUT)
+        lines = (self._edits.old(span) for span in cuts)
+        self._left += (Left.DIRECTIVE for line in lines if line[0] != "<" and has_letters(line))
         yield Paragraph(pieces, functools.partial(self._write, events, block))
         for place, event in enumerate(events):
             if event.name == "InlineHtml":
-                yield from attribute_paragraphs(html_token(event, text), self._edits)
+                self._left += untranslated_in([token := html_token(event, text)], text)
+                yield from attribute_paragraphs(token, self._edits)
             elif event.name == "Image" and event.edge == "Start":
                 yield from self._picture(event, events[place + 1 : end_of(events, place)])
 
     def _picture(self, image: Event, inside: Sequence[Event]) -> Iterator[Paragraph]:
-        if inside and all(event.name in ("Text", "SoftBreak") for event in inside):
-            text = "".join(event.detail or " " for event in inside)
-            end = self._edits.text.index("]", inside[-1].span.stop)
+        if inside:
+            pieces = list(inline_pieces(inside, self._edits.text))
+            end = self._edits.text.index("]", max(event.span.stop for event in inside))
             write = functools.partial(self._write_description, image, end)
-            yield Paragraph([Text(text)], write, "Description of a picture")
+            yield Paragraph(pieces, write, "Description of a picture")
 
     def _write_description(self, image: Event, end: int, pieces: list[Piece]) -> None:
-        text = re.sub(r"[\\\[\]*`<|$]", r"\\\g<0>", text_of(pieces))
+        parts = self._writer.description(pieces)
         if image.detail["link_type"] in ("Collapsed", "Shortcut"):
-            self._edits.replace(image.span[2:], [f"{text}][{image.detail['id']}]"])
+            self._edits.replace(image.span[2:], [*parts, f"][{image.detail['id']}]"])
         else:
-            self._edits.replace(range(image.span.start + 2, end), [text])
+            self._edits.replace(range(image.span.start + 2, end), parts)
 
     def _write(self, events: Sequence[Event], block: Event, pieces: list[Piece]) -> None:
         labels = {
@@ -110,10 +133,12 @@ class MarkdownEditor:
             for event in events
             if event.edge == "Start" and event.detail and event.detail["link_type"] in _REFERENCES
         }
-        parts = self._writer.parts(pieces, labels, block.name == "TableCell")
         start, end = events[0].span.start, events[-1].span.stop
         if self._edits.text[start - 1 : start] == "\\":  # It escapes the first character.
             start -= 1
+        # A table needs no bars at its sides, and then a row starts with the text of a cell.
+        line = self._edits.text[self._edits.text.rfind("\n", 0, start) + 1 : start]
+        parts = self._writer.parts(pieces, labels, block.name == "TableCell", "|" not in line)
         end = max([end, *(piece.content.stop for piece in pieces if isinstance(piece, Code))])
         self._edits.replace(range(start, end), [*self._anchor(events, block), *parts])
 
@@ -124,6 +149,13 @@ class MarkdownEditor:
         words = "".join(event.detail for event in events if event.name in ("Text", "Code"))
         name = re.sub(r"[^\w -]", "", words.strip().lower()).replace(" ", "-")
         return [f'<a id="{name}"></a>'] if name in self._linked else []
+
+
+def _left(event: Event) -> Iterator[Left]:
+    if event.edge != "End" and event.name in _LEFT:
+        yield _LEFT[event.name]
+    if event.edge == "Start" and event.name in ("Link", "Image") and event.detail["title"]:
+        yield Left.TIP
 
 
 def _moved(event: Event, offset: int) -> Event:

@@ -1,0 +1,46 @@
+"""The kinds of content that stay in the source language, and the notice that counts them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+
+
+class Left(Enum):
+    """What is left as it is. The value names it, with `{s}` for the plural's ending."""
+
+    PICTURE = "picture{s}"
+    MEDIA = "video{s} or recording{s}"
+    EMBEDDED = "embedded file{s} or object{s}"
+    CHART_DATA = "workbook{s} behind a chart"
+    MACROS = "set{s} of macros"
+    CODE = "block{s} of code"
+    SCRIPT = "script{s}"
+    EQUATION = "equation{s}"
+    FIELD = "field{s} with text"
+    DELETION = "tracked deletion{s}"
+    RUBY = "ruby annotation{s}"
+    TIP = "tip{s} of a link"
+    CONTROL = "form control{s} with text"
+    PROMPT = "prompt{s} of a layout"
+    SECTION_NAME = "name{s} of a section"
+    SHEET_NAME = "name{s} of a sheet"
+    FORMULA = "formula{s} or list{s} with text"
+    NUMBER_FORMAT = "number format{s} with text"
+    PIVOT_TABLE = "pivot table{s}"
+    PROPERTY = "text{s} in the file's properties"
+    MARKED = "passage{s} marked not to be translated"
+    DIRECTIVE = "line{s} for a site generator"
+    FRONT_MATTER = "field{s} of the front matter"
+    NOTE = "note{s}"
+    SPEAKER = "name{s} of a speaker"
+
+
+def notices_of(left: Iterable[Left]) -> list[str]:
+    """Such as `Not translated: 2 pictures, 1 block of code`, or none."""
+    counts = Counter(left)
+    named = [f"{n} {kind.value.format(s='s' * (n > 1))}" for kind in Left if (n := counts[kind])]
+    return [f"Not translated: {', '.join(named)}"] if named else []
+
+
+def has_letters(text: str | None) -> bool:
+    return any(map(str.isalpha, text or ""))
