@@ -24,7 +24,12 @@ def _saved_as(description: str, ending: str) -> Kind:
     return Kind(description, f"open it in its program or in LibreOffice, and save it as {ending}")
 
 
+def _strings(description: str) -> Kind:
+    return Kind(description, "export its text as XLIFF or PO, and translate that")
+
+
 _HEAD_BYTES = 4096
+_BINARY = Kind("a binary file, not text", "export its text from its program, as .docx or .txt")
 _PICTURE = "get its text with OCR, or ask for the document that it shows"
 _ARCHIVE = "unpack it, and give the files in it one at a time"
 _ONLY_TRANSLATED = (
@@ -38,12 +43,7 @@ _SIGNATURES = {
         "a PDF", "ask for the document that it was made from, or convert it to .docx"
     ),
     rb"\{\\rtf\d": _saved_as("RTF", ".docx"),
-    rb"\x89PNG\r\n": Kind("a PNG picture", _PICTURE),
-    rb"\xff\xd8\xff": Kind("a JPEG picture", _PICTURE),
-    rb"GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|\0.{3}ftyp(?:hei|avi)": Kind("a picture", _PICTURE),
-    rb"\0.{3}ftyp|\x1aE\xdf\xa3|ID3[\2-\4]|OggS\0|RIFF.{4}(?:WAVE|AVI )": Kind(
-        "sound or video", "give its subtitles, as .srt or .vtt"
-    ),
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": Kind("a picture", _PICTURE),
     rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": Kind("a compressed archive", _ARCHIVE),
     rb"\xde\x12\x04\x95|\x95\x04\x12\xde": Kind("a compiled catalogue", "give its .po file"),
     _BOM + rb"\[Script Info\]": Kind("SubStation subtitles", "convert them to .srt"),
@@ -51,6 +51,15 @@ _SIGNATURES = {
     _BOM + rb"\s*\d+\s+\d+:\d\d:\d\d,\d+ -->": _renamed("SRT", ".srt", "subtitles"),
     _XML_START + rb"<(?:\w+:)?xliff\s": _renamed("XLIFF", ".xlf", "xliff"),
     _XML_START + rb"<tmx[\s>]": _renamed("TMX", ".tmx", "tmx"),
+    _BOM + rb'[\s\[]*\{\s*"[^"\n]*"\s*:': _strings("JSON"),
+    rb".*?\0\0\0": _BINARY,  # Not even UTF-16 has three NULs in a row.
+}
+# By the ending of the name. Their keys and syntax would be translated as prose.
+_STRINGS = {
+    **dict.fromkeys([".json", ".jsonl"], _strings("JSON")),
+    **dict.fromkeys([".yaml", ".yml"], _strings("YAML")),
+    **dict.fromkeys([".xml", ".resx"], _strings("XML of a kind that is not read")),
+    **dict.fromkeys([".properties", ".strings", ".ini", ".toml"], _strings("a list of keys")),
 }
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 # By the name of a stream in it
@@ -61,6 +70,7 @@ _COMPOUND_KINDS = {
     "Workbook": _saved_as("in Excel's old format", ".xlsx"),
 }
 _ZIP = b"PK\3\4"
+_ZIP_ARCHIVE = Kind("a ZIP archive", _ARCHIVE)
 # By the start of a member's name
 _ZIP_KINDS = {
     "word/": _renamed("a Word document", ".docx", "word"),
@@ -68,13 +78,15 @@ _ZIP_KINDS = {
     "xl/workbook.bin": _saved_as("a binary workbook", ".xlsx"),
     "xl/": _renamed("an Excel workbook", ".xlsx", "workbook"),
     "content.xml": _saved_as("an OpenDocument file", ".docx, .pptx or .xlsx"),
-    "index/document.iwa": _saved_as("from Pages, Keynote or Numbers", ".docx, .pptx or .xlsx"),
 }
 
 
 def refuse_other_kinds(content: bytes, name: str, expected: str | None) -> None:
     """Unless the file is text, or in the `expected` format, say what it is and what to do."""
-    kind = _kind_of(content, expected)
+    ending = PurePath(name).suffix.lower()
+    kind = _kind_of(content, expected) or _STRINGS.get(ending)
+    if kind is _ZIP_ARCHIVE and not (expected or ending == ".zip"):
+        kind = _BINARY  # Many programs keep their documents in one.
     if kind and kind.format_name != expected:
         is_well_named = kind.format_name == document_format_of(name)
         advice = _ONLY_TRANSLATED if is_well_named else kind.advice
@@ -103,7 +115,7 @@ def refuse_markup_as_text(content: bytes, name: str) -> None:
     if re.match(_XML_START + rb"<html[\s>]", head, re.DOTALL | re.IGNORECASE):
         raise InputError(f"{name} is a web page: end its name with .html")
     if re.match(_BOM + rb"\s*<\?xml\s", head):
-        raise InputError(f"{name} is XML of a kind that is not read: export its text as XLIFF")
+        raise InputError(f"{name} is {_STRINGS['.xml'].description}: {_STRINGS['.xml'].advice}")
 
 
 def _kind_of(content: bytes, expected: str | None) -> Kind | None:
@@ -129,4 +141,4 @@ def _zip_kind(content: bytes, expected: str | None) -> Kind | None:
             return kind
     if expected in OFFICE_FORMATS and "[content_types].xml" in names:
         return None  # Its parts may have any names.
-    return Kind("a ZIP archive", _ARCHIVE)
+    return _ZIP_ARCHIVE

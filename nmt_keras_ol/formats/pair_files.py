@@ -1,8 +1,6 @@
 """Opening files of pairs, and documents to translate. The ending of the name tells the format."""
 
-import codecs
 import functools
-import io
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -13,16 +11,16 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Document, Languages, Pair
 from nmt_keras_ol.formats.bilingual.plain import PlainDocument
 from nmt_keras_ol.formats.bilingual.po import PoDocument
-from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, has_columns
+from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, OneColumn, has_columns
 from nmt_keras_ol.formats.bilingual.tmx import TmxDocument, dated_tmx_pairs
-from nmt_keras_ol.formats.bilingual.xliff import XliffDocument
+from nmt_keras_ol.formats.bilingual.xliff.document import XliffDocument
 from nmt_keras_ol.formats.documents.base import MonolingualDocument
 from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.registry import EDITORS, document_format_of
 from nmt_keras_ol.formats.documents.source_file import SourceFile
 from nmt_keras_ol.formats.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
 from nmt_keras_ol.markup.segmentation import Cut, sentence_spans
-from nmt_keras_ol.text.corpus import decode_lines
+from nmt_keras_ol.text.encoding import decode
 
 _FORMATS = {
     **dict.fromkeys([".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xliff"),
@@ -59,7 +57,7 @@ def dated_pairs_in(
     if kind == "tmx":
         dated = dated_tmx_pairs(file, name, languages)
     else:
-        pairs = _parse(file.read(), name, kind or "table", languages, encoding).pairs()
+        pairs = _bilingual(file.read(), name, kind, languages, encoding).pairs()
         dated = (("", pair) for pair in pairs)
     for date, pair in dated:
         source, target = (unicodedata.normalize("NFC", text).strip() for text in pair)
@@ -73,34 +71,50 @@ def oldest_first(dated_pairs: Iterable[tuple[str, Pair]]) -> list[Pair]:
 
 
 def open_document(
-    content: bytes, name: str, languages: Languages, encoding: str, judge: Judge | None = None
+    content: bytes,
+    name: str,
+    languages: Languages,
+    encoding: str,
+    judge: Judge | None = None,
+    as_stored: bool = False,
 ) -> Document:
-    """A file to translate. One of no known format, or CSV with one column, is plain text.
+    """A file to translate. One of no known format is plain text.
 
     A format that has paragraphs leaves all that libraries decide to `judge`, so that a stored
-    document can be read again as it was, whatever they have become since.
+    document can be read again as it was, whatever they have become since. With `as_stored`, a file
+    that was accepted once is not refused for what it seems to be, so work on it can be downloaded.
     """
     kind = format_of(name) or document_format_of(name)
-    refuse_other_kinds(content, name, kind)
+    if not as_stored:
+        refuse_other_kinds(content, name, kind)
     if kind in EDITORS:
         return MonolingualDocument(
             SourceFile(content, name, languages, encoding),
             EDITORS[kind],
             judge or Judge(languages[0]),
         )
-    if kind is None:
+    if kind is None and not as_stored:
         refuse_markup_as_text(content, name)
-    return open_pairs_or_text(content, name, languages, encoding, judge)
+    return open_pairs_or_text(content, name, languages, encoding, judge, as_stored)
 
 
 def open_pairs_or_text(
-    content: bytes, name: str, languages: Languages, encoding: str, cut: Cut | None = None
+    content: bytes,
+    name: str,
+    languages: Languages,
+    encoding: str,
+    cut: Cut | None = None,
+    as_stored: bool = False,
 ) -> Document:
     """Any file that is not one of pairs is plain text, even HTML."""
-    kind = format_of(name)
-    if is_csv(name) and not has_columns("\n".join(_lines(content, name, encoding)), languages):
-        kind = None
-    document = _parse(content, name, kind, languages, encoding, cut)
+    if (kind := format_of(name)) in (None, "table"):
+        text, codec = decode(content, name, encoding)
+        if kind is None or not has_columns(text, languages, is_csv(name)):
+            if kind:
+                return OneColumn(text, codec)
+            cut = cut or functools.partial(sentence_spans, language=languages[0])
+            return PlainDocument(text, cut)
+    document = _bilingual(content, name, kind, languages, encoding, as_stored)
     if document.language_mismatch:
         raise InputError(document.language_mismatch)
     return document
@@ -121,15 +135,14 @@ def open_binary(path: Path) -> BinaryIO:
         raise InputError(f"Cannot read {path}: {error.strerror}") from error
 
 
-def _parse(
+def _bilingual(
     content: bytes,
     name: str,
     kind: str | None,
     languages: Languages,
     encoding: str,
-    cut: Cut | None = None,
+    as_stored: bool = False,
 ) -> Document:
-    cut = cut or functools.partial(sentence_spans, language=languages[0])
     match kind:
         case "tmx":
             return TmxDocument(content, name, languages)
@@ -137,13 +150,4 @@ def _parse(
             return XliffDocument(content, name, languages)
         case "po":
             return PoDocument(content, name, languages)
-    lines = _lines(content, name, encoding)  # This also says what is wrong with an encoding.
-    if kind == "table":
-        return DelimitedFile(content.decode(encoding), name, languages, encoding, is_csv(name))
-    ending = "\r\n" if "\r\n" in content.decode(encoding) else "\n"
-    written_as = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    return PlainDocument("".join(f"{line}\n" for line in lines), ending, written_as, cut)
-
-
-def _lines(content: bytes, name: str, encoding: str) -> list[str]:
-    return list(decode_lines(io.TextIOWrapper(io.BytesIO(content), encoding, newline="\n"), name))
+    return DelimitedFile(*decode(content, name, encoding), name, languages, is_csv(name), as_stored)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect
 from nmt_keras_ol.formats.bilingual.tabular import has_columns
 from nmt_keras_ol.formats.file_kinds import check_kind
 from nmt_keras_ol.formats.pair_files import format_of, is_csv, open_binary, read_pairs
@@ -29,19 +30,17 @@ class Reader:
 
     def holds_pairs(self, path: Path) -> bool:
         """A table with one column is plain text."""
-        if format_of(path) == "table":
-            _check_is_text(path)
-        if is_csv(path) and path.is_file():
-            lines = itertools.islice(iterate_lines(path, self.encoding), _SAMPLE_LINES)
-            return has_columns("\n".join(lines), self.languages)
         if format_of(path) == "table" and path.is_file():
-            return any("\t" in line for line in iterate_lines(path, self.encoding))
+            _check_is_text(path)
+            lines = itertools.islice(iterate_lines(path, self.encoding), _SAMPLE_LINES)
+            return has_columns("\n".join(lines), self.languages, is_csv(path))
         return format_of(path) not in (None, "table") and path.suffix[1:] not in self.languages
 
     def lines(self, path: Path, side: int) -> Iterator[str]:
         if not self.holds_pairs(path):
             _check_is_text(path)
-            return iterate_lines(path, self.encoding)
+            lines = iterate_lines(path, self.encoding)
+            return _cells(lines) if is_csv(path) else lines
         return (clean(pair[side]) for pair in self._pairs(path))
 
     def no_pairs(self, path: Path) -> InputError:
@@ -54,6 +53,16 @@ class Reader:
             yield pair
         if not pair:
             raise self.no_pairs(path)
+
+
+def _cells(lines: Iterator[str]) -> Iterator[str]:
+    """Those of a table's one column. An empty one is a line too, or the others would shift."""
+    text, next_line = "".join(f"{line}\n" for line in lines), 1
+    for row in Dialect(ONE_COLUMN).rows(text):
+        yield from [""] * (row.line - next_line)
+        yield row.text(0).replace("\n", " ")
+        next_line = row.line + row.text(0).count("\n") + 1
+    yield from [""] * (text.count("\n") + 1 - next_line)
 
 
 def _check_is_text(path: Path) -> None:

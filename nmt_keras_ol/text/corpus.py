@@ -5,42 +5,44 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.text.encoding import MARK, decode_chunks
 
 STANDARD_STREAM = Path("-")
-ENCODING_ADVICE = (
-    "Save it as UTF-8 or, on the command line, set ENCODING to what it was saved as, "
-    "such as utf-16 or windows-1252"
-)
+_CHUNK_BYTES = 1 << 16
 
 
 def iterate_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """Yield NFC lines without their endings. Only a line feed ends a line."""
+    """Yield the lines of a file, or of standard input as they come."""
     piped = path == STANDARD_STREAM
-    name = "standard input" if piped else path
+    name = "standard input" if piped else str(path)
     try:
-        file = sys.stdin.fileno() if piped else path
-        with open(file, encoding=encoding, newline="\n", closefd=not piped) as lines:
-            yield from decode_lines(lines, str(name))
+        with open(sys.stdin.fileno() if piped else path, "rb", 0, closefd=not piped) as file:
+            chunks = iter(lambda: file.read(_CHUNK_BYTES), b"")
+            yield from lines_in(decode_chunks(chunks, name, encoding))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}") from error
 
 
-def decode_lines(lines: TextIO, name: str) -> Iterator[str]:
-    wrong_encoding = f"{name} is not {lines.encoding.upper()} text"
-    try:
-        for number, line in enumerate(lines, 1):
-            if "\0" in line:  # UTF-16 without a byte-order mark decodes as UTF-8.
-                raise InputError(f"{wrong_encoding} (line {number} has a NUL). {ENCODING_ADVICE}")
-            if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
-                raise InputError(f"{name} ends its lines with CR alone: save it with LF or CRLF")
-            # Files that were joined end to end have byte-order marks in the middle too.
-            yield unicodedata.normalize("NFC", line.lstrip("\ufeff").rstrip("\r\n"))
-    except UnicodeError as error:
-        raise InputError(f"{wrong_encoding}. {ENCODING_ADVICE}") from error
+def lines_in(pieces: Iterable[str]) -> Iterator[str]:
+    """NFC lines without their endings. A CR alone ends one only in a text with no line feed."""
+    unended, has_feeds = [], False
+    for piece in pieces:
+        first, *others = piece.split("\n")
+        unended.append(first)
+        for other in others:
+            yield _tidied("".join(unended))
+            unended, has_feeds = [other], True
+    if rest := "".join(unended):
+        yield from map(_tidied, [rest] if has_feeds else rest.removesuffix("\r").split("\r"))
+
+
+def _tidied(line: str) -> str:
+    # Files that were joined end to end have byte-order marks in the middle too.
+    return unicodedata.normalize("NFC", line.lstrip(MARK).rstrip("\r"))
 
 
 class LineCount(NamedTuple):

@@ -13,6 +13,8 @@ ENCODING_ADVICE = (
     "Save it as UTF-8 or, on the command line, set ENCODING to what it was saved as, "
     "such as windows-1252"
 )
+# The codecs that would look for a mark, and write one, by themselves
+_UNMARKED = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
 _AS_NUL = "nmt-keras-ol-nul"
 codecs.register_error(_AS_NUL, lambda error: ("\0", getattr(error, "end", 0)))
 
@@ -37,7 +39,8 @@ def decode_chunks(chunks: Iterable[bytes], name: str, label: str = "utf-8") -> I
 def exactly(label: str) -> Encoding:
     """The encoding as XML, gettext and Python name it. To a browser, Latin-1 is windows-1252."""
     "".encode(label)  # A LookupError, also for a codec that is not for text
-    return Encoding(label, codecs.lookup(label))
+    name = codecs.lookup(label).name
+    return Encoding(label, codecs.lookup(_UNMARKED.get(name, name)))
 
 
 def _decoding(

@@ -31,7 +31,12 @@ def with_body(content):
 
 
 CASES = [
-    ("a.png", b"\x89PNG\r\n\x1a\n\0", "is a PNG picture: get its text with OCR"),
+    ("a.png", b"\x89PNG\r\n\x1a\n\0", "is a picture: get its text with OCR"),
+    ("a.mp4", b"\0\0\0 ftypisom", "is a binary file, not text"),
+    ("a.key", zipped({"Index/Document.iwa": ""}), "is a binary file"),
+    ("a.json", b'["Open"]', "is JSON: export its text as XLIFF or PO"),
+    ("a.txt", b'{\n  "open": "Open"\n}', "is JSON"),
+    ("a.properties", b"open=Open", "is a list of keys: export its text"),
     ("a.docx", b"%PDF-1.7\n", "is a PDF: ask for the document"),
     ("a.rtf", rb"{\rtf1\ansi Go}", r"is RTF: .* save it as \.docx"),
     ("a.doc", compound_file("WordDocument"), r"is in Word's old format: .* \.docx"),
@@ -53,7 +58,7 @@ CASES = [
     ("a.docx", b"", "is empty"),
     ("~$a.docx", b"\3Ann", "is Office's lock file"),
     ("a.docx", WORD[:-40], "is cut off or damaged"),
-    ("a.docx", with_body("<w:document"), "is damaged: word/document.xml, line 1: bad XML"),
+    ("a.docx", with_body("<w:document"), "is damaged: word/document.xml is cut off"),
     ("a.docx", with_body('<!DOCTYPE a [<!ENTITY e "b">]><a>&e;</a>'), "declares XML entities"),
     ("a.docx", with_field(WORD, 24, "<I", 2**30), "unpacks to over 512 MiB"),
     ("a.docx", with_field(WORD, 24, "<I", 2**27), "has over 64 MiB of text"),
@@ -79,7 +84,9 @@ def test_such_a_file_is_not_taken_for_a_table_of_pairs(name, content, message):
         pairs(content, name)
 
 
-@pytest.mark.parametrize("text", ["<b>Go</b>", "PK is a name", "%s is here", "ID3 tags"])
+@pytest.mark.parametrize(
+    "text", ["<b>Go</b>", "PK is a name", "%s is here", "ID3 tags", "{name}: go"]
+)
 def test_text_that_only_starts_alike_is_text(text):
     assert sources(text, "a.txt") == [text]
 

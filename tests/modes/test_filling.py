@@ -1,6 +1,8 @@
 import docx
 import pytest
 
+from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.formats.bilingual.table_states import state_cell
 from nmt_keras_ol.modes.command.translators import Translators
 from tests.formats.bilingual.helpers import DATA, document
 from tests.formats.documents.samples import p, r, word
@@ -23,14 +25,21 @@ def test_only_untranslated_segments_are_filled(translate, tmp_path):
 @pytest.mark.parametrize(
     ("output", "wanted"),
     [
-        ("out.csv", "Open the cover.;Levez.\nClose the cover.;Fermez le capot.\n"),
+        ("out.csv", "Open the cover.;Levez.;\nClose the cover.;Fermez le capot.;{}\n"),
         ("out.txt", "Ouvrez le capot.\n"),
     ],
 )
 def test_a_table_is_filled_if_the_output_is_one_too(translate, output, wanted, tmp_path):
     (tmp_path / "in.csv").write_text("Open the cover.;Levez.\nClose the cover.;\n")
     assert translate(SOURCE_FILE="in.csv", OUTPUT_FILE=output)[0] == 0
-    assert (tmp_path / output).read_text() == wanted
+    mark = state_cell(Filling("Fermez le capot.", False), "fr")
+    assert (tmp_path / output).read_text() == wanted.format(mark)
+
+
+def test_a_table_of_one_column_stays_a_table(translate, tmp_path):
+    (tmp_path / "in.csv").write_text('"Open the cover."\n')
+    assert translate(SOURCE_FILE="in.csv", OUTPUT_FILE="out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text() == '"Ouvrez le capot."\n'
 
 
 def test_a_document_comes_back_in_its_format(translate, tmp_path):

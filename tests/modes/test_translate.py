@@ -27,9 +27,9 @@ def test_a_pipe_gets_the_translations_and_nothing_else(checkpoint, translator, t
 def test_another_encoding_works_once_it_is_named(
     command, refusal, checkpoint, translator, tmp_path
 ):
-    (tmp_path / "in.txt").write_text("\n".join(SOURCES), encoding="utf-16")
+    (tmp_path / "in.txt").write_text("\n".join(SOURCES), encoding="utf-16-le")
     keys = dict(MODE="translate", MODEL_PATH=checkpoint, SOURCE_FILE="in.txt", OUTPUT_FILE="out")
-    assert "in.txt is not UTF-8 text. Save it as UTF-8" in refusal(**keys)
+    assert "in.txt is not UTF-8 text (line 1). Save it as UTF-8" in refusal(**keys)
     assert command(**keys, ENCODING="utf-16")[0] == 0
     assert read(tmp_path / "out") == translator.translate(SOURCES)
 

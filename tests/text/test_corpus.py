@@ -30,17 +30,19 @@ def test_only_a_line_feed_ends_a_line():
     [
         TEXT.encode("utf-8-sig"),
         TEXT.replace("\n", "\r\n").encode(),
+        TEXT.encode("utf-16"),
+        TEXT.replace("\n", "\r").encode(),
         TEXT.rstrip("\n").encode(),
         TEXT.replace("é", "e\u0301").encode(),
         TEXT.replace("two", "\ufefftwo").encode(),
     ],
-    ids=["bom", "crlf", "no-last-break", "nfd", "joined-files"],
+    ids=["bom", "crlf", "utf-16", "cr", "no-last-break", "nfd", "joined-files"],
 )
 def test_files_as_people_save_them_read_like_clean_ones(tmp_path, content):
     assert lines_of(tmp_path, content) == ["Café one", "", "two"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "windows-1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "windows-1252"])
 def test_another_encoding_is_named_and_works_once_set(tmp_path, encoding):
     with pytest.raises(InputError, match=r"text\.en is not UTF-8.*ENCODING"):
         lines_of(tmp_path, TEXT.encode(encoding))
@@ -52,9 +54,9 @@ def test_ascii_saved_as_utf16_without_a_mark_is_not_misread(tmp_path):
         lines_of(tmp_path, "plain\n".encode("utf-16-le"))
 
 
-def test_carriage_returns_alone_are_not_taken_for_one_long_line(tmp_path):
-    with pytest.raises(InputError, match="CR alone"):
-        lines_of(tmp_path, b"one\rtwo\rthree\r")
+def test_a_line_may_be_longer_than_what_is_read_at_once(tmp_path):
+    line = "aé" * 100_000
+    assert lines_of(tmp_path, f"{line}\r\n{line}".encode()) == [line, line]
 
 
 def test_unequal_files_give_both_names_and_counts():

@@ -16,6 +16,10 @@ from nmt_keras_ol.text.languages import same_language
         "zh-CN zh_Hans",
         "zh-HK zh-TW",
         "zh-CHT zh-Hant-CN",
+        "no nb-NO",
+        "fre-FR fr",
+        "iw he",
+        "source source",
         "xx-AA xx-BB",
     ],
 )
@@ -25,7 +29,19 @@ def test_regions_and_spellings_of_one_language_are_the_same(codes):
 
 
 @pytest.mark.parametrize(
-    "codes", ["en fr", "zh-TW zh-CN", "zh_Hant zh-CN", "zh-SG zh-HK", "sr@latin sr-Cyrl", "fi fil"]
+    "codes",
+    [
+        "en fr",
+        "zh-TW zh-CN",
+        "zh_Hant zh-CN",
+        "zh-SG zh-HK",
+        "sr@latin sr-Cyrl",
+        "fi fil",
+        "no nn",
+        "nb da",
+        "hr bs",
+        "source target",
+    ],
 )
 def test_another_language_or_script_is_not(codes):
     a, b = codes.split()

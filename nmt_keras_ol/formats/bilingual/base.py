@@ -1,9 +1,11 @@
 """What the formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
+
+from nmt_keras_ol.errors import InputError
 
 Pair = tuple[str, str]
 Languages = tuple[str, str]
@@ -56,6 +58,7 @@ class Document(ABC):
     entries: list[Entry]
     takes_drafts = True
     language_mismatch = ""  # Why the model cannot translate it, if it cannot
+    notices: Sequence[str] = ()  # Lines that count what no entry holds, and so is not translated
 
     def pairs(self) -> Iterator[Pair]:
         return ((e.source, e.target) for e in self.entries if e.state is State.CONFIRMED)
@@ -104,6 +107,10 @@ class Document(ABC):
     @abstractmethod
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         """The file's own bytes, but for these entries' targets and states."""
+
+
+def cut_off(name: str, line: int) -> InputError:
+    return InputError(f"{name} is cut off in line {line}: copy, download or export it again")
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:

@@ -5,14 +5,17 @@ from collections.abc import Mapping
 
 from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, Splice, spliced
 from nmt_keras_ol.markup.segmentation import Cut
+from nmt_keras_ol.text.corpus import lines_in
+from nmt_keras_ol.text.encoding import MARK
 
-_WRAP = re.compile(r"\s*\n\s*")
+_WRAP = re.compile(r"(?<!\s)\s*\n\s*")
 
 
 class PlainDocument(Document):
-    def __init__(self, text: str, ending: str, encoding: str, cut: Cut) -> None:
-        """`text` has line feeds. It is written with `ending` in their place."""
-        self._text, self._ending, self._encoding = text, ending, encoding
+    def __init__(self, text: str, cut: Cut) -> None:
+        self._ending = "\r\n" if "\r\n" in text else "\n"
+        self._encoding = "utf-8-sig" if text.startswith(MARK) else "utf-8"
+        self._text = text = "".join(f"{line}\n" for line in lines_in([text]))
         self._spans = cut(text)
         self.entries = [Entry(_WRAP.sub(" ", text[start:end])) for start, end in self._spans]
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from nmt_keras_ol.errors import InputError
+import webencodings
+
 from nmt_keras_ol.formats.bilingual.base import (
     Document,
     Entry,
@@ -26,6 +27,7 @@ from nmt_keras_ol.formats.bilingual.po_syntax import (
     quoted,
     read_messages,
 )
+from nmt_keras_ol.text.encoding import decode, exactly
 from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.spacing import spaced_like
 
@@ -45,10 +47,8 @@ class PoDocument(Document):
 
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
         self._charset, self._languages = charset_of(content), languages
-        try:
-            self._text = content.decode(self._charset)
-        except UnicodeError:
-            raise InputError(f"{name} is not in the charset that its header names") from None
+        advice = "Make the charset in its header that which it is saved in"
+        self._text, self._encoding = decode(content, name, exactly(self._charset), advice)
         self._ending = line_ending(self._text)
         messages = list(read_messages(self._text, name, self._charset))
         self._header = next((message for message in messages if message.is_header), None)
@@ -134,10 +134,10 @@ class PoDocument(Document):
                 is_done = reviewed and others <= {State.CONFIRMED}
                 splices += self._flag_splices(message, fuzzy=not is_done)
         if not splices:
-            return self._text.encode(self._charset)
+            return webencodings.encode(self._text, self._encoding)
         fields = self._missing_fields(spliced(self._text, splices))
         text = spliced(self._text, self._header_splices(fields) + splices)
-        return text.encode("utf-8" if "Content-Type" in fields else self._charset)
+        return webencodings.encode(text, "utf-8" if "Content-Type" in fields else self._encoding)
 
     def _translation_splices(
         self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment, cut_off
 
 _OUR_NOTE = f"# {TOOL_NAME}: "  # A translator's comment, the one kind that msgmerge keeps
 _PLAIN_SIGNS = str.maketrans({"“": '"', "”": '"', "…": "..."})
@@ -130,21 +130,23 @@ def read_messages(text: str, name: str, charset: str) -> Iterator[Message]:
             form = int(statement["form"] or 0)
             is_repeated = keyword == "msgstr" and form in message.forms
             if is_repeated or keyword not in _MAY_FOLLOW[previous]:
-                raise InputError(f"{name}, line {number}: not valid PO")
+                raise _fault(name, number, f"{word} does not belong here")
             last = Field("", start, start)
             if keyword == "msgstr":
                 message.forms[form] = last
             else:
                 message.fields[keyword] = last
         if not (statement and last):
-            raise InputError(f"{name}, line {number}: not valid PO")
+            if number > 1 and not line[0].endswith(("\r", "\n")):
+                raise cut_off(name, number)
+            raise _fault(name, number, "expected msgid or msgstr, and text between two quotes")
         strings = _STRING.findall(statement["strings"])
         last.text += "".join(_unescaped(string, charset) for string in strings)
         last.end = line.end()
     if keyword == "msgstr":
         yield message
     elif keyword:
-        raise InputError(f"{name}, line {number}: not valid PO: the last message has no msgstr")
+        raise cut_off(name, number)
 
 
 def quoted(text: str) -> str:
@@ -162,6 +164,10 @@ def as_note(text: str, charset: str) -> str:
         text = text.translate(_PLAIN_SIGNS).encode(charset, "replace").decode(charset)
     # After a backslash, gettext would read the next line as part of the comment.
     return _OUR_NOTE + text + ("." if text.endswith("\\") else "")
+
+
+def _fault(name: str, line: int, what: str) -> InputError:
+    return InputError(f"{name}, line {line}: {what}. Mend that line, or export the file again")
 
 
 def _unescaped(string: str, charset: str) -> str:

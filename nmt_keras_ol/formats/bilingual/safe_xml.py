@@ -9,32 +9,34 @@ from typing import Any, BinaryIO, TypeAlias
 from lxml import etree
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import cut_off
 
 Element: TypeAlias = Any
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _SAFE: dict[str, Any] = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_END_BYTES = 4096
 
 
 def parse(content: bytes, name: str, root_name: str) -> Element:
-    with _located(name):
-        tree = etree.parse(io.BytesIO(content), etree.XMLParser(strip_cdata=False, **_SAFE))
+    with _explained(file := io.BytesIO(content), name):
+        tree = etree.parse(file, etree.XMLParser(strip_cdata=False, **_SAFE))
     _check(tree, name, root_name)
     return tree
 
 
 def parse_any(content: bytes, name: str) -> Element:
     """The root element, whatever its name."""
-    with _located(name):
-        tree = etree.parse(io.BytesIO(content), etree.XMLParser(**_SAFE))
+    with _explained(file := io.BytesIO(content), name):
+        tree = etree.parse(file, etree.XMLParser(**_SAFE))
     _check(tree, name, local_name(tree.getroot()))
     return tree.getroot()
 
 
 def stream(file: BinaryIO, name: str, root_name: str, tag: str) -> Iterator[Element]:
     """Each element of that name. It is dropped after use, so memory stays flat."""
-    with _located(name):
+    with _explained(file, name):
         elements = etree.iterparse(file, tag=f"{{*}}{tag}", **_SAFE)
         for _, element in elements:
             _check(element.getroottree(), name, root_name, element)
@@ -72,9 +74,29 @@ def _check(tree: Element, name: str, root_name: str, part: Element = None) -> No
 
 
 @contextmanager
-def _located(name: str) -> Iterator[None]:
+def _explained(file: BinaryIO, name: str) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
-        reason = re.sub(r",? line \d+, column \d+.*", "", str(error.msg), flags=re.DOTALL).strip()
-        raise InputError(f"{name}, line {max(error.lineno or 1, 1)}: bad XML: {reason}") from None
+        line = max(error.lineno or 1, 1)
+        if file.seekable():
+            _check_is_whole(file, name, line)
+        reason = re.sub(r",? line \d+, column \d+.*", "", str(error.msg), flags=re.DOTALL)
+        raise InputError(
+            f"{name}, line {line}: bad XML ({' '.join(reason.split())}). Mend that line, or export "
+            "the file again"
+        ) from None
+
+
+def _check_is_whole(file: BinaryIO, name: str, line: int) -> None:
+    """Without its NULs, the markup of UTF-16 is ASCII too."""
+    file.seek(max(file.seek(0, io.SEEK_END) - _END_BYTES, 0))
+    tail = file.read().replace(b"\0", b"")
+    file.seek(0)
+    head = file.read(_END_BYTES).replace(b"\0", b"")
+    if not re.match(rb"\W*<", head):
+        what = "not XML, whatever its name says" if head.strip() else "empty"
+        raise InputError(f"{name} is {what}: export it again") from None
+    root = re.search(rb"<([\w:.-]+)", re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", head))
+    if not root or b"</" + root[1] + b">" not in re.sub(rb"\s", b"", tail):
+        raise cut_off(name, line) from None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+ONE_COLUMN = "\0"  # As a delimiter: no text has it.
 
 
 class TableCell(NamedTuple):
@@ -38,7 +39,7 @@ class Dialect(NamedTuple):
     @classmethod
     def of_tabs(cls, text: str) -> "Dialect":
         """Typed text has quotes too. They are a spreadsheet's only if all enclose whole cells."""
-        whole_cell = rf"(?<![^\t\n\ufeff]){_QUOTED}(?![^\t\r\n])"
+        whole_cell = rf"(?<![^\t\r\n\ufeff]){_QUOTED}(?![^\t\r\n])"
         # A large file takes long, and `re` would hold up the server's other threads meanwhile.
         return cls("\t", '"' not in regex.sub(whole_cell, "", text, concurrent=True))
 
@@ -51,6 +52,7 @@ class Dialect(NamedTuple):
             rf"(?:(?P<delimiter>{self.delimiter})|\r*\n|\r*\Z)"
         )
         row, line = Row(1, []), 1
+        text = text if "\n" in text else text.replace("\r", "\n")  # As old Macs end lines
         for match in cell.finditer(text):
             if match["quoted"]:
                 content = match["quoted"][1:-1].replace('""', '"').replace("\r\n", "\n")
@@ -68,10 +70,14 @@ class Dialect(NamedTuple):
 
     def written(self, text: str, always_quoted: bool = False) -> str:
         """`text` as a cell."""
-        if text.startswith(("=", "+", "-", "@")):  # A spreadsheet would run it as a formula.
+        if text.lstrip("\t\r\n").startswith(
+            ("=", "+", "-", "@")
+        ):  # A spreadsheet would run it as a formula.
             text = f" {text}"
         if not self.is_quoted:
             return re.sub(r"[\t\r\n]+", " ", text)
-        if always_quoted or re.search(rf'["\r\n{self.delimiter}]', text):
+        # With one column, nothing tells a spreadsheet at which sign not to cut.
+        delimiters = ",;\t" if self.delimiter == ONE_COLUMN else self.delimiter
+        if always_quoted or re.search(rf'["\r\n{delimiters}]', text):
             return '"' + text.replace('"', '""') + '"'
         return text

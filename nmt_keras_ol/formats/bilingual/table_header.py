@@ -1,75 +1,75 @@
-"""Finding the row that names a table's columns."""
+"""Which columns of a table hold its pairs."""
 
-import functools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from babel import localedata
-from babel.core import Locale
-
+from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages
+from nmt_keras_ol.formats.bilingual.headings import (
+    HEADER_ROWS,
+    columns_of,
+    read_heading,
+    refuse_other_headings,
+    refuse_reversed,
+)
 from nmt_keras_ol.formats.bilingual.table_cells import Row
-from nmt_keras_ol.text.languages import base_language, language_tag, same_language
+from nmt_keras_ol.formats.bilingual.table_states import is_a_state
+from nmt_keras_ol.text.languages import same_language
 
-HEADER_ROWS = 10  # A title, a date and the like may stand above it.
-_CODE = re.compile(r"[a-z]{2,3}(?:[-_@]\w{2,8}){0,2}")
-_HEADINGS = (("source", "src"), ("target", "trg", "tgt", "translation"))
-_STATE_HEADINGS = ("status", "state")
+_STATE_HEADING = re.compile(r"(?i)(translation )?(status|state|statut)\s*([(\[].*)?")
+_KEY = re.compile(r"\d+|(?![^\W\d]\.)\w+(?:[._]\w+)+")  # Not "e.g"
 
 
 class Header(NamedTuple):
-    place: int  # Among the rows that are not blank
+    place: int  # Among the rows that are not blank. It is -1 for a table that has no header.
     source: int
     target: int
-    state: int | None
+    states: Sequence[int]
 
 
 def find_header(rows: Sequence[Row], languages: Languages) -> Header | None:
-    is_below_text = False
     for place, row in enumerate(rows[:HEADER_ROWS]):
-        cells = [text.strip().lower() for text in row.texts]
+        headings = [read_heading(text, languages) for text in row.texts]
+        sources, targets = (columns_of(row.texts, headings, side, languages) for side in (0, 1))
         # Among pairs, "English" and "Français" may well be one more pair.
-        names = [set() if is_below_text else _names(each, languages) for each in languages]
-        source, target = (_column(cells, side, languages, names[side]) for side in (0, 1))
-        if source is not None and target is not None and source != target:
-            state = next((n for n, cell in enumerate(cells) if cell in _STATE_HEADINGS), None)
-            return Header(place, source, target, state)
-        is_below_text = is_below_text or row.filled_cells > 1
+        is_a_pair_too = (
+            (sources, targets) == ([0], [1])
+            and is_a_pair(row)
+            and all(text.strip().isalpha() and len(text.strip()) > 3 for text in row.texts[:2])
+            and all(heading.language for heading in headings[:2])
+            and any(above.filled_cells > 1 for above in rows[:place])
+        )
+        if sources and targets and not is_a_pair_too:
+            states = [
+                column
+                for column, (text, heading) in enumerate(zip(row.texts, headings, strict=True))
+                if _STATE_HEADING.fullmatch(text.strip())
+                and same_language(heading.language or languages[1], languages[1])
+            ]
+            return Header(place, sources[0], targets[0], states)
     return None
 
 
-def other_languages(row: Row, languages: Languages) -> list[str]:
-    """The codes in a row that names one of our languages, and another that is not ours."""
-    cells = (text.strip() for text in row.texts)
-    codes = [c for c in cells if _CODE.fullmatch(c.lower()) and localedata.exists(base_language(c))]
-    has_one_of_ours = any(base_language(c) in map(base_language, languages) for c in codes)
-    return codes if has_one_of_ours and len(codes) > 1 else []
+def is_a_pair(row: Row) -> bool:
+    """In a table with no header, only its state may follow a pair."""
+    return len(row.cells) > 1 and all(not t.strip() or is_a_state(t) for t in row.texts[2:])
 
 
-def _column(cells: Sequence[str], side: int, languages: Languages, names: set[str]) -> int | None:
-    """By the very code, a code of the same language, its name, or a heading such as "source"."""
-    ranks = {}
-    for column, cell in enumerate(cells):
-        # Such as "French (Canada)" or "Target (fr-CA)"
-        match = re.fullmatch(r"(.*?)\s*[(\[](.*)[)\]]", cell)
-        title, aside = match.groups() if match else (cell, "")
-        code = aside if title in (*names, *_HEADINGS[0], *_HEADINGS[1]) else title
-        code = code if _CODE.fullmatch(code) else ""
-        if language_tag(code) == language_tag(languages[side]).lower():
-            ranks[column] = 0
-        elif same_language(code, languages[side]):
-            ranks[column] = 1
-        elif title in names or aside in names:
-            ranks[column] = 2
-        elif title.removesuffix(" text") in _HEADINGS[side] and not code:
-            ranks[column] = 3
-    return min(ranks, key=ranks.__getitem__, default=None)
-
-
-@functools.cache
-def _names(language: str, languages: Languages) -> set[str]:
-    """What the language is called in English, and in each of `languages`."""
-    readers = filter(localedata.exists, ("en", *map(base_language, languages)))
-    names = (Locale(reader).languages.get(base_language(language)) for reader in readers)
-    return {name.lower() for name in names if name}
+def refuse_other_columns(rows: Sequence[Row], name: str, languages: Languages) -> None:
+    """For a table with no header, which shows that its first two columns are no pairs."""
+    if first := next((row for row in rows if row.filled_cells > 1), None):
+        refuse_other_headings(first.texts, f"{name}, line {first.line}", languages)
+    keyed = [
+        row
+        for row in rows
+        if _KEY.fullmatch(row.text(0).strip())
+        and not _KEY.fullmatch(row.text(1).strip())
+        and any(map(str.isalpha, row.text(1)))
+    ]
+    if len(keyed) > 1 and 2 * len(keyed) > len(rows):
+        raise InputError(
+            f"{name} has keys such as {keyed[0].text(0).strip()[:40]} in its first column: write "
+            f"{languages[0]} above the text, and {languages[1]} above a column for its translation"
+        )
+    refuse_reversed([(row.text(0), row.text(1)) for row in rows], name, languages)

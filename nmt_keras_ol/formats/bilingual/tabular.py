@@ -1,10 +1,13 @@
-"""CSV and tab-separated pairs, as typed or as a spreadsheet saves them."""
+"""CSV and tab-separated text, as typed or as a spreadsheet saves it."""
 
 import itertools
 import re
 from collections.abc import Mapping, Sequence
 
+import webencodings
+
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual import table_states
 from nmt_keras_ol.formats.bilingual.base import (
     Document,
     Entry,
@@ -14,106 +17,33 @@ from nmt_keras_ol.formats.bilingual.base import (
     State,
     spliced,
 )
-from nmt_keras_ol.formats.bilingual.table_cells import Dialect, Row
-from nmt_keras_ol.formats.bilingual.table_header import Header, find_header, other_languages
+from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect, Row
+from nmt_keras_ol.formats.bilingual.table_header import (
+    Header,
+    find_header,
+    is_a_pair,
+    refuse_other_columns,
+)
+from nmt_keras_ol.text.encoding import MARK
 from nmt_keras_ol.text.spacing import spaced_like
 
-_MACHINE_DRAFT = "machine draft"
-_STATES = {
-    **dict.fromkeys(["confirmed", "translated", "reviewed", "approved", "final"], State.CONFIRMED),
-    **dict.fromkeys([_MACHINE_DRAFT, "draft", "fuzzy", "mt", "rejected"], State.DRAFT),
-    **dict.fromkeys(["needs review", "needs editing", "unconfirmed"], State.DRAFT),
-    **dict.fromkeys(["untranslated", "not translated", "new"], State.UNTRANSLATED),
-    "locked": State.LOCKED,
-}
 _DELIMITERS = {",": "a comma", ";": "a semicolon", "\t": "a tab"}
 _SAMPLE_ROWS = 200
 _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation", re.IGNORECASE)
+_WITHIN_A_SENTENCE = re.compile(r"[,;] [^\W\d]|\d,\d")
 
 
-class DelimitedFile(Document):
-    """The source is the first column and the target the second, unless a header names them."""
+class _Table(Document):
+    _rows: list[Row]  # Of the entries
 
-    def __init__(
-        self, text: str, name: str, languages: Languages, encoding: str, is_csv: bool
-    ) -> None:
-        self._text, self._name, self._encoding = text, name, encoding
-        self._dialect = _csv_dialect(text, name, languages) if is_csv else Dialect.of_tabs(text)
-        self._rows = [row for row in self._dialect.rows(text) if not _is_excels_hint(row)]
-        if header := find_header(self._rows, languages):
-            names = self._rows[header.place].texts
-            places = range(header.place + 1, len(self._rows))
-            self._places = [n for n in places if self._rows[n].texts != names]
-        else:
-            self._check_two_columns(languages)
-            self._places = list(range(len(self._rows)))
-        self._header = header or Header(-1, 0, 1, None)
-        self.entries = [self._entry(self._rows[place]) for place in self._places]
-
-    def first_numbering(self) -> list[list[int]]:
-        """It took every row for a segment, but for a first row of codes or plain headings."""
-        numbers = {place: [number] for number, place in enumerate(self._places)}
-        place, source, target, _ = self._header
-        titles = (self._rows[0].text(column).strip() for column in (source, target))
-        if place == 0 and all(map(_PLAIN_TITLE.fullmatch, titles)):
-            return [numbers.get(place, []) for place in range(1, len(self._rows))]
-        # With no header, it may have taken the wrong column for the source.
-        numbers = numbers if (source, target) == (0, 1) else {}
-        return [numbers.get(place, []) for place in range(len(self._rows))]
+    def __init__(self, text: str, encoding: webencodings.Encoding, dialect: Dialect) -> None:
+        self._text, self._encoding, self._dialect = text, encoding, dialect
 
     def place(self, number: int) -> str:
-        return f"line {self._rows[self._places[number]].line}"
-
-    def _check_two_columns(self, languages: Languages) -> None:
-        first = next((row for row in self._rows if row.filled_cells > 1), None)
-        if first and (codes := other_languages(first, languages)):
-            raise InputError(
-                f"{self._name}, line {first.line} names the columns {', '.join(codes)}, "
-                f"but the model is {' to '.join(languages)}"
-            )
-        for row in self._rows:
-            if len(row.cells) < 2:
-                delimiter = _DELIMITERS[self._dialect.delimiter]
-                raise InputError(
-                    f"{self._name}, line {row.line}: expected a source, {delimiter} and its target"
-                )
-            if not _is_a_pair(row):
-                raise InputError(
-                    f"{self._name}, line {row.line} has more than two columns: name them in a "
-                    f"first row, with {languages[0]} and {languages[1]} above the text"
-                )
-
-    def _entry(self, row: Row) -> Entry:
-        source, target = row.text(self._header.source), row.text(self._header.target)
-        stated = row.text(self._header.state)
-        state = _STATES.get(_words(stated), State.CONFIRMED) if stated else State.CONFIRMED
-        if state is State.UNTRANSLATED and target.strip() != source.strip():
-            state = State.DRAFT  # Somebody has typed in it.
-        return Entry.of(source, target, state)
-
-    def _written(self, changes: Mapping[int, Filling]) -> bytes:
-        splices = []
-        for number, filling in changes.items():
-            row = self._rows[self._places[number]]
-            texts = {self._header.target: spaced_like(self.entries[number].source, filling.text)}
-            splices += self._splices(row, texts | self._state_cell(row, filling))
-        try:
-            return spliced(self._text, splices).encode(self._encoding)
-        except UnicodeEncodeError:
-            raise InputError(
-                f"{self._name}: {self._encoding} cannot hold the translation: save it as UTF-8"
-            ) from None
-
-    def _state_cell(self, row: Row, filling: Filling) -> dict[int, str]:
-        """A word that we don't know stays, and a table gains no column."""
-        column = self._header.state
-        if column is None or _words(row.text(column)) not in ("", *_STATES):
-            return {}
-        if filling.reviewed:
-            return {column: "confirmed"}
-        return {column: "draft" if filling.typed else _MACHINE_DRAFT}
+        return f"line {self._rows[number].line}"
 
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
+        """That put `texts` in those columns of a row, which may be too short."""
         splices = []
         for column, cell in enumerate(row.cells):
             if column in texts:
@@ -124,9 +54,128 @@ class DelimitedFile(Document):
         added = "".join(self._dialect.delimiter + self._dialect.written(text) for text in new)
         return [*splices, Splice(row.cells[-1].end, row.cells[-1].end, added)]
 
+    def _encoded(self, splices: list[Splice]) -> bytes:
+        """In its own encoding or, if that lacks a character, as spreadsheets know UTF-8."""
+        text = spliced(self._text, splices)
+        try:
+            return webencodings.encode(text, self._encoding)
+        except UnicodeEncodeError:
+            return (MARK + text).encode()
 
-def has_columns(text: str, languages: Languages) -> bool:
-    """Whether text that is called CSV is a table, and not one column of sentences."""
+
+class OneColumn(_Table):
+    """Each cell is replaced by its translation. One that was typed may have bare commas."""
+
+    def __init__(self, text: str, encoding: webencodings.Encoding) -> None:
+        super().__init__(text, encoding, Dialect(ONE_COLUMN))
+        self._rows = list(self._dialect.rows(text))
+        self.entries = [Entry(row.text(0)) for row in self._rows]
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        splices = []
+        for number, filling in changes.items():
+            splices += self._splices(self._rows[number], {0: filling.text.strip()})
+        return self._encoded(splices)
+
+
+class DelimitedFile(_Table):
+    """The source is the first column and the target the second, unless a header names them."""
+
+    def __init__(
+        self,
+        text: str,
+        encoding: webencodings.Encoding,
+        name: str,
+        languages: Languages,
+        is_csv: bool,
+        as_stored: bool = False,
+    ) -> None:
+        dialect = _csv_dialect(text, name, languages) if is_csv else Dialect.of_tabs(text)
+        super().__init__(text, encoding, dialect)
+        self._languages = languages
+        self._all_rows = rows = [row for row in dialect.rows(text) if not _is_excels_hint(row)]
+        self._width = max((len(row.cells) for row in rows), default=0)
+        self._narrowest = max(2, min((len(row.cells) for row in rows), default=0))
+        header = find_header(rows, languages)
+        self._header = header or Header(-1, 0, 1, range(2, self._width))
+        self._names = rows[header.place].texts if header else None
+        self._rows = [row for row in rows[self._header.place + 1 :] if row.texts != self._names]
+        if not (header or as_stored):
+            refuse_other_columns(rows, name, languages)
+        for row in self._rows:
+            if fault := self._fault_of(row, as_stored):
+                raise InputError(f"{name}, line {row.line}{fault}")
+        self.entries = list(map(self._entry, self._rows))
+
+    def first_numbering(self) -> list[list[int]]:
+        """It took every row for a segment, but for a first row of codes or plain headings."""
+        numbers = {row.line: [number] for number, row in enumerate(self._rows)}
+        place, source, target, _ = self._header
+        titles = (self._all_rows[0].text(column).strip() for column in (source, target))
+        if place == 0 and all(map(_PLAIN_TITLE.fullmatch, titles)):
+            return [numbers.get(row.line, []) for row in self._all_rows[1:]]
+        # With no header, it may have taken the wrong column for the source.
+        numbers = numbers if (source, target) == (0, 1) else {}
+        return [numbers.get(row.line, []) for row in self._all_rows]
+
+    def _fault_of(self, row: Row, as_stored: bool) -> str:
+        delimiter = _DELIMITERS[self._dialect.delimiter]
+        if not self._names and len(row.cells) < 2:
+            return f": expected a source, {delimiter} and its target"
+        if not (self._names or is_a_pair(row)):
+            return (
+                f" has more than two columns: put text that has {delimiter} in quotes, or write "
+                f"{' and '.join(self._languages)} above their columns"
+            )
+        width = len(self._names) if self._names else self._narrowest
+        if as_stored or self._dialect.delimiter == "\t" or len(row.cells) <= width:
+            return ""
+        # An empty cell too many does no harm, unless a sentence was cut to make it.
+        cuts = (cell.start - 2 for cell in row.cells[1:width])
+        is_cut = any(_WITHIN_A_SENTENCE.search(self._text, n, n + 4) for n in cuts)
+        is_spaced = self._names and self._names[1].startswith(" ")
+        if (is_cut and not is_spaced) or (self._names and "".join(row.texts[width:]).strip()):
+            return (
+                f" has {len(row.cells)} cells, but the table has {width} columns: put text that "
+                f"has {delimiter} in quotes, or name each column in a first row"
+            )
+        return ""
+
+    def _entry(self, row: Row) -> Entry:
+        source, target = texts = row.text(self._header.source), row.text(self._header.target)
+        state = table_states.stated_state(map(row.text, self._header.states))
+        # The table may be read the other way round than it was filled.
+        sides = zip(texts, self._languages, strict=True)
+        is_a_machines = any(table_states.is_a_machines(*side, row.texts) for side in sides)
+        is_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
+        if is_typed_in or (is_a_machines and state is State.CONFIRMED):
+            state = State.DRAFT
+        return Entry.of(source, target, state)
+
+    def _written(self, changes: Mapping[int, Filling]) -> bytes:
+        """A draft that has no cell for its mark adds a column, or it would pass for a person's."""
+        language, texts = self._languages[1], {}
+        for number, filling in changes.items():
+            row, source = self._rows[number], self.entries[number].source
+            texts[row.line] = {self._header.target: spaced_like(source, filling.text)}
+            column = table_states.column_for_state(row.texts, self._header.states, language)
+            if column is not None or not filling.reviewed:
+                column = self._width if column is None else column
+                texts[row.line][column] = table_states.state_cell(filling, language)
+        if any(self._width in cells for cells in texts.values()):
+            for row in self._all_rows[max(self._header.place, 0) :]:
+                heading = f"status ({language})" if row.texts == self._names else ""
+                texts.setdefault(row.line, {}).setdefault(self._width, heading)
+        changed = (row for row in self._all_rows if row.line in texts)
+        return self._encoded(
+            [each for row in changed for each in self._splices(row, texts[row.line])]
+        )
+
+
+def has_columns(text: str, languages: Languages, is_csv: bool) -> bool:
+    """Whether it is a table of pairs, and not one column of sentences."""
+    if not is_csv:
+        return "\t" in text or any(find_header(rows, languages) for rows in _samples(text).values())
     # A table with a few short rows is still one, so that its fault is reported.
     return any(
         find_header(rows, languages) or sum(len(row.cells) > 1 for row in rows) > 0.75 * len(rows)
@@ -135,12 +184,15 @@ def has_columns(text: str, languages: Languages) -> bool:
 
 
 def _csv_dialect(text: str, name: str, languages: Languages) -> Dialect:
-    """The delimiter that gives a header, or else the one that cuts most rows in two."""
+    """The delimiter that gives a header or states, or else the one that cuts most rows in two."""
     samples = _samples(text)
     for dialect, rows in samples.items():
         if find_header(rows, languages):
             return dialect
-    counts = {dialect: sum(map(_is_a_pair, rows)) for dialect, rows in samples.items()}
+    for dialect, rows in samples.items():
+        if any(table_states.is_a_state(row.text(2)) and is_a_pair(row) for row in rows):
+            return dialect
+    counts = {dialect: sum(map(is_a_pair, rows)) for dialect, rows in samples.items()}
     best, second, _ = sorted(counts, key=counts.__getitem__, reverse=True)
     if counts[best] and counts[best] == counts[second]:
         raise InputError(
@@ -157,14 +209,5 @@ def _samples(text: str) -> dict[Dialect, Sequence[Row]]:
     return {d: list(itertools.islice(d.rows(text), _SAMPLE_ROWS)) for d in dialects}
 
 
-def _is_a_pair(row: Row) -> bool:
-    return len(row.cells) > 1 and not "".join(row.texts[2:]).strip()
-
-
 def _is_excels_hint(row: Row) -> bool:
     return row.line == 1 and "".join(row.texts).strip() == "sep="
-
-
-def _words(state: str) -> str:
-    """The same for Needs review, needs_review and needs-review-translation."""
-    return re.sub(r"[-_\s]+", " ", state.strip().lower()).removesuffix(" translation")

@@ -21,7 +21,7 @@ from nmt_keras_ol.formats.bilingual.base import (
 )
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_LANG, Element
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
-from nmt_keras_ol.text.languages import language_tag, likely_script, same_language
+from nmt_keras_ol.text.languages import is_of_another_region, language_tag, suiting
 from nmt_keras_ol.text.spacing import spaced_like
 
 _MACHINE = "MT!"  # The author that Trados and others give to a machine's translation
@@ -32,19 +32,17 @@ class _Unit(NamedTuple):
 
     source: Element
     target: Element
+    target_code: str
 
     @classmethod
     def of(cls, unit: Element, languages: Languages) -> "_Unit":
-        """The very code asked for goes first, and then one with its script."""
         codes = {v: v.get(XML_LANG) or v.get("lang") or "" for v in unit.iterchildren("{*}tuv")}
         chosen = []
         for wanted in languages:
-            near = [variant for variant, code in codes.items() if same_language(code, wanted)]
-            if len(near) > 1:
-                near.sort(key=lambda variant: _distance(codes[variant], wanted))
-            chosen.append(near[0] if near else None)
+            nearest = next(iter(suiting(codes.values(), wanted)), None)
+            chosen.append(next((each for each, code in codes.items() if code == nearest), None))
             codes.pop(chosen[-1], None)
-        return cls(*chosen)
+        return cls(chosen[0], chosen[1], nearest or "")
 
     @property
     def authored(self) -> list[Element]:
@@ -83,10 +81,8 @@ class _Unit(NamedTuple):
 
 def dated_tmx_pairs(file: BinaryIO, name: str, languages: Languages) -> Iterator[tuple[str, Pair]]:
     """Those of `TmxDocument`, without holding a large memory whole."""
-    for element in safe_xml.stream(file, name, "tmx", "tu"):
-        unit = _Unit.of(element, languages)
-        if pair := unit.confirmed_pair():
-            yield unit.date, pair
+    units = (_Unit.of(each, languages) for each in safe_xml.stream(file, name, "tmx", "tu"))
+    return _dated_pairs(units, languages[1])
 
 
 def tmx_file(pairs: Iterable[Pair], languages: Languages, dates: Iterable[str] = ()) -> bytes:
@@ -124,7 +120,7 @@ class TmxDocument(Document):
         self.entries = [unit.entry() for unit in self._units]
 
     def pairs(self) -> Iterator[Pair]:
-        return filter(None, (unit.confirmed_pair() for unit in self._units))
+        return (pair for _, pair in _dated_pairs(self._units, self._language))
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         editor = XmlEditor(self._content, self._name, self._tree)
@@ -138,7 +134,7 @@ class TmxDocument(Document):
                 key = "xml:lang" if unit.source.get(XML_LANG) else "lang"  # TMX 1.1 has the latter.
                 editor.insert_after(last, _variant(self._language, markup, key))
             elif target is None:
-                notes = editor.content_with(unit.target, {})
+                notes = editor.content(unit.target)
                 editor.set_content(unit.target, f"{notes}<seg>{markup}</seg>")
             else:
                 editor.set_content(target, markup)
@@ -147,9 +143,18 @@ class TmxDocument(Document):
         return editor.written()
 
 
-def _distance(code: str, wanted: str) -> tuple[bool, bool]:
-    is_the_same = language_tag(code).lower() == language_tag(wanted).lower()
-    return not is_the_same, likely_script(code) != likely_script(wanted)
+def _dated_pairs(units: Iterable[_Unit], language: str) -> Iterator[tuple[str, Pair]]:
+    """Those of another region come last, since only the whole file tells if they are needed."""
+    codes, of_other_regions = set(), []
+    for unit in units:
+        if pair := unit.confirmed_pair():
+            codes.add(unit.target_code)
+            if is_of_another_region(unit.target_code, language):
+                of_other_regions.append((unit.target_code, unit.date, pair))
+            else:
+                yield unit.date, pair
+    read = suiting(codes, language)
+    yield from ((date, pair) for code, date, pair in of_other_regions if code in read)
 
 
 def _segment(variant: Element) -> Element:

@@ -7,16 +7,17 @@ as RTF's or an empty one, is a short tag: <ph x="1"/>, or <bpt i="1"/> and <ept 
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name, writable
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
 from nmt_keras_ol.markup.marks import is_mark
 
-_TAG = re.compile(r"<(?P<closes>/)?(?P<name>[A-Za-z][\w:.-]*)(?P<rest>[^<>]*)>")
+_TAG = re.compile(r"<(?P<closes>/)?(?P<name>[A-Za-z][\w:.-]*+)(?P<rest>[^<>]*+)>")
 _SHORT_TAG = re.compile(r'<(?:(?P<pair>bpt|ept) i|ph x)="(?P<number>\d+)"/>')
 _LONE_TAGS = ("br", "hr")
 
@@ -48,20 +49,15 @@ def has_text(segment_text: str) -> bool:
 
 def segment_markup(editor: XmlEditor, text: str, source: Element, target: Element) -> str:
     """`text` as XML, with the codes of `source`, and any others of the old `target`, once each."""
-    waiting = [part for part in _parts(source) if isinstance(part, _Code)]
-    known = {code.text for code in waiting}
+    codes = [part for part in _parts(source) if isinstance(part, _Code)]
+    known = {code.text for code in codes}
     old = (part for part in _parts(target) if isinstance(part, _Code) and not part.is_opaque)
-    waiting += [code for code in old if code.text not in known]
-    longest_first = sorted({code.text for code in waiting}, key=len, reverse=True)
-    pattern = "|".join(map(re.escape, longest_first)) or "(?!)"
-    markup = ""
-    for piece in re.split(f"({pattern})", text):
-        if code := next((code for code in waiting if code.text == piece), None):
-            waiting.remove(code)
-            markup += editor.markup(code.element)
-        else:
-            markup += editor.escaped(piece)
-    return markup
+    codes += [code for code in old if code.text not in known]
+    waiting = Waiting(codes, lambda code: [code.text])
+    return "".join(
+        editor.markup(code.element) if (code := waiting.take(piece)) else editor.escaped(piece)
+        for piece in cut_at(text, [code.text for code in codes])
+    )
 
 
 def exported_markup(pair: Pair) -> Pair:
@@ -123,50 +119,53 @@ def _opaque(parts: list[str | _Code]) -> list[_Code]:
 
 def _text(parts: list[str | _Code], names: dict[Element, str]) -> str:
     """An opaque code with no name is dropped, and leaves a space if it stood between two words."""
-    text, is_parted = "", False
+    texts, is_parted = [""], False
     for part in parts:
         if isinstance(part, _Code) and part.is_opaque and part.element not in names:
             is_parted = is_parted or not _is_paired(part.element)
         elif piece := part if isinstance(part, str) else names.get(part.element, part.text):
-            joins_words = is_parted and text[-1:].isalnum() and piece[0].isalnum()
-            text, is_parted = text + (f" {piece}" if joins_words else piece), False
-    return text
+            joins_words = is_parted and texts[-1][-1:].isalnum() and piece[0].isalnum()
+            texts.append(f" {piece}" if joins_words else piece)
+            is_parted = False
+    return "".join(texts)
 
 
 def _twins(source: list[str | _Code], target: list[str | _Code]) -> dict[Element, str]:
     """The opaque codes that both sides have, each with the source's short tag."""
-    waiting, names = _opaque(source), {}
+    waiting, names = Waiting(_opaque(source), _keys), {}
     ends: dict[str | None, str] = {}
     for code in _opaque(target):
+        _, has_an_x, x, *others = _keys(code)
         if local_name(code.element) == "ept":
-            end = ends.get(code.element.get("i"))
-            twin = next((each for each in waiting if each.text == end), None)
-        elif (twin := _twin(code, waiting)) and _is_paired(code.element):
-            ends[code.element.get("i")] = twin.text.replace("bpt", "ept")
+            twin = waiting.take(ends.get(code.element.get("i")))
+        elif code.element.get("x") and waiting.first(has_an_x):
+            twin = waiting.take(x)
+        else:
+            twin = waiting.take(*others)
         if twin:
-            waiting.remove(twin)
             names[code.element] = names[twin.element] = twin.text
+            if local_name(code.element) == "bpt":
+                ends[code.element.get("i")] = twin.text.replace("bpt", "ept")
     return names
 
 
-def _twin(code: _Code, candidates: list[_Code]) -> _Code | None:
-    """By `x`, which is made for it. Without one, by content and then by order."""
-    alike = [each for each in candidates if each.element.tag == code.element.tag]
-    if (x := code.element.get("x")) and any(each.element.get("x") for each in alike):
-        return next((each for each in alike if each.element.get("x") == x), None)
-    alike.sort(key=lambda c: (c.element.text != code.element.text, c.text != code.text))
-    return alike[0] if alike else None
+def _keys(code: _Code) -> list[Hashable]:
+    """A twin is found by `x`, which is made for it. Without one, by content and then by order."""
+    name, x, content = code.element.tag, code.element.get("x"), code.element.text
+    by_likeness = [(name, content, code.text), (name, content, ""), (name, code.text), (name,)]
+    return [code.text, ("has an x", name, bool(x)), ("x", name, x), *by_likeness]
 
 
 def _exported(text: str, numbers: dict[tuple[str, int], str], free: Iterator[str]) -> str:
     tags = [match for match in _TAG.finditer(text) if is_mark(match[0])]
     start_of = _starts_of_ends(tags)
+    paired = {*start_of, *start_of.values()}
     seen: Counter[str] = Counter()
     number_of: dict[re.Match[str], str] = {}
-    markup, position = "", 0
+    markup, position = [], 0
     for tag in tags:
         short = _SHORT_TAG.fullmatch(tag[0])
-        is_paired = tag in start_of or tag in start_of.values()
+        is_paired = tag in paired
         if not (is_paired or tag["closes"] or tag["rest"] or tag["name"].lower() in _LONE_TAGS):
             continue  # A bare <word> that nothing closes is text.
         # Half of a pair of short tags can be kept only as the content of a placeholder.
@@ -181,8 +180,9 @@ def _exported(text: str, numbers: dict[tuple[str, int], str], free: Iterator[str
             x = number_of[tag] = numbers[key]
             name, i = ("bpt", f' i="{x}"') if is_paired else ("ph", "")
             code = f'<{name}{i} x="{x}">{content}</{name}>'
-        markup, position = markup + _escaped(text[position : tag.start()]) + code, tag.end()
-    return markup + _escaped(text[position:])
+        markup += [_escaped(text[position : tag.start()]), code]
+        position = tag.end()
+    return "".join(markup) + _escaped(text[position:])
 
 
 def _starts_of_ends(tags: list[re.Match[str]]) -> dict[re.Match[str], re.Match[str]]:

@@ -1,30 +1,23 @@
 """Changing XML in its own text. Serialising the tree would respell what was never touched."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
+import webencodings
 from lxml import etree
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual import safe_xml
 from nmt_keras_ol.formats.bilingual.base import Splice, line_ending, spliced
 from nmt_keras_ol.formats.bilingual.safe_xml import Element
+from nmt_keras_ol.text.encoding import decode, exactly
 
 _TAG = re.compile(r"""<(?:[^>"']+|"[^"]*"|'[^']*')*+>""")
 _NAME = re.compile(r"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(r"""(?P<name>\s+[^\s=]+)(?P<equals>\s*=\s*)(?:"[^"]*"|'[^']*')""")
-# These codecs keep a byte-order mark as a character, so it comes back if the file has one.
-_CODEC_BY_FIRST_BYTES = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
-}
 
 
 class _Span(NamedTuple):
@@ -38,12 +31,11 @@ class XmlEditor:
     """Collects changes to the elements of `tree`, which was parsed from `content`."""
 
     def __init__(self, content: bytes, name: str, tree: Element) -> None:
-        marked = (c for start, c in _CODEC_BY_FIRST_BYTES.items() if content.startswith(start))
-        self._codec = next(marked, tree.docinfo.encoding or "utf-8")
         try:
-            self._text = content.decode(self._codec)
+            declared = exactly(tree.docinfo.encoding or "utf-8")
+            self._text, self._encoding = decode(content, name, declared, "Save it as UTF-8")
             spans = _spans(self._text)
-        except (LookupError, UnicodeError, expat.ExpatError):
+        except (LookupError, expat.ExpatError):
             raise InputError(f"{name} cannot be written back as it is: save it as UTF-8") from None
         self._spans = dict(zip(tree.iter(etree.Element), spans, strict=True))
         self._ending = line_ending(self._text)
@@ -63,6 +55,9 @@ class XmlEditor:
 
     def escaped(self, text: str) -> str:
         return escape(safe_xml.writable(text), {"\r": "&#13;"}).replace("\n", self._ending)
+
+    def content(self, element: Element) -> str:
+        return self._text[self._spans[element].content_start : self._spans[element].content_end]
 
     def content_with(self, element: Element, inner: Mapping[Element, str]) -> str:
         """Its content as the file has it, with other content in the descendants named."""
@@ -117,7 +112,7 @@ class XmlEditor:
             if element not in self._contents
         ]
         text = spliced(self._text, splices + self._splices)
-        return text.encode(self._codec, "xmlcharrefreplace")
+        return webencodings.encode(text, self._encoding, "xmlcharrefreplace")
 
     def _own_start_tag(self, element: Element) -> str:
         span = self._spans[element]

@@ -5,9 +5,15 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages
-from nmt_keras_ol.formats.bilingual.table_header import HEADER_ROWS
-from nmt_keras_ol.formats.glossaries.headings import Heading, read_heading
-from nmt_keras_ol.text.languages import base_language, language_tag, same_language
+from nmt_keras_ol.formats.bilingual.headings import (
+    HEADER_ROWS,
+    Heading,
+    columns_of,
+    read_heading,
+    refuse_other_headings,
+    refuse_reversed,
+)
+from nmt_keras_ol.text.languages import same_language
 
 
 class Line(NamedTuple):
@@ -39,7 +45,7 @@ class Columns(NamedTuple):
 def named_columns(lines: Sequence[Line], languages: Languages) -> Columns | None:
     for line in lines[:HEADER_ROWS]:
         headings = [read_heading(cell, languages) for cell in line.cells]
-        sources, targets = (_side(headings, side, languages) for side in (0, 1))
+        sources, targets = (columns_of(line.cells, headings, side, languages) for side in (0, 1))
         if sources and targets:
             found = [Target(n, headings[n].language, _statuses(line, headings, n)) for n in targets]
             return Columns(line, sources, found)
@@ -56,36 +62,14 @@ def first_two_columns(lines: Sequence[Line], name: str, languages: Languages) ->
             f"{languages[1]} translation"
         )
     for line in rows[:HEADER_ROWS]:
-        if _names_other_languages(line, languages, is_first=line is rows[0]):
-            headings = ", ".join(cell.strip() for cell in line.cells if cell.strip())
-            raise InputError(
-                f"{name}, line {line.number} names the columns {headings[:200]}, but the model is "
-                f"{' to '.join(languages)}. If they are its languages, {remedy}"
-            )
+        refuse_other_headings(line.cells, f"{name}, line {line.number}", languages, line is rows[0])
     # A spreadsheet may leave columns empty.
     source, target = sorted({column for line in rows for column in line.filled_columns})[:2]
     for column in (source, target):
         if 2 * sum(_is_a_number(line.cell(column)) for line in rows) > len(rows):
             raise InputError(f"{name} has numbers in its column {column + 1}: {remedy}")
+    refuse_reversed([(line.cell(source), line.cell(target)) for line in rows], name, languages)
     return Columns(None, [source], [Target(target)])
-
-
-def _side(headings: Sequence[Heading], side: int, languages: Languages) -> list[int]:
-    """By their language. Failing that, by a heading such as "Source", or else "Term"."""
-    terms = {column: heading for column, heading in enumerate(headings) if heading.holds_terms}
-    if named := [n for n, each in terms.items() if is_on_side(each.language, side, languages)]:
-        return named
-    for role in (("source", "term"), ("target",))[side]:
-        if unnamed := [n for n, each in terms.items() if each == Heading("", role)]:
-            return unnamed[:1]
-    return []
-
-
-def is_on_side(language: str, side: int, languages: Languages) -> bool:
-    """Regions count only for a model between two regions of one language."""
-    if same_language(*languages):
-        return language_tag(language).lower() == language_tag(languages[side]).lower()
-    return same_language(language, languages[side])
 
 
 def _statuses(header: Line, headings: Sequence[Heading], target: int) -> tuple[int, ...]:
@@ -102,16 +86,6 @@ def _statuses(header: Line, headings: Sequence[Heading], target: int) -> tuple[i
         ):
             found.append(column)
     return tuple(found)
-
-
-def _names_other_languages(line: Line, languages: Languages, is_first: bool) -> bool:
-    """Not so a term such as "English" with its translation, which name one language."""
-    headings = (read_heading(cell, languages) for cell in line.cells)
-    named = [each.language for each in headings if each.holds_terms and each.language]
-    has_ours = any(base_language(each) in map(base_language, languages) for each in named)
-    if any(not same_language(named[0], each) for each in named):
-        return has_ours or is_first
-    return has_ours and is_first and len(named) == 1
 
 
 def _is_a_number(cell: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.text.folding import folded
-from nmt_keras_ol.text.languages import language_tag
+from nmt_keras_ol.text.languages import distance
 
 TERM_CHARACTERS = 200
 _EXAMPLES = 3
@@ -21,6 +21,7 @@ class Translation(NamedTuple):
     text: str
     language: str  # As the file names it. Empty if it does not.
     status: str = ""  # In lower case
+    is_a_machines: bool = False
 
 
 class Concept(NamedTuple):
@@ -37,15 +38,15 @@ class GlossaryFile(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    rank: tuple[bool, bool]  # The lowest wins.
+    rank: tuple[int, bool]  # The lowest wins.
     source: str
     target: str
 
 
 def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -> GlossaryFile:
-    """Of several translations: the one with the model's own code, a preferred one, the first."""
+    """Of several translations: the one in the nearest language, a preferred one, the first."""
     chosen: dict[str, _Choice] = {}
-    untranslated, too_long = [], []
+    untranslated, drafts, too_long = [], [], []
     ambiguous: dict[str, str] = {}
     for place, sources, translations in concepts:
         sources = list(filter(None, map(tidied, sources)))
@@ -57,6 +58,8 @@ def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -
             continue
         if not any(translation.text.strip() for translation in translations):
             untranslated.append(f"{sources[0]} ({place})")
+        if any(translation.is_a_machines for translation in translations):
+            drafts.append(f"{sources[0]} ({place})")
         for source in sources:
             key = source if source.isupper() else folded(source)  # "IT" is not "it".
             for rank, target in options:
@@ -70,6 +73,7 @@ def chosen_terms(concepts: Iterable[Concept], name: str, target_language: str) -
     remarks = {
         "with several translations, of which the first is used": list(ambiguous.values()),
         "left out, with no translation": untranslated,
+        "left out, as a machine draft": drafts,
         f"left out, with over {TERM_CHARACTERS} characters": too_long,
     }
     warnings = [warning_about(name, what, cases) for what, cases in remarks.items() if cases]
@@ -83,13 +87,12 @@ def tidied(term: str) -> str:
 
 def _options(
     translations: Sequence[Translation], wanted: str
-) -> list[tuple[tuple[bool, bool], str]]:
+) -> list[tuple[tuple[int, bool], str]]:
     options = []
-    for text, language, status in translations:
-        if (text := tidied(text)) and not (status and _REJECTED.search(status)):
-            is_exact = language_tag(language).lower() == language_tag(wanted).lower()
+    for text, language, status, is_a_machines in translations:
+        if (text := tidied(text)) and not (is_a_machines or (status and _REJECTED.search(status))):
             is_preferred = bool(status and _PREFERRED.search(status))
-            options.append(((not is_exact, not is_preferred), text))
+            options.append(((distance(language or wanted, wanted), not is_preferred), text))
     return options
 
 

@@ -40,8 +40,9 @@ def glossary_in(content: bytes, name: str, languages: Languages, encoding: str) 
         raise InputError(f"{name} is empty")
     glossary = chosen_terms(_concepts(content, name, languages, encoding), name, languages[1])
     if not glossary.terms:
+        why = "".join(f". {warning.removeprefix(f'{name}: ')}" for warning in glossary.warnings)
         raise InputError(
-            f"{name} has no {languages[0]} term with a translation into {languages[1]}"
+            f"{name} has no {languages[0]} term with a translation into {languages[1]}{why}"
         )
     return glossary
 

@@ -11,6 +11,7 @@ import regex
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages, Pair
 from nmt_keras_ol.formats.bilingual.table_cells import Dialect, TableCell
+from nmt_keras_ol.formats.bilingual.table_states import is_a_machines
 from nmt_keras_ol.formats.glossaries.columns import (
     Columns,
     Line,
@@ -19,6 +20,7 @@ from nmt_keras_ol.formats.glossaries.columns import (
     named_columns,
 )
 from nmt_keras_ol.formats.glossaries.listing import Concept, Translation, tidied
+from nmt_keras_ol.text.encoding import decode
 
 _SAMPLE_ROWS = 200
 _ALTERNATIVES = regex.compile(r"(?<!&#?\w+);|[|\n]| / ")  # Not the end of an entity
@@ -33,15 +35,10 @@ class _Whole(str):
 def text_concepts(
     content: bytes, name: str, languages: Languages, encoding: str
 ) -> Iterator[Concept]:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
-    except UnicodeError:
-        text = None
-    if text is None or "\0" in text:  # UTF-16 without a byte-order mark decodes as UTF-8.
-        raise InputError(f"{name} is not {encoding.upper()} text: save it as UTF-8, or as XLSX")
+    text, _ = decode(content, name, encoding, "Save it as UTF-8, or as XLSX")
     lines = list(_lines(text, _dialect(text, name, languages)))
     columns = named_columns(lines, languages) or first_two_columns(lines, name, languages)
-    return _concepts(lines, columns, "line")
+    return _concepts(lines, columns, "line", languages[1])
 
 
 def spreadsheet_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Concept]:
@@ -53,7 +50,7 @@ def spreadsheet_concepts(content: bytes, name: str, languages: Languages) -> Ite
         columns[first] = first_two_columns(sheets[first], name, languages)
     for title, found in columns.items():
         if found:
-            yield from _concepts(sheets[title], found, f"{title}, row")
+            yield from _concepts(sheets[title], found, f"{title}, row", languages[1])
 
 
 def tsv_file(terms: Iterable[Pair], languages: Languages) -> bytes:
@@ -131,7 +128,9 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Concept]:
+def _concepts(
+    lines: Sequence[Line], columns: Columns, unit: str, language: str
+) -> Iterator[Concept]:
     header = columns.header
     for line in lines:
         if header and (line.number < header.number or line.cells == header.cells):
@@ -140,7 +139,12 @@ def _concepts(lines: Sequence[Line], columns: Columns, unit: str) -> Iterator[Co
         sources = [_tidied(line.cell(column)) for column in columns.sources]
         targets = {target: line.cell(target.column) for target in columns.targets}
         translations = [
-            Translation(part, target.language, _status(line, header, target))
+            Translation(
+                part,
+                target.language,
+                _status(line, header, target),
+                is_a_machines(text, language, line.cells),
+            )
             for target, text in targets.items()
             for part in _alternatives(text, sources)
         ]

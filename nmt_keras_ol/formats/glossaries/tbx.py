@@ -1,14 +1,13 @@
 """TBX, the format of termbases: version 2 (`martif`), version 3 (`tbx`) and TBX-Min."""
 
-import functools
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape, quoteattr
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual import safe_xml
 from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Languages, Pair
+from nmt_keras_ol.formats.bilingual.headings import codes_on_side
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_LANG, Element, local_name
-from nmt_keras_ol.formats.glossaries.columns import is_on_side
 from nmt_keras_ol.formats.glossaries.listing import Concept, Translation
 from nmt_keras_ol.text.languages import language_tag
 
@@ -27,22 +26,21 @@ def tbx_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Co
     root = safe_xml.parse_any(content, name)
     if local_name(root).lower() not in ("martif", "tbx"):
         raise InputError(f"{name} is not TBX: its root element is <{local_name(root)}>")
-    is_on = functools.cache(functools.partial(is_on_side, languages=languages))
-    codes: set[str] = set()
+    codes = sorted(set(map(_code, root.iter(*_SECTIONS))))
+    sources, targets = (codes_on_side(codes, side, languages) for side in (0, 1))
+    if codes and not (sources and targets):
+        found = ", ".join(filter(None, codes)) or "no named language"
+        raise InputError(f"{name} has terms in {found}, but the model is {' to '.join(languages)}")
     for entry in root.iter(*_ENTRIES):
         concept = Concept(f"line {entry.sourceline}", [], [])
         for section in entry.iterchildren(*_SECTIONS):
-            codes.add(code := section.get(XML_LANG) or section.get("lang") or "")
             for term in section.iter("{*}term"):
                 text = "".join(term.itertext()) if len(term) else term.text or ""
-                if is_on(code, 0):  # A deprecated source term may still stand in a text.
+                if (code := _code(section)) in sources:  # Even a deprecated one may be in a text.
                     concept.sources.append(text)
-                elif is_on(code, 1):
+                elif code in targets:
                     concept.translations.append(Translation(text, code, _status(term)))
         yield concept
-    if codes and not all(any(is_on(code, side) for code in codes) for side in (0, 1)):
-        found = ", ".join(sorted(filter(None, codes))) or "no named language"
-        raise InputError(f"{name} has terms in {found}, but the model is {' to '.join(languages)}")
 
 
 def tbx_file(terms: Iterable[Pair], languages: Languages) -> bytes:
@@ -63,6 +61,10 @@ def tbx_file(terms: Iterable[Pair], languages: Languages) -> bytes:
             lines.append(f"      <langSet xml:lang={code}><tig>{term}</tig></langSet>")
         lines.append("    </termEntry>")
     return "\n".join([*lines, "  </body></text>", "</martif>", ""]).encode()
+
+
+def _code(section: Element) -> str:
+    return section.get(XML_LANG) or section.get("lang") or ""
 
 
 def _status(term: Element) -> str:

@@ -47,13 +47,14 @@ class FillTargets:
             return False
         if document_format_of(source):
             return True
-        if format_of(source) in (None, "tmx") or not run.reader.holds_pairs(source):
-            return False
         if format_of(source) != "table":
-            return True
+            return format_of(source) != "tmx" and run.reader.holds_pairs(source)
         # A table is often a test set too, so it is filled only if that is plainly what is meant.
-        output, table = run.files.output_file, _open(run, source)
+        output = run.files.output_file
         wants_a_table = output is not None and output.suffix.lower() == source.suffix.lower()
+        if not run.reader.holds_pairs(source):
+            return wants_a_table and source.is_file()
+        table = _open(run, source)
         return bool(table.to_fill()) and (wants_a_table or not any(table.pairs()))
 
     def __call__(self, translator: "Translator") -> None:
@@ -92,6 +93,8 @@ class FillTargets:
         done = "Translated" if self._is_monolingual else "Filled"
         share = f"{len(fillings)} of {len(entries)}"
         terminal.log(f"{done} {share} segments, for review: {self._output}")
+        for notice in self._document.notices:
+            terminal.log(notice)
         if len(fillings) < len(entries):
             counts = Counter(entry.state for entry in entries)
             kept = (state for state in State if counts[state] and state is not State.UNTRANSLATED)

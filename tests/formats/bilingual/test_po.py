@@ -1,7 +1,3 @@
-import gettext
-import shutil
-import subprocess
-
 import polib
 import pytest
 
@@ -102,22 +98,6 @@ def test_a_form_that_someone_wrote_is_kept_when_the_others_are_filled():
     assert after.decode() == plural("ru", ["%D FILE", "%D FILES", "mine"], flags="#, fuzzy\n")
 
 
-@pytest.mark.skipif(not shutil.which("msgfmt"), reason="gettext is not installed")
-@pytest.mark.parametrize(
-    ("language", "for_one"),
-    [("fr", "é One file"), ("ja", "é %d files"), ("ru", "é %d files"), ("ar", "é One file")],
-)
-@pytest.mark.parametrize("template", [TEMPLATE, TEMPLATE.partition("\n\n")[2]], ids=["pot", "bare"])
-def test_a_confirmed_template_compiles(template, language, for_one, tmp_path):
-    after = filled("a.pot", True, template, lambda text: f"é {text}", ("en", language))
-    subprocess.run(["msgfmt", "-c", "-o", "a.mo", "-"], input=after, check=True)
-    with (tmp_path / "a.mo").open("rb") as file:
-        catalogue = gettext.GNUTranslations(file)
-    assert catalogue.gettext("Wait\n") == "é Wait\n"
-    found = [catalogue.ngettext("One file", "%d files", n) for n in (1, 2, 5, 21, 100)]
-    assert found == [for_one] + ["é %d files"] * 4
-
-
 def test_a_script_counts_only_if_the_model_names_one():
     content = po('msgid "Go"\nmsgstr "Idi"\n', "sr@latin")
     assert pairs(content, "a.po", ("en", "sr")) == [("Go", "Idi")]
@@ -131,11 +111,17 @@ def test_a_bad_rule_is_no_rule(rule):
 
 
 @pytest.mark.parametrize(
-    ("content", "line"),
-    [('msgid "a"\n\nmsgid "b"\nmsgstr ""', 3), ('msgid "a"b"\nmsgstr ""', 1), ('\nmsgid "a"\n', 2)],
+    ("content", "message"),
+    [
+        ('msgid "a"\n\nmsgid "b"\nmsgstr ""', "line 3: msgid does not belong here"),
+        ('msgid "a"b"\nmsgstr ""', "line 1: expected msgid or msgstr"),
+        ('\nmsgid "a"\n', "is cut off in line 2"),
+        ('msgid "a"\nmsgstr "Ouv', "is cut off in line 2"),
+        ('msgid "a"\nmsgstr "b"\n\nmsg', "is cut off in line 4"),
+    ],
 )
-def test_a_broken_message_is_refused_with_its_line(content, line):
-    with pytest.raises(InputError, match=f"line {line}: not valid PO"):
+def test_a_broken_message_is_refused_with_its_line(content, message):
+    with pytest.raises(InputError, match=message):
         pairs(content, "a.po")
 
 

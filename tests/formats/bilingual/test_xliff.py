@@ -292,3 +292,9 @@ def test_xliff_stays_well_formed_whatever_is_done_to_the_tags(parts):
     [target] = etree.fromstring(content).xpath("//*[@id='tags']/*[local-name()='target']")
     assert len(list(target.iter())) == 1 + len({'<g id="1">', '<ph id="2"/>'} & set(parts))
     assert "".join(target.itertext()).count("<i>") == parts.count("<i>")
+
+
+def test_text_inside_a_tag_is_counted_in_a_notice():
+    source = '<source>Go <ph id="1">&lt;img alt="<sub>A door</sub>"></ph></source>'
+    opened = document(xliff_1(f"<trans-unit>{source}</trans-unit>"), "a.xlf")
+    assert opened.notices == ["Not translated: 1 text inside a tag"]

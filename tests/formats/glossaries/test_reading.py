@@ -134,7 +134,7 @@ def lang_set(code, *groups):
         ("drum,tambour", "a.xlsx", "cannot be read as a spreadsheet"),
         ("drum,tambour", "a.pdf", "a.pdf is not a glossary"),
         ("<tmx/>", "a.xml", "not TBX"),
-        ("<martif>", "a.tbx", "bad XML"),
+        ("<martif>", "a.tbx", "is cut off"),
         (tbx_2(lang_set("en", "drum") + lang_set("de", "Trommel")), "a.tbx", "terms in de, en,"),
     ],
 )
@@ -209,6 +209,16 @@ def test_an_export_reads_back(terms):
     assert read(tbx_file(terms.items(), EN_FR), "a.tbx").terms == list(terms.items())
 
 
+def test_another_region_does_not_fill_the_gaps_of_the_models_own():
+    content = "en,pt-BR,pt-PT\ntrain,trem,comboio\nbus,ônibus,\n"
+    assert read(content, languages=("en", "pt_PT")).terms == [("train", "comboio")]
+
+
+def test_row_numbers_are_not_norwegian():
+    content = "No,en,nb-NO\n1,lid,lokk\n"
+    assert read(content, languages=("en", "no")).terms == [("lid", "lokk")]
+
+
 def test_no_exported_cell_is_a_formula():
     assert tsv_file([("=1+1", "@x")], EN_FR) == b"en\tfr\n =1+1\t @x\n"
 
@@ -216,4 +226,4 @@ def test_no_exported_cell_is_a_formula():
 def test_python_gets_pairs_and_warnings(tmp_path):
     (path := tmp_path / "a.txt").write_text("hatch\técoutille\nlid\t\n", encoding="utf-16")
     with pytest.warns(UserWarning, match="lid"):
-        assert read_glossary(path, "en", "fr", encoding="utf-16") == TERMS[1:]
+        assert read_glossary(path, "en", "fr") == TERMS[1:]

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nmt_keras_ol.formats.bilingual import xliff_states
 from nmt_keras_ol.formats.bilingual.base import Comment, Entry, Languages, State
 from nmt_keras_ol.formats.bilingual.safe_xml import (
     XML_LANG,
@@ -13,8 +12,10 @@ from nmt_keras_ol.formats.bilingual.safe_xml import (
     inherited,
     local_name,
 )
-from nmt_keras_ol.formats.bilingual.xliff_inline import has_words, inline_text
-from nmt_keras_ol.formats.bilingual.xliff_notes import is_ours, notes_of
+from nmt_keras_ol.formats.bilingual.xliff import states
+from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_text
+from nmt_keras_ol.formats.bilingual.xliff.locks import Locks
+from nmt_keras_ol.formats.bilingual.xliff.notes import is_ours, notes_of
 
 _WRAP = re.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 
@@ -46,6 +47,7 @@ class Unit:
     """A trans-unit of XLIFF 1.2, or a segment of XLIFF 2."""
 
     element: Element
+    locks: Locks
 
     def __post_init__(self) -> None:
         self.source = self.element.find("{*}source")
@@ -115,10 +117,10 @@ class Unit:
     def _segment(self, source: Element, target: Element) -> UnitSegment:
         # One translation for the whole of a unit of one segment is still that segment's.
         mark = self.source_marks[0] if len(self.source_marks) == 1 else source
-        definition = xliff_states.trados_definition(self.element, mark.get("mid"))
-        stated = xliff_states.stated_state(self.element, definition)
+        definition = states.trados_definition(self.element, mark.get("mid"))
+        stated = states.stated_state(self.element, definition)
         stated = State.LOCKED if self.is_excluded else stated
-        source_text, target_text = inline_text(source), inline_text(target)
+        source_text, target_text = inline_text(source), self.locks.target_text(source, target)
         if has_words(source) and not has_words(target):  # Tools put the tags there in advance.
             target_text = ""
         # Trados never wraps lines, and so never says that they must be preserved.

@@ -1,17 +1,19 @@
-"""XLIFF 1.2 and 2, with the dialects of Trados, memoQ and Phrase."""
+"""An XLIFF file: its segments, and writing their targets."""
 
 import itertools
 from collections.abc import Iterator, Mapping
 
-from nmt_keras_ol.formats.bilingual import safe_xml, xliff_states
+from nmt_keras_ol.formats.bilingual import safe_xml
 from nmt_keras_ol.formats.bilingual.base import Document, Filling, Languages, Pair, State
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element
-from nmt_keras_ol.formats.bilingual.xliff_inline import has_words, inline_markup
-from nmt_keras_ol.formats.bilingual.xliff_notes import write_notes
-from nmt_keras_ol.formats.bilingual.xliff_units import Unit, UnitSegment
+from nmt_keras_ol.formats.bilingual.xliff import states
+from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_markup
+from nmt_keras_ol.formats.bilingual.xliff.locks import Locks, LockWriter, holds_locked_text
+from nmt_keras_ol.formats.bilingual.xliff.notes import write_notes
+from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
-from nmt_keras_ol.text.languages import language_tag, same_language
+from nmt_keras_ol.text.languages import language_tag, same_language, suiting
 from nmt_keras_ol.text.spacing import spaced_like
 
 
@@ -19,9 +21,14 @@ class XliffDocument(Document):
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
         self._content, self._name, self._languages = content, name, languages
         self._tree = safe_xml.parse(content, name, "xliff")
-        elements = self._tree.iter("{*}trans-unit", "{*}segment")
-        self._units = [Unit(each) for each in elements if each.find("{*}source") is not None]
+        self._locks = Locks(self._tree)
+        self._units = [
+            Unit(each, self._locks)
+            for each in self._tree.iter("{*}trans-unit", "{*}segment")
+            if each.find("{*}source") is not None and not holds_locked_text(each)
+        ]
         ours = [unit for unit in self._units if _suits(unit.languages, languages)]
+        ours = _of_the_region(ours, 1, languages[1])
         if self._units and not ours:
             theirs = " to ".join(code or "?" for code in self._units[0].languages)
             model = " to ".join(languages)
@@ -40,15 +47,19 @@ class XliffDocument(Document):
             for number, segment in enumerate(unit.segments, first):
                 names[number] = f"Segment {segment.source.get('mid') or len(names) + 1}"
                 self._wholes.append(unit.whole)
+        if count := sum(has_words(sub) for unit in ours for sub in unit.source.iter("{*}sub")):
+            self.notices = [f"Not translated: {count} text{'s' * (count > 1)} inside a tag"]
 
     def pairs(self) -> Iterator[Pair]:
-        for unit in self._units:
-            entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
-            confirmed = (entry for entry in entries if entry.state is State.CONFIRMED)
-            if _suits(unit.languages, self._languages):
-                yield from ((entry.source, entry.target) for entry in confirmed)
-            elif _suits(unit.languages, self._languages[::-1]):
-                yield from ((entry.target, entry.source) for entry in confirmed)
+        sides: dict[Unit, int] = {}  # That of the model's target language
+        for side, languages in ((0, self._languages[::-1]), (1, self._languages)):
+            units = [unit for unit in self._units if _suits(unit.languages, languages)]
+            sides |= dict.fromkeys(_of_the_region(units, side, self._languages[1]), side)
+        for unit in filter(sides.__contains__, self._units):
+            for entry in (segment.entry(self._unmarked_copy) for segment in unit.segments):
+                if entry.state is State.CONFIRMED:
+                    pair = entry.source, entry.target
+                    yield pair if sides[unit] else pair[::-1]
 
     def place(self, number: int) -> str:
         unit_id = self._wholes[number].get("id")
@@ -64,11 +75,12 @@ class XliffDocument(Document):
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         editor = XmlEditor(self._content, self._name, self._tree)
+        locks = LockWriter(self._locks, editor)
         for unit, numbers in self._numbers.items():
             if own := {place: changes[n] for place, n in enumerate(numbers) if n in changes}:
                 others = {self.entries[n].state for n in numbers if n not in changes}
                 marks = _mark(editor, unit, own, others <= {State.CONFIRMED, State.LOCKED})
-                _write_targets(editor, unit, own, marks)
+                _write_targets(editor, locks, unit, own, marks)
                 holder, attribute = unit.language_holder
                 if holder is not None and not holder.get(attribute):
                     editor.set_attributes(holder, {attribute: language_tag(self._languages[1])})
@@ -80,6 +92,11 @@ class XliffDocument(Document):
 def _suits(stated: Languages, wanted: Languages) -> bool:
     both = zip(stated, wanted, strict=True)
     return all(not theirs or same_language(theirs, ours) for theirs, ours in both)
+
+
+def _of_the_region(units: list[Unit], side: int, language: str) -> list[Unit]:
+    codes = {"", *suiting((unit.languages[side] for unit in units), language)}
+    return [unit for unit in units if unit.languages[side] in codes]
 
 
 def _is_listed(unit: Unit) -> bool:
@@ -98,14 +115,14 @@ def _state_of_unmarked_copies(units: list[Unit]) -> State:
 
 def _mark(
     editor: XmlEditor, unit: Unit, changes: Mapping[int, Filling], others_are_done: bool
-) -> xliff_states.Attributes:
+) -> states.Attributes:
     """Sets the marks on elements that exist, and returns those that the target must get."""
     element, has_definitions = unit.element, True
     for place, filling in changes.items():
         if (definition := unit.segments[place].definition) is None:
             has_definitions = False
         else:
-            editor.set_attributes(definition, xliff_states.trados_marks(filling))
+            editor.set_attributes(definition, states.trados_marks(filling))
     # The other marks are the whole unit's, which is no further than its least advanced segment.
     reviewed = all(filling.reviewed for filling in changes.values())
     typed = all(filling.reviewed or filling.typed for filling in changes.values())
@@ -113,12 +130,12 @@ def _mark(
         return {}
     if element.get("approved") == "yes":  # The approval was of other text.
         editor.set_attributes(element, {"approved": "no"})
-    tool_marks = xliff_states.tool_marks(element, reviewed, typed)
+    tool_marks = states.tool_marks(element, reviewed, typed)
     editor.set_attributes(element, tool_marks)
-    bearer = xliff_states.state_bearer(element)
+    bearer = states.state_bearer(element)
     if (has_definitions or tool_marks) and (bearer is None or not bearer.get("state")):
         return {}
-    marks = xliff_states.standard_marks(element, reviewed, typed)
+    marks = states.standard_marks(element, reviewed, typed)
     if bearer is None:
         return marks
     editor.set_attributes(bearer, marks)
@@ -126,21 +143,30 @@ def _mark(
 
 
 def _write_targets(
-    editor: XmlEditor, unit: Unit, changes: Mapping[int, Filling], marks: xliff_states.Attributes
+    editor: XmlEditor,
+    locks: LockWriter,
+    unit: Unit,
+    changes: Mapping[int, Filling],
+    marks: states.Attributes,
 ) -> None:
-    markups = {
-        place: _markup(editor, unit, unit.segments[place], f) for place, f in changes.items()
-    }
+    def own(markup: str) -> str:
+        return locks.with_own_units(markup, unit.element)
+
+    def replace(target: Element, markup: str) -> None:
+        editor.set_content(target, own(markup))
+        locks.drop_units_of(target)
+
     lacking = {}
-    for place, markup in markups.items():
-        if (segment := unit.segments[place]).target is None:
+    for place, filling in changes.items():
+        markup = _markup(editor, unit, segment := unit.segments[place], filling)
+        if segment.target is None:
             lacking[segment.source] = markup
         else:
-            editor.set_content(segment.target, markup)
+            replace(segment.target, markup)
     if not lacking:
         return
     if unit.has_translation:
-        _add_segments(editor, unit, lacking)
+        _add_segments(editor, unit, {mark: own(markup) for mark, markup in lacking.items()})
         return
     if unit.source in lacking:
         content = lacking[unit.source]
@@ -148,9 +174,9 @@ def _write_targets(
         segments = dict.fromkeys((segment.source for segment in unit.segments), "") | lacking
         content = editor.content_with(unit.segmented_source, segments)
     if unit.target is None:
-        _add_target(editor, unit, content, marks)
+        _add_target(editor, unit, own(content), marks)
     else:
-        editor.set_content(unit.target, content)
+        replace(unit.target, content)
 
 
 def _markup(editor: XmlEditor, unit: Unit, segment: UnitSegment, filling: Filling) -> str:
@@ -159,9 +185,7 @@ def _markup(editor: XmlEditor, unit: Unit, segment: UnitSegment, filling: Fillin
     return inline_markup(editor, text, holders)
 
 
-def _add_target(
-    editor: XmlEditor, unit: Unit, content: str, marks: xliff_states.Attributes
-) -> None:
+def _add_target(editor: XmlEditor, unit: Unit, content: str, marks: states.Attributes) -> None:
     name = f"{unit.element.prefix}:target" if unit.element.prefix else "target"
     declared = unit.source.nsmap.items() - unit.element.nsmap.items()
     attributes = {f"xmlns:{prefix}": uri for prefix, uri in declared if prefix}

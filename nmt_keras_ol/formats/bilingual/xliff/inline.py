@@ -1,9 +1,11 @@
 """XLIFF's inline elements as short tags in a text, such as <g id="1">, and back again."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
 
@@ -27,6 +29,10 @@ def inline_text(element: Element) -> str:
     return "".join(part if isinstance(part, str) else part.text for part in _parts(element))
 
 
+def code_text(code: Element) -> str:
+    return f"<{_label(code)}/>"
+
+
 def has_words(element: Element) -> bool:
     """Whether it has more than tags and spaces."""
     parts = () if element is None else _parts(element)
@@ -38,27 +44,18 @@ def inline_markup(editor: XmlEditor, text: str, holders: Sequence[Element]) -> s
 
     Anything else that looks like a tag is text.
     """
-    waiting = _tags_of(holders)
-    spellings = {spelling for tag in waiting for spelling in (tag.text, tag.short_text) if spelling}
-    pattern = "|".join(map(re.escape, spellings)) or "(?!)"
-    parts: list[str | _Tag] = []
-    for number, piece in enumerate(re.split(f"({pattern})", text)):
-        tag = _tag_meant(piece, waiting, parts) if number % 2 else None
-        if tag:
-            waiting.remove(tag)
-        parts.append(tag or piece)
-    markup, unclosed = "", []
-    for part in _with_starts_before_ends(parts):
+    markup, unclosed = [], []
+    for part in _with_starts_before_ends(_with_tags(text, _tags_of(holders))):
         if isinstance(part, str):
-            markup += editor.escaped(part)
+            markup.append(editor.escaped(part))
         elif part.role == "code":
-            markup += editor.markup(part.element)
+            markup.append(editor.markup(part.element))
         elif part.role == "start":
-            markup += editor.start_tag(part.element)
+            markup.append(editor.start_tag(part.element))
             unclosed.append(part.element)
         elif unclosed:  # The translator may have closed it before it was opened.
-            markup += editor.end_tag(unclosed.pop())
-    return markup + "".join(map(editor.end_tag, reversed(unclosed)))
+            markup.append(editor.end_tag(unclosed.pop()))
+    return "".join([*markup, *map(editor.end_tag, reversed(unclosed))])
 
 
 def _parts(element: Element) -> Iterator[str | _Tag]:
@@ -77,7 +74,7 @@ def _parts(element: Element) -> Iterator[str | _Tag]:
         elif name and name not in _HOLD_TEXT:
             own_id = _plain(child.get("id", ""))
             short = f'<{name} id="{own_id}"/>' if own_id else f"<{name}/>"
-            yield _Tag(f"<{_label(child)}/>", short, "code", child)
+            yield _Tag(code_text(child), short, "code", child)
         yield child.tail or ""
 
 
@@ -101,36 +98,41 @@ def _plain(identifier: str) -> str:
 
 def _tags_of(holders: Sequence[Element]) -> list[_Tag]:
     tags: list[_Tag] = []
+    known: set[str] = set()
     for holder in holders:
         own = [] if holder is None else [part for part in _parts(holder) if isinstance(part, _Tag)]
-        known = {tag.text for tag in tags}
         new = {tag.element for tag in own if tag.role != "end" and tag.text not in known}
         tags += [tag for tag in own if tag.element in new]
+        known.update(tag.text for tag in own)
     return tags
 
 
-def _tag_meant(text: str, waiting: Sequence[_Tag], before: Sequence[str | _Tag]) -> _Tag | None:
-    found = [tag for tag in waiting if tag.text == text]
-    found = found or [tag for tag in waiting if tag.short_text == text]
+def _with_tags(text: str, tags: Sequence[_Tag]) -> list[str | _Tag]:
+    waiting = Waiting(tags, lambda tag: [tag.text, ("short", tag.short_text), tag])
+    ends = {tag.element.get("startRef"): tag for tag in tags if tag.element.get("startRef")}
     # An end that does not name its start belongs to the last start that is open.
-    for part in reversed(before) if len(found) > 1 else ():
-        if own := next((tag for tag in found if _ends(tag, part)), None):
-            return own
-    return found[0] if found else None
+    awaited: dict[str, list[_Tag]] = defaultdict(list)
+    parts: list[str | _Tag] = []
+    for piece in filter(None, cut_at(text, [each for tag in tags for each in tag[:2]])):
+        tag = waiting.take(piece)
+        while not tag and awaited[piece]:
+            tag = waiting.take(awaited[piece].pop())
+        tag = tag or waiting.take(("short", piece))
+        if tag and (end := ends.get(tag.element.get("id"))):
+            awaited[end.short_text].append(end)
+        parts.append(tag or piece)
+    return parts
 
 
 def _with_starts_before_ends(parts: Sequence[str | _Tag]) -> list[str | _Tag]:
     """XLIFF 2 forbids an `ec` before its `sc`, and an `em` before its `sm`."""
     ordered = list(parts)
-    for place, part in enumerate(ordered):
-        later = range(place + 1, len(ordered)) if isinstance(part, _Tag) else ()
-        if start := next((n for n in later if _ends(part, ordered[n])), None):
-            ordered[place], ordered[start] = ordered[start], part
+    ends: dict[str, int] = {}
+    for place, part in enumerate(parts):
+        if isinstance(part, str):
+            continue
+        if start := part.element.get("startRef"):
+            ends[start] = place
+        elif (end := ends.pop(part.element.get("id"), None)) is not None:
+            ordered[end], ordered[place] = part, parts[end]
     return ordered
-
-
-def _ends(end: str | _Tag, start: str | _Tag) -> bool:
-    if isinstance(end, str) or isinstance(start, str):
-        return False
-    reference = end.element.get("startRef")
-    return bool(reference) and reference == start.element.get("id")
