@@ -27,7 +27,7 @@ from nmt_keras_ol.formats.bilingual.po_syntax import (
     quoted,
     read_messages,
 )
-from nmt_keras_ol.text.encoding import decode, exactly
+from nmt_keras_ol.text.encoding import MARK, decode, exactly
 from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.spacing import spaced_like
 
@@ -137,7 +137,10 @@ class PoDocument(Document):
             return webencodings.encode(self._text, self._encoding)
         fields = self._missing_fields(spliced(self._text, splices))
         text = spliced(self._text, self._header_splices(fields) + splices)
-        return webencodings.encode(text, "utf-8" if "Content-Type" in fields else self._encoding)
+        # Gettext reads neither a byte-order mark nor UTF-16.
+        return text.removeprefix(MARK).encode(
+            "utf-8" if "Content-Type" in fields else self._charset
+        )
 
     def _translation_splices(
         self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
@@ -193,7 +196,7 @@ class PoDocument(Document):
             text.encode(self._charset if charset else "ascii")
         except UnicodeEncodeError:
             fields["Content-Type"] = _UTF_8
-        if charset == "CHARSET":
+        if charset == "CHARSET" or (text.startswith(MARK) and charset.upper() != "UTF-8"):
             fields["Content-Type"] = _UTF_8
         stated = self._stated("Plural-Forms")
         if (self._plurals or stated) and stated != self._plural_forms:
@@ -216,7 +219,7 @@ class PoDocument(Document):
         strings = [quoted(f"{line}\n") for line in lines]
         text = self._ending.join(['msgstr ""', *strings, ""])
         if not self._header:
-            start = 1 if self._text.startswith("\ufeff") else 0
+            start = 1 if self._text.startswith(MARK) else 0
             return [Splice(start, start, f'msgid ""{self._ending}{text}{self._ending}')]
         old = next(iter(self._header.forms.values()))
         return [Splice(old.start, old.end, text), *self._flag_splices(self._header, False)]

@@ -81,6 +81,13 @@ def _explained(file: BinaryIO, name: str) -> Iterator[None]:
         line = max(error.lineno or 1, 1)
         if file.seekable():
             _check_is_whole(file, name, line)
+            file.seek(0)
+            is_misnamed = re.match(rb"(?i)<\?xml[^>]*utf-16", file.read(_END_BYTES))
+            if is_misnamed or error.code == etree.ErrorTypes.ERR_INVALID_ENCODING:
+                raise InputError(
+                    f"{name} is not in the encoding that its first line names (line {line}): save "
+                    'it as UTF-8, with encoding="UTF-8" there'
+                ) from None
         reason = re.sub(r",? line \d+, column \d+.*", "", str(error.msg), flags=re.DOTALL)
         raise InputError(
             f"{name}, line {line}: bad XML ({' '.join(reason.split())}). Mend that line, or export "

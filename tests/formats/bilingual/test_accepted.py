@@ -83,6 +83,14 @@ def test_a_catalogue_compiles(content, translator, kind):
     assert_compiles(written(content, "a.po", translator, kind))
 
 
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("charset", ["UTF-8", "UTF-16", "ISO-8859-1"])
+def test_a_catalogue_that_an_editor_saved_with_a_mark_compiles(codec, charset):
+    text = (DATA / "printer.po").read_text("utf-8").replace("UTF-8", charset)
+    assert_compiles(after := written(text.encode(codec), "a.po", "sound", "draft"))
+    assert "charset=UTF-8" in after.decode() and "l'étui" in after.decode()
+
+
 @pytest.mark.parametrize(
     ("language", "for_one"),
     [("fr", "é One file"), ("ja", "é %d files"), ("ru", "é %d files"), ("ar", "é One file")],

@@ -32,6 +32,8 @@ def test_pairs_are_the_same_however_the_file_was_saved(name):
         ("a.xlf", "<html/>", "a.xlf is not XLIFF"),
         ("a.po", 'msgid "a"\nnonsense\n', "a.po, line 2: expected msgid or msgstr"),
         ("a.xlf", "Open the cover.", "a.xlf is not XML"),
+        ("a.tmx", b"<tmx>\n\xe9 </tmx>", r"a.tmx is not in the encoding .*\(line 2\)"),
+        ("a.tmx", '<?xml version="1.0" encoding="utf-16"?><tmx></tmx>', "is not in the encoding"),
         (
             "a.po",
             b'msgid "\xe9"\nmsgstr ""',
