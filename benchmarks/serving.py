@@ -81,14 +81,19 @@ def latency(keys: list[str], pairs: Pairs) -> None:
         path = (
             f"api/documents/{server.ask('POST', 'api/documents?name=a.tsv', content=table)['id']}"
         )
-        shown, chance = server.ask("GET", f"{path}/0/suggestion")["text"], random.Random(1)
+        chance = random.Random(1)
+        server.ask("POST", f"{path}/suggestions?since=0", json={"numbers": [0]})
         for number, (source, target) in enumerate(pairs[:-1]):
             typed = {"source": source, "prefix": target[: chance.randrange(len(target)) + 1]}
             started = time.perf_counter()
             server.ask("POST", "api/complete", json=typed)
             completed = time.perf_counter()
-            server.ask("PUT", f"{path}/{number}", json={"target": target, "shown": shown})
-            shown = server.ask("GET", f"{path}/{number + 1}/suggestion")["text"]
+            edit = {"serial": number + 1, "action": "accept", "number": number, "text": target}
+            answer = server.ask(
+                "POST", f"{path}/edits?since=0", json={"writer": "a", "edits": [edit]}
+            )
+            route = f"{path}/suggestions?since={answer['revision']}"
+            server.ask("POST", route, json={"numbers": [number + 1]})
             completing.append(completed - started)
             confirming.append(time.perf_counter() - completed)
         print(f"Started in {server.start_seconds:.0f} s; {server.mebibytes} MiB at the end")

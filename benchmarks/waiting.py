@@ -2,6 +2,7 @@
 
 python benchmarks/waiting.py segments MODEL.keras CORPUS/shift-dev   # From Enter to a suggestion
 python benchmarks/waiting.py others MODEL.keras CORPUS/train         # While another profile is busy
+python benchmarks/waiting.py store MODEL.keras CORPUS/train --lines 300
 python benchmarks/waiting.py start MODEL.keras CORPUS/dev --before OTHER_CHECKOUT/main.py
 """
 
@@ -115,30 +116,69 @@ def others(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
         report("Loads them", lambda: server.translate("b", pairs[2][0]))
 
 
+def store(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
+    """A write beside a search of a large memory, and the undo and redo of an old post-edit."""
+
+    def seconds(work: Callable[[], object]) -> float:
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    def write() -> float:
+        term = {"source": next(numbered)[0][-40:], "target": "x"}
+        return seconds(lambda: server.ask("PUT", "p/a/api/terms", json=term))
+
+    def revise(method: str, route: str) -> None:
+        server.ask(method, f"p/a/api/post-edits/{first}{route}")
+        server.translate("a", "Close it.")
+        while server.ask("GET", "p/a/api/status")["behind"]:
+            time.sleep(0.1)
+
+    numbered = endless(pairs, 0)
+    with closing(Server(keys)) as server, ThreadPoolExecutor(1) as background:
+        for _ in range(options.lines):
+            server.teach("a", *next(numbered))
+        first = server.ask("GET", f"p/a/api/post-edits?count={options.lines}")[-1]["id"]
+        undo, redo = seconds(lambda: revise("DELETE", "")), seconds(lambda: revise("POST", "/redo"))
+        print(f"The first of {options.lines} post-edits: undo {undo:.1f} s, redo {redo:.2f} s")
+        for part in chunks(itertools.islice(numbered, MEMORY_PAIRS), MEMORY_PAIRS // 2):
+            table = "".join(f"{source}\t{target}\n" for source, target in part)
+            server.http.post("p/b/api/import?name=a.tsv", content=table).raise_for_status()
+        idle = statistics.median(write() for _ in range(20))
+        search, waits = background.submit(server.ask, "GET", "p/b/api/concordance?text=qqq"), []
+        while not search.done():
+            waits.append(write() / idle)
+        print(f"A write takes {1000 * idle:.0f} ms. During a search of {MEMORY_PAIRS:,} pairs,")
+        print(f"times that: median {statistics.median(waits):.1f}, worst {max(waits):.1f}")
+        print(
+            f"Deleting a profile: {seconds(lambda: server.ask('DELETE', 'api/profiles/a')):.1f} s"
+        )
+
+
 def start(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
     for main in filter(None, [options.before, MAIN]):
-        with tempfile.TemporaryDirectory() as store:
+        with tempfile.TemporaryDirectory() as folder:
             for which in ("first", "second"):
                 started = time.monotonic()
-                with closing(Server([*keys, f"STORE_PATH={store}"], main)) as server:
+                with closing(Server([*keys, f"STORE_PATH={folder}"], main)) as server:
                     server.translate("default", pairs[1][0])
                     print(f"{main}, {which} start: {time.monotonic() - started:.1f} s", flush=True)
 
 
 def main() -> None:
-    checks = {check.__name__: check for check in (segments, others, start)}
+    checks = {check.__name__: check for check in (segments, others, store, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=list(checks))
     parser.add_argument("model", type=Path)
     parser.add_argument("document", type=Path, help="a file name without .en and .fr")
-    parser.add_argument("--lines", type=int, default=60, help="for segments")
+    parser.add_argument("--lines", type=int, default=60, help="for segments and store")
     parser.add_argument("--pause", type=float, default=3, help="seconds between two segments")
     parser.add_argument("--never-ahead", action="store_true", help="wait for every update")
     parser.add_argument("--settling", type=int, default=20, help="sentences before the load")
     parser.add_argument("--before", type=Path, help="another version's main.py, for start")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as store:
-        keys = [f"MODEL_PATH={options.model.resolve()}", f"STORE_PATH={store}"]
+    with tempfile.TemporaryDirectory() as folder:
+        keys = [f"MODEL_PATH={options.model.resolve()}", f"STORE_PATH={folder}"]
         checks[options.check](keys, OnlineRun("", options.document).pairs(), options)
 
 

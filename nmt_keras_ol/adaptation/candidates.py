@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.checks.check import findings
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
-from nmt_keras_ol.adaptation.pauses import pause
 from nmt_keras_ol.adaptation.rewordings import Rewording, first_wording, rewordings, shaped_like
 from nmt_keras_ol.adaptation.searcher import Searcher
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
@@ -42,11 +41,9 @@ class Candidates:
         for sentence, own in found.items():
             if not any(map(str.isalpha, sentence)):  # The model would only invent a word.
                 own.append(self._checked(sentence, certain(sentence))._replace(fault=0))
-        for number, kind in enumerate(kinds):
+        for kind in kinds:
             if not (doubted := [s for s, own in found.items() if not own or own[0].fault]):
                 break
-            if number:
-                pause()
             for sentence, options in kind(doubted).items():
                 found[sentence] += (self._checked(sentence, each) for each in options)
                 found[sentence].sort(key=lambda candidate: candidate.fault)

@@ -5,7 +5,7 @@ text -> segments, marks hidden -> sentences -> candidates, ranked by the check -
 
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import keras
@@ -13,12 +13,12 @@ from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.adaptation.candidates import Candidates, Options, joined
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
-from nmt_keras_ol.adaptation.pauses import between_pauses, pause
 from nmt_keras_ol.adaptation.searcher import Searcher
 from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.terminology import Terminology
 from nmt_keras_ol.adaptation.terms.words import key_of
+from nmt_keras_ol.chunking import groups_of_similar_length
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
@@ -41,9 +41,14 @@ from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.spacing import spaced_like
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
 
+_GROUP_TOKENS = 128
+
 
 class Pipeline:
     """Translates for every route. It holds no client's text: each call is given a memory, or None.
+
+    A method that takes `searched` does not search those sentences again. So a caller can do a long
+    text in short steps: `sentence_groups`, `search_sentences` for each, and then that method.
 
     Attributes:
         always_checks: False leaves the search bare, as the thesis has it, while the memory is
@@ -99,23 +104,33 @@ class Pipeline:
     def fits(self, source: str) -> bool:
         return self.codec.source_fits(self.codec.encode_source(source))
 
-    def translate(self, texts: Sequence[str], memory: Memory | None) -> list[str]:
-        return [hypotheses[0].text for hypotheses in self.n_best(texts, 1, memory)]
+    def translate(
+        self, texts: Sequence[str], memory: Memory | None, searched: Options | None = None
+    ) -> list[str]:
+        return [hypotheses[0].text for hypotheses in self.n_best(texts, 1, memory, searched)]
 
-    def n_best(self, texts: Sequence[str], n: int, memory: Memory | None) -> list[list[Hypothesis]]:
+    def n_best(
+        self, texts: Sequence[str], n: int, memory: Memory | None, searched: Options | None = None
+    ) -> list[list[Hypothesis]]:
         """What lies between a text's lines and blocks stays, unless the memory has all of it."""
         known = {text: memory and memory.exact(text, self.codec.languages) for text in texts}
         wanted = (text for text, whole in known.items() if n > 1 or not whole)
         spans = {text: list(segment_spans(text, not self.is_bare(memory))) for text in wanted}
         segments = list({text[a:b]: None for text, own in spans.items() for a, b in own})
-        options = dict(zip(segments, self.n_best_of_segments(segments, n, memory), strict=True))
+        options = dict(
+            zip(segments, self.n_best_of_segments(segments, n, memory, searched), strict=True)
+        )
         found = {t: [certain(spaced_like(t, whole))] if whole else [] for t, whole in known.items()}
         for text, own in spans.items():
             found[text] += _in_place(text, own, options, n)
         return [distinct(found[text])[:n] for text in texts]
 
     def n_best_of_segments(
-        self, segments: Sequence[str], n: int, memory: Memory | None
+        self,
+        segments: Sequence[str],
+        n: int,
+        memory: Memory | None,
+        searched: Options | None = None,
     ) -> list[list[Hypothesis]]:
         """Each is taken as one line."""
         texts = list(map(clean, segments))
@@ -125,25 +140,54 @@ class Pipeline:
             for text, options in found.items()
             if len(options) < n and not self._is_message(text)
         }
-        searched = self._of_plain([v.plain for v in views.values() if _has_words(v)], n, memory)
+        lines = [view.plain for view in views.values() if _has_words(view)]
+        of_line = self._of_plain(lines, n, memory, searched)
         for text, view in views.items():
             # With no word to translate, the model would only invent one.
-            options = searched[view.plain] if _has_words(view) else [certain(view.plain)]
+            options = of_line[view.plain] if _has_words(view) else [certain(view.plain)]
             found[text] += [
                 replace(each, text=view.reveal(each.text, self._links).strip()) for each in options
             ]
         return [distinct(found[text])[:n] for text in texts]
 
-    def complete(self, source: str, prefix: str, memory: Memory | None) -> str:
+    def sentence_groups(
+        self, texts: Sequence[str], n: int, memory: Memory | None
+    ) -> list[list[str]]:
+        """What `n_best` would search, in groups of about the same length."""
+
+        def unknown(texts: Iterable[str]) -> list[str]:
+            return [text for text in dict.fromkeys(texts) if n > 1 or not self._known(text, memory)]
+
+        joins_lines = not self.is_bare(memory)
+        segments = (clean(t[a:b]) for t in unknown(texts) for a, b in segment_spans(t, joins_lines))
+        views = (self.view_of(s, memory) for s in unknown(segments) if not self._is_message(s))
+        cut = (self._cut(clean(view.plain), memory) for view in views if _has_words(view))
+        sentences = unknown(part for _, parts in cut for part in parts)
+        lengths = [len(self.codec.encode_source(sentence)) for sentence in sentences]
+        groups = groups_of_similar_length(lengths, _GROUP_TOKENS)
+        return [[sentences[number] for number in group] for group in groups]
+
+    def search_sentences(self, sentences: Sequence[str], n: int, memory: Memory | None) -> Options:
+        if self.is_bare(memory):
+            searched = self.searcher.search(sentences, n, None)
+            return {s: [replace(h, text=h.text or s) for h in own] for s, own in searched.items()}
+        ranked = {s: own[:n] for s, own in self.candidates.ranked(sentences, memory).items()}
+        drafts = [(sentence, each.text) for sentence, own in ranked.items() for each in own]
+        final = iter(self._with_terms(drafts, memory))
+        return {s: [replace(each, text=next(final)) for each in own] for s, own in ranked.items()}
+
+    def complete(
+        self, source: str, prefix: str, memory: Memory | None, searched: Options | None = None
+    ) -> str:
         source, view = clean(source), self.view_of(source, memory)
         if (known := self._known(source, memory)) and known.startswith(prefix):
             return known
         if not (source and prefix.strip()):
-            return prefix + self._one_line([source], memory)[0]
+            return prefix + self.n_best_of_segments([source], 1, memory, searched)[0][0].text
         if self._is_message(source):
             return prefix + rest_after(prefix, self._one_line([source], memory)[0])
         typed, plain_source = view.hide(prefix), clean(view.plain)
-        plain = self._completed(plain_source, typed, memory)
+        plain = self._completed(plain_source, typed, memory, searched)
         [plain] = self._with_terms([(plain_source, plain)], memory, len(typed))
         return view.reveal(plain, self._links, prefix)
 
@@ -201,15 +245,20 @@ class Pipeline:
             return [certain(translate_message(text, lambda parts: self._one_line(parts, memory)))]
         return []
 
-    def _of_plain(self, lines: Sequence[str], n: int, memory: Memory | None) -> Options:
+    def _of_plain(
+        self, lines: Sequence[str], n: int, memory: Memory | None, searched: Options | None = None
+    ) -> Options:
         cut = {line: self._cut(clean(line), memory) for line in lines}
         # It may have been corrected without its marks, in lower case, or as part of a long line.
         known = {part: self._known(part, memory) for _, parts in cut.values() for part in parts}
         found = {part: [certain(text)] if text else [] for part, text in known.items()}
         wanted = [part for part, options in found.items() if len(options) < n]
-        for group in between_pauses(wanted, lambda part: len(self.codec.encode_source(part))):
-            for part, options in self._of_sentences(group, n, memory).items():
-                found[part] = distinct(found[part] + options)
+        searched = searched or {}
+        searched = searched | self.search_sentences(
+            [p for p in wanted if p not in searched], n, memory
+        )
+        for part in wanted:
+            found[part] = distinct(found[part] + searched[part])
         return {
             line: best_joinings([[certain(label)], joined([found[part] for part in parts], n)], n)
             for line, (label, parts) in cut.items()
@@ -224,15 +273,6 @@ class Pipeline:
         line = line[len(label) :]
         sentences = (line[start:end] for start, end in sentence_spans(line, language))
         return label, [part for each in sentences for part in cut_to_fit(each, self.fits, language)]
-
-    def _of_sentences(self, sentences: Sequence[str], n: int, memory: Memory | None) -> Options:
-        if self.is_bare(memory):
-            searched = self.searcher.search(sentences, n, None)
-            return {s: [replace(h, text=h.text or s) for h in own] for s, own in searched.items()}
-        ranked = {s: own[:n] for s, own in self.candidates.ranked(sentences, memory).items()}
-        drafts = [(sentence, each.text) for sentence, own in ranked.items() for each in own]
-        final = iter(self._with_terms(drafts, memory))
-        return {s: [replace(each, text=next(final)) for each in own] for s, own in ranked.items()}
 
     def _with_terms(
         self, pairs: Sequence[tuple[str, str]], memory: Memory | None, fixed: int = 0
@@ -251,14 +291,18 @@ class Pipeline:
             for (source, draft), text in zip(pairs, proposed, strict=True)
         ]
 
-    def _completed(self, source: str, typed: str, memory: Memory | None) -> str:
+    def _completed(
+        self, source: str, typed: str, memory: Memory | None, searched: Options | None
+    ) -> str:
         """The sentence that is being typed is continued, and those after it are translated."""
         label, parts = self._cut(source, memory)
         if label and typed.startswith(label):
-            return label + self._completed(source[len(label) :], typed[len(label) :], memory)
+            return label + self._completed(
+                source[len(label) :], typed[len(label) :], memory, searched
+            )
         if self.is_bare(memory) or len(parts) < 2:
             return self._continued(source, typed, memory)
-        found = self._of_plain(parts, 1, memory)
+        found = self._of_plain(parts, 1, memory, searched)
         drafts = [found[part][0] for part in parts]
         # The translator may have split or joined sentences, so their count tells nothing.
         start = sentence_spans(f"{typed}X", self.codec.target_language)[-1][0]
@@ -287,7 +331,6 @@ class Pipeline:
     def _links(self, source: str, target: str) -> Links | None:
         if not self.fits(source):
             return None
-        pause()
         [found] = self.align([source], [target])
         return Links(found.source_words, found.target_words, found.attention)
 

@@ -4,6 +4,7 @@ import functools
 import gc
 import importlib.util
 import ipaddress
+import os
 import socket
 import sys
 from contextlib import ExitStack
@@ -13,7 +14,12 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes.command.devices import start_device
 from nmt_keras_ol.modes.command.run import Run
 from nmt_keras_ol.modes.parts.served_model import ServedModel, further_models
-from nmt_keras_ol.server.store_layout import JOURNAL, pair_folders
+from nmt_keras_ol.server.store.layout import (
+    JOURNAL,
+    SERVER_FOLDER,
+    journals_in,
+    pair_of,
+)
 from nmt_keras_ol.settings.server import ServerSettings
 
 if TYPE_CHECKING:
@@ -27,7 +33,7 @@ class Serve:
     def __init__(self, run: Run) -> None:
         if not all(map(importlib.util.find_spec, _EXTRA)):
             raise InputError('serve needs its extra: pip install ".[serve]"')
-        from nmt_keras_ol.server.database import Database
+        from nmt_keras_ol.server.store.opening import opened_store
 
         self._run = run
         self._settings = run.settings.server
@@ -36,13 +42,12 @@ class Serve:
         with ExitStack() as stack:
             self._socket = stack.enter_context(_bound_socket(self._settings))
             self._models = [ServedModel(run), *further_models(run)]
-            store, languages = run.files.store_path, [model.languages for model in self._models]
-            self._folders = pair_folders(store / "server", languages)
-            self._databases = []
-            for folder, its_languages in zip(self._folders, languages, strict=True):
-                path = run.output(None, str(folder.relative_to(store) / JOURNAL))
-                self._databases.append(stack.enter_context(Database(path, its_languages)))
+            self._root = run.output(None, f"{SERVER_FOLDER}/{JOURNAL}").parent
+            languages = [model.languages for model in self._models]
+            self._databases = stack.enter_context(opened_store(self._root, languages))
             self._resources = stack.pop_all()
+        for journal in set(journals_in(self._root)) - {each.path for each in self._databases}:
+            run.terminal.log(f"The store also has {pair_of(journal)}, which is not served now")
 
     def __call__(self) -> None:
         terminal = self._run.terminal
@@ -54,6 +59,7 @@ class Serve:
         # Each time that a request needs Python again, it would wait 5 ms for a busy import.
         sys.setswitchinterval(_SWITCH_SECONDS)
         with self._resources:
+            self._resources.callback(os.umask, os.umask(0o077))  # Weights are a client's too.
             pairs = self._pairs()
             app = make_app(pairs, self._settings, terminal.log, terminal.warn)
             gc.freeze()  # A full collection stops every request, and would visit all of Keras.
@@ -81,13 +87,12 @@ class Serve:
         from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
 
         pairs: list[LanguagePair] = []
-        for model, folder, database in zip(
-            self._models, self._folders, self._databases, strict=True
-        ):
+        for model, database in zip(self._models, self._databases, strict=True):
+            folder = database.path.parent
             load = functools.partial(model.fetch_and_load if pairs else model.load, folder)
             pairs.append(LanguagePair(model.languages, database, load, model.watch_files))
         pairs[0].load()
-        return LanguagePairs(pairs)
+        return LanguagePairs(pairs, self._root)
 
 
 def _bound_socket(settings: ServerSettings) -> socket.socket:

@@ -15,34 +15,36 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server import (
-    connectors,
-    editing,
-    history,
-    lookup,
-    offer,
+from nmt_keras_ol.server.connectors import (
+    libretranslate,
+    libretranslate_files,
+    libretranslate_offer,
     opus_cat,
-    profile_routes,
-    term_routes,
-    translated_files,
     weblate,
 )
-from nmt_keras_ol.server.ahead import Ahead
-from nmt_keras_ol.server.context import Profile, ThePair, key_in_header
-from nmt_keras_ol.server.documents import NoSuchDocument
-from nmt_keras_ol.server.engine import LearningFailed
+from nmt_keras_ol.server.connectors.ahead import Ahead
+from nmt_keras_ol.server.connectors.watch import Watcher
+from nmt_keras_ol.server.context import ThePair, check_profile_without_key, key_in_header
+from nmt_keras_ol.server.editor import (
+    document_routes,
+    history_routes,
+    lookup_routes,
+    profile_routes,
+    term_routes,
+)
+from nmt_keras_ol.server.engine.engine import LearningFailed
 from nmt_keras_ol.server.guard import Guard
 from nmt_keras_ol.server.pairs import LanguagePairs, LoadingFailed
-from nmt_keras_ol.server.watch import Watcher
+from nmt_keras_ol.server.store.records import Deleted
 from nmt_keras_ol.settings.server import ServerSettings
 
-_PAGE = Path(__file__).parent / "page"
+_PAGE = Path(__file__).parent / "editor" / "page"
 _REFUSALS = (
     HTTPException,
     InputError,
     LearningFailed,
     LoadingFailed,
-    NoSuchDocument,
+    Deleted,
     RequestValidationError,
     ValidationError,
     sqlite3.Error,
@@ -78,18 +80,23 @@ def make_app(
     # FastAPI's own documentation pages would fetch scripts from outside.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.pairs, app.state.settings = pairs, settings
-    app.state.ahead, app.state.downloads = Ahead(warn), translated_files.Downloads()
+    app.state.ahead, app.state.downloads = Ahead(warn), libretranslate_files.Downloads()
     routes = APIRouter()
-    routes.add_api_route("/", _page)
-    for router in (connectors.router, offer.router, translated_files.router, weblate.router):
+    routes.add_api_route("/", _page, dependencies=[Depends(check_profile_without_key)])
+    for router in (
+        libretranslate.router,
+        libretranslate_offer.router,
+        libretranslate_files.router,
+        weblate.router,
+    ):
         routes.include_router(router)
     for prefix in opus_cat.PREFIXES:
         routes.include_router(opus_cat.router, prefix=prefix)
     routes.add_api_route("/api/pairs", _list_pairs, dependencies=[Depends(key_in_header)])
     for router in (
-        editing.router,
-        history.router,
-        lookup.router,
+        document_routes.router,
+        history_routes.router,
+        lookup_routes.router,
         profile_routes.router,
         term_routes.router,
     ):
@@ -103,7 +110,7 @@ def make_app(
     return app
 
 
-def _page(_: Profile) -> FileResponse:
+def _page() -> FileResponse:
     return FileResponse(_PAGE / "index.html")
 
 
@@ -119,8 +126,8 @@ def _refuse(_: Request, error: Exception) -> JSONResponse:
     status, message = 400, str(error)
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
-    elif isinstance(error, NoSuchDocument):
-        status, message = 404, "This profile has no such document or segment"
+    elif isinstance(error, Deleted):
+        status = 404
     elif isinstance(error, sqlite3.Error):
         status, message = 503, f"The journal cannot be used, so nothing was stored: {error}"
     elif isinstance(error, LearningFailed):

@@ -7,8 +7,9 @@ from urllib.parse import quote
 from fastapi import Depends, HTTPException, Request, Response
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.engine import Engine
+from nmt_keras_ol.server.engine.engine import Engine
 from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
+from nmt_keras_ol.server.store.profile_names import well_formed
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
 
@@ -18,7 +19,7 @@ async def _pairs(request: Request) -> LanguagePairs:
     if name is None:
         return pairs
     if pair := pairs.named(name):
-        return LanguagePairs([pair])
+        return LanguagePairs([pair], pairs.store_folder)
     raise HTTPException(404, f"There is no such pair, but {', '.join(p.name for p in pairs)}")
 
 
@@ -32,6 +33,14 @@ def _engine(pair: "ThePair") -> Engine:
 
 def _profile(request: Request, pair: "ThePair") -> str:
     return profile_in(pair, request)
+
+
+def check_profile_without_key(request: Request, pair: "ThePair") -> None:
+    """For a route that needs no key. A stranger is not told which names exist."""
+    if request.app.state.settings.api_key:
+        well_formed(request.path_params.get("profile", DEFAULT_PROFILE))
+    else:
+        profile_in(pair, request)
 
 
 def profile_in(pair: LanguagePair, request: Request) -> str:
@@ -89,6 +98,6 @@ def attachment(content: bytes, name: str) -> Response:
 ThePairs = Annotated[LanguagePairs, Depends(_pairs)]
 ThePair = Annotated[LanguagePair, Depends(_pair)]
 TheEngine = Annotated[Engine, Depends(_engine)]
-Profile = Annotated[str, Depends(_profile)]
+TheProfile = Annotated[str, Depends(_profile)]
 Fields = Annotated[dict[str, Any], Depends(_fields)]
 Body = Annotated[bytes, Depends(_body)]

@@ -10,4 +10,4 @@ BODY_BYTES, UPLOAD_BYTES = 2**20, 32 * 2**20
 DOCUMENT_SEGMENTS = 5_000
 SEGMENT_NUMBERS = 2**31  # Splitting adds numbers to those of the file.
 
-Text = Annotated[str, Field(max_length=TEXT_CHARACTERS)]
+LimitedText = Annotated[str, Field(max_length=TEXT_CHARACTERS)]

@@ -1,16 +1,17 @@
 """The server's language pairs. Each has its own journal, and its own model once it is asked for."""
 
-import contextlib
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import langcodes
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.database import Database
-from nmt_keras_ol.server.engine import Engine
-from nmt_keras_ol.server.journal import Journal
+from nmt_keras_ol.server.engine.engine import Engine
+from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.deletion import erase_profile
+from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.settings.server import pair_name
 from nmt_keras_ol.text.languages import language_code, language_tag, same_language
 
@@ -55,6 +56,13 @@ class LanguagePair:
             self._engine = self._engine or self._load(self.journal)
             return self._engine
 
+    def delete_profile(self, name: str) -> None:
+        if not self._engine:
+            with _ONE_LOAD_AT_A_TIME:
+                if not self._engine:
+                    return erase_profile(self.database, name)
+        self._engine.delete_profile(name)
+
     def close(self) -> None:
         with _ONE_LOAD_AT_A_TIME:
             if self._engine:
@@ -64,9 +72,11 @@ class LanguagePair:
 class LanguagePairs:
     """The first one answers wherever a request names no languages."""
 
-    def __init__(self, pairs: Sequence[LanguagePair]) -> None:
+    def __init__(self, pairs: Sequence[LanguagePair], store_folder: Path) -> None:
         self._pairs = pairs
         self.first = pairs[0]
+        self.store_folder = store_folder
+        self.databases = [pair.database for pair in pairs]
 
     def __iter__(self) -> Iterator[LanguagePair]:
         return iter(self._pairs)
@@ -101,7 +111,7 @@ class LanguagePairs:
 def _standard(code: str) -> str:
     """`fr-fr` for memoQ's `fre-FR`."""
     base, hyphen, rest = language_tag(code).lower().partition("-")
-    with contextlib.suppress(ValueError):
+    with suppress(ValueError):
         base = langcodes.standardize_tag(base)
     return base + hyphen + rest
 

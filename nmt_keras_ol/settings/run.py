@@ -36,6 +36,7 @@ Mode = Literal[
     "download",
     "interactive",
     "serve",
+    "backup",
 ]
 Split = Literal["train", "val", "test"]
 Language = Annotated[str, Field(pattern=r"^[\w.-]+$")]
@@ -53,6 +54,7 @@ MODE_HELP: dict[Mode, str] = {
     "download": "get, check and split the CORPUS emea or ted",
     "interactive": "simulate typing with completion; count keystrokes with and without learning",
     "serve": "the post-editing page, and routes for translators' tools, at HOST and PORT",
+    "backup": "copy what the server has stored to the folder OUTPUT_FILE, even while it runs",
 }
 MODE_SYNONYMS = {"training": "train", "sampling": "translate", "online-retrain": "online"}
 _AnyMode = Annotated[Mode, any_case(Mode, MODE_SYNONYMS)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from nmt_keras_ol.adaptation import pipeline as pipeline_module
 from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 
@@ -25,6 +26,22 @@ def test_every_sentence_comes_in_its_place(checked, layout):
     assert checked.translate([source]) == [wanted]
     first, second = checked.n_best([source], 2)[0]
     assert first.text == wanted != second.text
+
+
+@pytest.mark.parametrize("n", [1, 2])
+def test_a_long_text_can_be_searched_in_steps_and_then_needs_no_search(checked, n, monkeypatch):
+    monkeypatch.setattr(pipeline_module, "_GROUP_TOKENS", 8)
+    pipeline, memory = checked.pipeline, Memory([PostEdit(SOURCES[2], "Fermez-le.")])
+    texts = ["1. <b>{}</b> {}\n{}".format(*SOURCES), SOURCES[0].upper()]
+    wanted, searched = pipeline.n_best(texts, n, memory), {}
+    for group in (groups := pipeline.sentence_groups(texts, n, memory)):
+        searched |= pipeline.search_sentences(group, n, memory)
+    monkeypatch.setattr(pipeline.searcher, "search", None)
+    found = pipeline.n_best(texts, n, memory, searched)
+    assert [[each.text for each in own] for own in found] == [
+        [each.text for each in own] for own in wanted
+    ]
+    assert len(groups) > 1
 
 
 def test_the_model_sees_no_invisible_character_and_no_text_without_words(checked):

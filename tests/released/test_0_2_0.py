@@ -11,6 +11,7 @@ from nmt_keras_ol.online.weight_learner import WeightLearner
 from tests.released import commands, program
 from tests.released.commands import SOURCES, TARGETS
 from tests.released.records import HERE, stored_json, table, unpack
+from tests.server.desk import downloaded
 
 RELEASED = stored_json(HERE / "0.2.0.json")
 
@@ -106,7 +107,7 @@ def test_a_server_has_its_journal_its_snapshots_and_its_routes(monkeypatch):
             assert [{key: row[key] for key in rows[0]} for row in listed] == rows
         document = f"/p/acme/api/documents/{wanted['document']}"
         assert wanted["effort"].items() <= client.get(f"{document}/effort").json().items()
-        assert client.get(f"{document}/file").text == wanted["download"]
+        assert downloaded(client, document).text == wanted["download"]
         for prefix in ("", "/p/new"):
             program.over_http(client, prefix)
 

@@ -2,11 +2,34 @@
 
 import itertools
 
-from nmt_keras_ol.server.checks import problems_of
-from nmt_keras_ol.server.documents import Documents
-from nmt_keras_ol.server.download import download
-from nmt_keras_ol.server.edits import Edit, apply_edits
+from nmt_keras_ol.server.editor.checks import problems_of
+from nmt_keras_ol.server.editor.documents import Documents
+from nmt_keras_ol.server.editor.download import download
+from nmt_keras_ol.server.editor.edits import Edit, apply_edits
+from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.server.word_for_word import translating_word_for_word
+
+_serials = itertools.count(1)
+
+
+def confirm(client, path, number, text):
+    """Whatever the check says. Returns the notices."""
+    edit = dict(serial=next(_serials), action="accept", number=number, text=text)
+    answer = client.post(f"{path}/edits?since=0", json=dict(writer="test", edits=[edit]))
+    return [notice["message"] for notice in answer.raise_for_status().json()["notices"]]
+
+
+def downloaded(client, path):
+    """After "Translate the rest"."""
+    segments = client.get(path).json()["segments"]
+    numbers = [each["number"] for each in segments if each["state"] == "untranslated"]
+    client.post(f"{path}/suggestions?since=0", json=dict(numbers=numbers)).raise_for_status()
+    return client.get(f"{path}/file", params=dict(revision=client.get(path).json()["revision"]))
+
+
+def translated_and_downloaded(document):
+    suggest(document, [each for each in document.segments() if each.state == "untranslated"])
+    return download(document, document.revision)
 
 
 class Desk:

@@ -16,12 +16,13 @@ from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.server.app import make_app
-from nmt_keras_ol.server.database import Database
-from nmt_keras_ol.server.engine import Engine
-from nmt_keras_ol.server.journal import Journal, Lesson
+from nmt_keras_ol.server.engine.engine import Engine
+from nmt_keras_ol.server.engine.profiles import IDLE_BYTES, Profiles
+from nmt_keras_ol.server.engine.shared_model import SharedModel
 from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs
-from nmt_keras_ol.server.profiles import IDLE_BYTES, Profiles
-from nmt_keras_ol.server.shared_model import SharedModel
+from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.journal import Journal
+from nmt_keras_ol.server.store.records import NewRecord
 from nmt_keras_ol.settings.server import ServerSettings
 
 TOO_LONG = "word " * 30 + "end"
@@ -39,9 +40,9 @@ def number(variable):
 class Pipeline:
     settings = SimpleNamespace(beam_size=4)
 
-    def __init__(self, languages=("en", "fr")):
+    def __init__(self, languages=("en", "fr"), model=1):
         self.codec = SimpleNamespace(source_language=languages[0], target_language=languages[1])
-        self.weight = keras.Variable(1, dtype="int64", trainable=False)
+        self.weight = keras.Variable(model, dtype="int64", trainable=False)
         self.model = SimpleNamespace(weights=[self.weight])
         self.searches = 0
         self._labelled = {}
@@ -53,14 +54,20 @@ class Pipeline:
         if label is not None:
             assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
 
-    def translate(self, texts, memory):
+    def sentence_groups(self, texts, n, memory):
+        return [[text] for text in texts]
+
+    def search_sentences(self, sentences, n, memory):
+        return {}
+
+    def translate(self, texts, memory, searched=None):
         self.searches += 1
         state = number(self.weight), list(memory), sorted(memory.glossary)
         # A term is learned only from a post-edit that keeps the rest of its suggestion.
         frames = {"Open the drum.": "Ouvrez le w{}.", "Shut the drum.": "Fermez le w{}."}
         return [memory.exact(t) or frames.get(t, "{}").format(checksum(t, state)) for t in texts]
 
-    def n_best(self, texts, n, memory):
+    def n_best(self, texts, n, memory, searched):
         [best] = self.translate(texts, memory)
         return [[SimpleNamespace(text=best + "!" * rank) for rank in range(n)]]
 
@@ -77,7 +84,7 @@ class Pipeline:
     def fits(self, source):
         return False  # So there is no attention.
 
-    def complete(self, source, prefix, memory):
+    def complete(self, source, prefix, memory, searched):
         return prefix + self.translate([source], memory)[0]
 
 
@@ -114,9 +121,12 @@ class Parts:
         idle_bytes=IDLE_BYTES,
         languages=("en", "fr"),
         glossary=(),
+        model=1,
+        database=None,
     ):
+        folder = folder or database.path.parent
         self.folder, self.warnings, self.lines = folder, [], []
-        self.pipeline = Pipeline(languages)
+        self.pipeline = Pipeline(languages, model)
         self.weights = Weights(self.pipeline.weight) if weights else None
         learner = PostEditLearner(self.weights, memory)
         base = Memory([PostEdit("Base", "Socle")] if memory else [])
@@ -124,14 +134,18 @@ class Parts:
             base.glossary.add(*term)
         self.model = SharedModel(self.pipeline, learner, base, Memory())
         self._resources = ExitStack()
-        self.database = Database(folder / "journal.sqlite", languages)
-        self._resources.enter_context(self.database)
+        self.database = database or self._resources.enter_context(
+            Database(folder / "journal.sqlite", languages)
+        )
         self.journal, warn = Journal(self.database), self.warnings.append
-        self.profiles = Profiles(self.model, self.journal, folder, warn, most, idle_bytes)
+        self.profiles = Profiles(
+            self.model, self.journal, folder / f"weights-{model}", warn, most, idle_bytes
+        )
         self.engine = Engine(self.model, self.profiles, self.journal, warn)
         self._resources.callback(self.engine.close)
         self.engine.warm_up()
         self.pair = LanguagePair(self.engine.languages, self.database, lambda _: self.engine)
+        self.pair.load()
 
     def close(self):
         self._resources.close()
@@ -142,7 +156,7 @@ class Parts:
         return client_of([self.pair], settings, self.warnings.append)
 
     def teach(self, profile, *pairs):
-        lessons = (Lesson(*pair, None, "suggest") for pair in pairs)
+        lessons = (NewRecord(*pair, None, "suggest") for pair in pairs)
         return [self.engine.teach(profile, [lesson])[0] for lesson in lessons]
 
     def translate(self, profile, text):
@@ -156,25 +170,32 @@ class Parts:
         return [record.target for record in self.journal.everything(profile)]
 
     def snapshots(self):
-        return sorted(self.folder.glob("*/*.zip"), key=lambda path: int(path.name.split("-")[0]))
+        return sorted(
+            self.folder.glob("weights-*/*/*.zip"), key=lambda path: int(path.name.split("-")[0])
+        )
 
     @contextmanager
     def journal_unwritable(self):
-        self.database.rows("PRAGMA query_only = ON")
+        self._set("query_only = ON")
         yield
-        self.database.rows("PRAGMA query_only = OFF")
+        self._set("query_only = OFF")
 
     @contextmanager
     def journal_full(self, spare_pages=0):
         """SQLite then gives the error of a full disk."""
         [(pages,)] = self.database.rows("PRAGMA page_count")
-        self.database.rows(f"PRAGMA max_page_count = {pages + spare_pages}")
+        self._set(f"max_page_count = {pages + spare_pages}")
         yield
-        self.database.rows("PRAGMA max_page_count = 1000000")
+        self._set("max_page_count = 1000000")
+
+    def _set(self, pragma):
+        with self.database.transaction() as connection:
+            connection.execute(f"PRAGMA {pragma}")
 
 
 def client_of(language_pairs, settings, warn=print):
-    app = make_app(LanguagePairs(language_pairs), settings, print, warn)
+    root = language_pairs[0].database.path.parent
+    app = make_app(LanguagePairs(language_pairs, root), settings, print, warn)
     return TestClient(app, base_url="http://localhost")
 
 

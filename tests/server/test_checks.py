@@ -4,9 +4,10 @@ import pytest
 
 from nmt_keras_ol.adaptation.checks.marks import mark_findings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.server.documents import Documents
-from nmt_keras_ol.server.segment_views import word_count
-from nmt_keras_ol.server.suggestions import suggest
+from nmt_keras_ol.server.editor.documents import Documents
+from nmt_keras_ol.server.editor.segment_views import word_count
+from nmt_keras_ol.server.editor.suggestions import suggest
+from nmt_keras_ol.server.store.migrations import MIGRATIONS
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 
@@ -108,7 +109,7 @@ def test_what_was_accepted_in_a_journal_of_version_5_stays_accepted(start):
     ]
     with desk.parts.database.transaction() as connection:
         desk.document.update(connection, 0, accepted=json.dumps(accepted))
-    desk.parts.database.rows("PRAGMA user_version = 5")
+        connection.execute(MIGRATIONS[5])
     parts = start(weights=False, glossary=[*glossary, ("turn", "pivotez")])
     desk.document = Documents(parts.database, parts.engine, "a").open(desk.document.id)
     assert desk.problems() == {0: ["The glossary has “pivotez” for “turn”"]}

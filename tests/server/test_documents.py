@@ -7,12 +7,12 @@ import pytest
 from nmt_keras_ol import InputError
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.formats.documents import judge
-from nmt_keras_ol.server.database import MIGRATIONS, Database
-from nmt_keras_ol.server.documents import Documents
-from nmt_keras_ol.server.download import download
-from nmt_keras_ol.server.journal import Journal
+from nmt_keras_ol.server.editor.documents import Documents
+from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.journal import Journal
+from nmt_keras_ol.server.store.migrations import MIGRATIONS
 from tests.formats.bilingual.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
-from tests.server.desk import Desk
+from tests.server.desk import Desk, translated_and_downloaded
 
 
 class Capitals:
@@ -49,7 +49,9 @@ def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(start):
     with pytest.raises(InputError, match=r"Segment 2 is locked in a\.sdlxliff"):
         desk.edit("confirm", 1, "Fermez.")
     assert not post_edits_of(desk.document)
-    assert [e[1:3] for e in document(download(desk.document), "a.sdlxliff").entries] == [
+    assert [
+        e[1:3] for e in document(translated_and_downloaded(desk.document), "a.sdlxliff").entries
+    ] == [
         ("Ouvrez le capot.", "draft"),
         ("", "locked"),
         ("Prenez la clé.", "confirmed"),
@@ -162,24 +164,24 @@ def test_a_document_of_version_1_keeps_each_post_edit_in_its_place(name, databas
     content, sources, post_edits, targets = VERSION_1[name]
     stored = store_version_1(database, name, content, sources, post_edits)
     stored = opened(database, stored)
-    assert [segment.source for segment in stored.segments()] == sources
+    assert [stored.segment(number).source for number in range(len(sources))] == sources
     assert post_edits_of(stored) == post_edits
-    assert [e.target for e in document(download(stored), name).entries] == targets
+    assert [e.target for e in document(translated_and_downloaded(stored), name).entries] == targets
 
 
 def test_a_document_of_version_1_in_another_script_still_downloads(database):
     content = xliff_1("<trans-unit><source>Go</source></trans-unit>", ("en", "zh-TW"))
     stored = store_version_1(database, "a.xlf", content, ["Go"], {0: "走"})
     stored = opened(database, stored, ("en", "zh-CN"))
-    assert "走" in download(stored).decode()
+    assert "走" in translated_and_downloaded(stored).decode()
 
 
 def test_a_document_that_was_misread_is_shown_but_never_written_amiss(database):
     stored = store_version_1(database, "a.tsv", "en\tde\nGo\t\n", ["en", "Go"], {1: "Va"})
     stored = opened(database, stored)
     assert post_edits_of(stored)[1] == "Va"
-    with pytest.raises(InputError, match="open the file again"):
-        download(stored)
+    with pytest.raises(InputError, match="de"):
+        translated_and_downloaded(stored)
 
 
 @pytest.mark.parametrize("prefix", ["", "v2-"])
@@ -187,4 +189,34 @@ def test_stored_text_keeps_the_segments_that_it_was_cut_into(prefix, database):
     text, sources = "Tray 2. Go. See Fig. A\nnow.\n", ["Tray 2. Go. See Fig.", "A", "now."]
     stored = store_version_1(database, "a.txt", text, sources, {1: "Un"}, prefix)
     stored = opened(database, stored)
-    assert download(stored) == b"TRAY 2. GO. SEE FIG. Un\nNOW.\n"
+    assert translated_and_downloaded(stored) == b"TRAY 2. GO. SEE FIG. Un\nNOW.\n"
+
+
+def test_a_file_that_is_now_cut_otherwise_shifts_no_translation_and_loses_none(database):
+    text = "One.\nTwo.\nThree.\nFour.\nFive.\n"
+    sources, post_edits = ["O", "ne.", "Two.", "Four.", "Five."], {1: "n.", 2: "Deux.", 4: "Cinq."}
+    stored = store_version_1(database, "a.txt", text, sources, post_edits, "v3-")
+    wanted = [
+        ("O", "", "locked"),
+        ("ne.", "n.", "locked"),
+        ("One.", "ONE.", "suggested"),
+        ("Two.", "Deux.", "confirmed"),
+        ("Three.", "THREE.", "suggested"),
+        ("Four.", "FOUR.", "suggested"),
+        ("Five.", "Cinq.", "confirmed"),
+    ]
+    for _ in range(2):
+        found = opened(database, stored)
+        assert translated_and_downloaded(found) == b"ONE.\nDeux.\nTHREE.\nFOUR.\nCinq.\n"
+        assert [(each.source, each.text, each.state) for each in found.segments()] == wanted
+    assert "not in the download" in found.segment(1).in_file.note
+
+
+def test_a_join_with_a_segment_that_the_file_has_lost_is_written_nowhere(database):
+    stored = store_version_1(database, "a.txt", "One.\nTwo.\n", ["One.", "T"], {0: "Un T"}, "v3-")
+    with database.transaction() as connection:
+        connection.execute("UPDATE segments SET is_joined = 1 WHERE number = 1")
+    for _ in range(2):
+        found = opened(database, stored)
+        assert translated_and_downloaded(found) == b"ONE.\nTWO.\n"
+        assert [each.text for each in found.segments()] == ["Un T", "ONE.", "TWO."]

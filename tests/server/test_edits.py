@@ -4,8 +4,8 @@ import polib
 import pytest
 from lxml import etree
 
-from nmt_keras_ol.server.download import OutdatedPage, download
-from nmt_keras_ol.server.suggestions import suggest
+from nmt_keras_ol.server.editor.download import OutdatedPage, download
+from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.formats.bilingual.helpers import DATA, document, po, tmx, tu, xliff_2
 from tests.server.desk import Desk
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
@@ -95,17 +95,3 @@ def test_an_undo_in_the_history_outdates_the_pages_revision(start):
     desk.parts.engine.undo("a", 1, 1)
     with pytest.raises(OutdatedPage):
         download(desk.document, revision)
-
-
-def test_the_first_releases_routes_still_confirm_and_download(start):
-    desk = Desk(start, "Open the cover. Close the tray.")
-    client, path = desk.parts.client(), f"/p/a/api/documents/{desk.document.id}"
-    assert client.get(f"{path}/0/suggestion").json() == {"text": "Ouvrez le capot."}
-    assert client.get(f"{path}/0/frozen").json() == {"text": "Ouvrez le capot."}
-    confirmation = {"target": "Ouvrez le dos.", "shown": "Ouvrez le capot."}
-    assert client.put(f"{path}/0", json=confirmation).json() == {"id": 1}
-    assert client.get(path).json()["segments"][0]["confirmed"] == {"id": 1, **confirmation}
-    assert client.get(f"{path}/effort").json() == {"words": 3, "learning": 1, "frozen": 1}
-    assert client.get(f"{path}/file").text == "Ouvrez le dos. Fermez le bac.\n"
-    assert client.get(f"{path}/2/suggestion").status_code == 404
-    assert client.get(path.replace("/p/a", "/p/b")).status_code == 404

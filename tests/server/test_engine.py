@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from standardwebhooks import Webhook
 
-from nmt_keras_ol.server.journal import Lesson
+from nmt_keras_ol.server.store.records import NewRecord
+from tests.server.desk import confirm, downloaded
 from tests.server.stand_in import EN_FR, TOO_LONG, pairs
 
 JSON = {"Content-Type": "application/json"}
@@ -30,7 +31,7 @@ def refusal(answer):
 
 def test_a_suggestion_and_its_correction_cost_one_search(start):
     parts = start()
-    parts.engine.teach("a", [Lesson("Lid", "Capot", parts.translate("a", "Lid"), "page")])
+    parts.engine.teach("a", [NewRecord("Lid", "Capot", parts.translate("a", "Lid"), "page")])
     assert parts.engine.translate("a", ["Lid", "Base"]) == ["Capot", "Socle"]
     assert parts.pipeline.searches == 2
 
@@ -59,9 +60,9 @@ def test_what_nothing_would_learn_is_refused_unless_a_document_needs_it(
     assert (status, reason in error, parts.targets("default")) == (400, True, [])
 
     document = client.post("/api/documents?name=a.tsv", content=f"{pair[0]}\t\n").json()["id"]
-    answer = client.put(f"/api/documents/{document}/0", json=dict(target=pair[1])).json()
-    assert client.get(f"/api/documents/{document}/file").text == "\t".join(pair) + "\n"
-    assert reason in answer["warning"]
+    [warning] = confirm(client, f"/api/documents/{document}", 0, pair[1])
+    assert downloaded(client, f"/api/documents/{document}").text == "\t".join(pair) + "\n"
+    assert reason in warning
 
 
 def test_a_post_edit_too_long_for_the_weights_is_remembered_with_a_warning(start):
@@ -89,8 +90,7 @@ def test_weblate_is_warned_of_a_post_edit_too_long_for_the_weights(start):
         ("POST", "/suggest", EN_FR | dict(q="a", s="b"), "s"),
         ("POST", "/translate", EN_FR | dict(q="a"), "q"),
         ("POST", "/api/complete", dict(source="a", prefix="b"), "prefix"),
-        ("PUT", "/api/documents/{}/0", dict(target="a", shown="b"), "target"),
-        ("PUT", "/api/documents/{}/0", dict(target="a", shown="b"), "shown"),
+        ("POST", "/api/documents/{}/0/split?since=0", dict(start="L"), "start"),
     ],
 )
 def test_a_lone_surrogate_is_refused_by_its_fields_name(start, method, route, fields, name):
@@ -125,21 +125,21 @@ def test_an_undo_that_cannot_be_written_is_not_made(start):
     assert (parts.probe("default"), parts.targets("default")) == (before, ["Capot"])
 
 
-def test_an_import_that_fills_the_disk_says_how_far_it_came(start):
+def test_an_import_that_fills_the_disk_has_no_effect(start):
     parts = start()
-    with parts.journal_full():
-        assert imported(parts.client(), pairs(600)).status_code == 503
+    before = parts.probe("default")
     with parts.journal_full(spare_pages=40):
-        last = json.loads(imported(parts.client(), pairs(3000)).text.splitlines()[-1])
-    assert "the rest was not stored: database or disk is full" in last["error"]
-    assert 0 < last["done"] == len(parts.targets("default")) < last["total"]
+        status, error = refusal(imported(parts.client(), pairs(3000)))
+    assert (status, "nothing was stored: database or disk is full" in error) == (503, True)
+    assert parts.database.rows("SELECT count(*) FROM post_edits") == [(0,)]
+    assert (parts.probe("default"), parts.journal.imports.of("default")) == (before, [])
 
 
 def test_learning_goes_on_exactly_while_hypotheses_cannot_be_written(start):
     parts = start()
     parts.teach("b", *pairs(3))
     wanted = parts.probe("b")
-    parts.journal.append("a", [Lesson(*pair, None, "suggest") for pair in pairs(2)])
+    parts.journal.append("a", [NewRecord(*pair, None, "suggest") for pair in pairs(2)])
     with parts.journal_unwritable():
         parts.probe("a")
     assert "no post-edit is lost" in parts.warnings[0]

@@ -7,8 +7,8 @@ from datetime import datetime
 import pytest
 from lxml import etree
 
-from nmt_keras_ol.server.database import MIGRATIONS
-from nmt_keras_ol.server.records import Lesson
+from nmt_keras_ol.server.store.migrations import MIGRATIONS
+from nmt_keras_ol.server.store.records import NewRecord
 from tests.formats.bilingual import helpers
 from tests.formats.bilingual.helpers import tmx, tu
 from tests.server.stand_in import pairs
@@ -81,8 +81,10 @@ def test_an_import_is_undone_and_redone_after_a_restart_without_what_was_undone_
 def test_of_two_imports_that_ran_at_once_one_is_undone(start):
     parts = start()
     one, other = (parts.journal.imports.begin("a", name) for name in "xy")
+    for number in (one, other):
+        parts.journal.finish_import("a", number, 0)
     turns = [("A", one), ("B", other), ("C", one)]
-    lessons = [Lesson(s, s, None, "import", False, import_id=n) for s, n in turns]
+    lessons = [NewRecord(s, s, None, "import", False, import_id=n) for s, n in turns]
     first, _, last = parts.engine.teach("a", lessons)
     assert (parts.engine.undo("a", first, last), parts.targets("a")) == (2, ["B"])
 
@@ -147,7 +149,7 @@ def test_ones_own_work_is_exported_with_every_translation_but_no_corrected_one(s
     parts = start()
     imported(parts.client(), [("Ink", "Encre")])
     for target, place in [("Faux", "d:0"), ("Ouvrir", "d:0"), ("Ouvert", "d:1"), ("Ouvert", "d:2")]:
-        parts.engine.teach("default", [Lesson("Open", target, "", "page", place=place)])
+        parts.engine.teach("default", [NewRecord("Open", target, "", "page", place=place)])
     assert exported(parts.client(), own=True) == [("Open", "Ouvrir"), ("Open", "Ouvert")]
     assert exported(parts.client()) == [("Ink", "Encre"), ("Open", "Ouvert")]
 

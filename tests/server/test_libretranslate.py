@@ -2,7 +2,8 @@ import docx
 import polib
 import pytest
 
-from nmt_keras_ol.server import translated_files
+from nmt_keras_ol.server.connectors import libretranslate_files
+from nmt_keras_ol.server.store.records import Deleted
 from tests.formats.documents.samples import opened, p, r, word
 from tests.server.stand_in import EN_FR
 
@@ -78,7 +79,7 @@ def test_a_file_is_translated_by_its_profile_and_kept_for_a_while(start, monkeyp
     assert download.headers["content-disposition"].endswith("app_fr.po")
     entries = [(each.msgstr, each.fuzzy) for each in polib.pofile(download.text)]
     assert entries == [("Capot", True), ("Porte", False)]
-    monkeypatch.setattr(translated_files, "KEPT_SECONDS", -1)
+    monkeypatch.setattr(libretranslate_files, "KEPT_SECONDS", -1)
     assert client.get(address).status_code == 404
 
 
@@ -89,10 +90,29 @@ def test_a_word_file_comes_back_as_one(start):
 
 
 def test_the_oldest_file_makes_room(monkeypatch):
-    monkeypatch.setattr(translated_files, "KEPT_BYTES", 5)
-    downloads = translated_files.Downloads()
-    tokens = [downloads.add("a.txt", b"ab") for _ in range(3)]
+    monkeypatch.setattr(libretranslate_files, "KEPT_BYTES", 5)
+    downloads = libretranslate_files.Downloads()
+    tokens = []
+    for _ in range(3):
+        with downloads.making("a", "a.txt") as token:
+            downloads.add(token, "a.txt", b"ab")
+            tokens.append(token)
     assert [bool(downloads.get(token)) for token in tokens] == [False, True, True]
+
+
+def test_a_file_of_a_profile_that_is_deleted_meanwhile_gets_no_address():
+    downloads = libretranslate_files.Downloads()
+    with downloads.making("a", "a.txt") as token, pytest.raises(Deleted):
+        downloads.forget("a")
+        downloads.add(token, "a.txt", b"ab")
+
+
+def test_what_stays_untranslated_is_told_by_the_route_and_the_page(start):
+    client, text = start().client(), b"Base\n\n```\nsome code\n```\n"
+    answer = client.post("/translate_file", data=EN_FR, files={"file": ("a.md", text)}).json()
+    added = client.post("/api/documents?name=a.md", content=text).json()["id"]
+    wanted = ["Not translated: 1 block of code"]
+    assert answer["notices"] == client.get(f"/api/documents/{added}").json()["notices"] == wanted
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from nmt_keras_ol.server.records import Lesson
+from nmt_keras_ol.server.store.records import NewRecord
 
 DOOR = "Open the door."
 
@@ -10,7 +10,7 @@ def taught(start, **options):
 
 
 def with_imports(parts, *pairs):
-    parts.engine.teach("default", [Lesson(*pair, None, "import", False) for pair in pairs])
+    parts.engine.teach("default", [NewRecord(*pair, None, "import", False) for pair in pairs])
     return parts.client()
 
 

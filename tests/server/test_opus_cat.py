@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nmt_keras_ol.markup.placement import Links
-from nmt_keras_ol.server.opus_cat_answer import aligned_answer
-from nmt_keras_ol.server.trados_tags import Runs
-from nmt_keras_ol.server.watch import Watcher
+from nmt_keras_ol.server.connectors.opus_cat_answer import aligned_answer
+from nmt_keras_ol.server.connectors.trados_tags import Runs
+from nmt_keras_ol.server.connectors.watch import Watcher
 from tests.server.plugins import (
     TAG,
     as_trados_sends,

@@ -7,10 +7,10 @@ import pytest
 from standardwebhooks import Webhook
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server.database import Database
+from nmt_keras_ol.server.connectors.watch import Watcher
 from nmt_keras_ol.server.pairs import LanguagePair
-from nmt_keras_ol.server.store_layout import JOURNAL, pair_folders
-from nmt_keras_ol.server.watch import Watcher
+from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.layout import JOURNAL, pair_folders
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.server import ServerSettings
 from tests.server.plugins import ask_as_memoq

@@ -6,8 +6,8 @@ import pytest
 from starlette.responses import JSONResponse
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server.database import JOURNAL_FORMAT, Database
 from nmt_keras_ol.server.guard import Guard
+from nmt_keras_ol.server.store.database import JOURNAL_FORMAT, Database
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from nmt_keras_ol.server.journal import Record
-from nmt_keras_ol.server.shared_model import SharedModel
-from nmt_keras_ol.server.snapshots import Point, SnapshotFolder
+from nmt_keras_ol.server.engine.shared_model import SharedModel
+from nmt_keras_ol.server.engine.snapshots import SnapshotFolder, lineage_of
+from nmt_keras_ol.server.store.journal import Record
 from tests.server.stand_in import pairs
 
 
@@ -141,7 +141,7 @@ def test_weights_that_a_full_disk_cannot_take_are_learned_again(start, full_disk
     assert [parts.probe(name) for name in "ab"] == [roomy.probe(name) for name in "ab"]
     parts.close()
     assert "No space left on device" in parts.warnings[0]
-    assert not list(parts.folder.glob("*/*"))
+    assert not list(parts.folder.glob("*/*/*"))
 
 
 def test_a_file_in_place_of_the_snapshots_folder_loses_nothing(start, stored):
@@ -188,16 +188,20 @@ def test_a_reset_gives_back_an_optimizers_first_state(start):
 
 
 def test_snapshots_are_thinned_and_the_newest_true_one_is_used(tmp_path):
-    folder, weight, point = SnapshotFolder(tmp_path, print), tf.Variable(0), Point()
+    folder, weight = SnapshotFolder(tmp_path, print), tf.Variable(0)
     records = [Record(n, "a", "b", "c", "page", True, None, "", "c") for n in range(1, 3201)]
-    for record in records:
-        point = point.after(record)
-        if point.updates % 32 == 0:
-            folder.write(point, [tf.constant(point.updates)])
+    lineage = lineage_of(records)
+    for updates in range(32, 3201, 32):
+        folder.write(lineage[: updates + 1], [tf.constant(updates)])
     assert 4 <= len(list(tmp_path.iterdir())) <= 14
-    assert folder.restore([weight], records) == point
+    assert folder.restore([weight], lineage) == lineage[-1]
     del records[2999]
-    assert 2500 < folder.restore([weight], records).updates == int(weight) < 3000
+    assert 2500 < folder.restore([weight], lineage_of(records)).updates == int(weight) < 3000
+    other = lineage_of(records[1:] + records[:200])
+    for updates in range(32, 3300, 32):
+        folder.write(other[: updates + 1], [tf.constant(updates)])
+        assert len(list(tmp_path.iterdir())) <= 20
+    assert folder.restore([weight], lineage) == lineage[-1]
 
 
 @pytest.mark.parametrize("remade", [False, True])
@@ -206,7 +210,7 @@ def test_a_snapshot_with_no_digest_holds_until_a_hypothesis_differs(start, store
     snapshot.rename(snapshot.with_name("3-3.zip"))
     parts = start()
     if remade:
-        parts.journal.keep_hypothesis(parts.journal.to_train("acme")[0]._replace(hypothesis="new"))
+        parts.journal.hypotheses.keep(parts.journal.to_train("acme")[0]._replace(hypothesis="new"))
     steps = parts.weights.steps
     assert (parts.probe("acme") != probe) == remade
     assert parts.weights.steps - steps == (3 if remade else 0)

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nmt_keras_ol.server.engine import AWAITED_UPDATES
-from nmt_keras_ol.server.journal import Lesson
+from nmt_keras_ol.server.engine.engine import AWAITED_UPDATES
+from nmt_keras_ol.server.store.records import NewRecord
 from tests.server.stand_in import Parts, pairs
 
 PAIRS = st.tuples(st.sampled_from(["A", "B", "A  b", "A b", "Base"]), st.sampled_from("xyz"))
@@ -24,7 +24,7 @@ OPTIONS = [{}, dict(idle_bytes=0), dict(most=1), dict(weights=False), dict(memor
 
 
 def lesson(origin, pair):
-    return Lesson(*pair, None, origin, trains=origin not in ("import", "term"))
+    return NewRecord(*pair, None, origin, trains=origin not in ("import", "term"))
 
 
 @settings(max_examples=30)
@@ -69,7 +69,7 @@ def test_a_pair_taught_twice_and_undone_once_is_a_pair_taught_once(start):
 def test_what_the_translator_saw_stays_on_record(start):
     parts = start()
     [wrong] = parts.teach("a", ("Lid", "Faux"))
-    parts.engine.teach("a", [Lesson("Lid", "Capot", "Faux", "page")])
+    parts.engine.teach("a", [NewRecord("Lid", "Capot", "Faux", "page")])
     parts.engine.undo("a", wrong, wrong)
     parts.probe("a")
     [record] = start().journal.everything("a")
@@ -131,3 +131,17 @@ def test_a_long_backlog_is_learned_exactly_while_work_goes_on(start, restarts):
     for _ in range(600):
         time.sleep(0.05 if parts.engine.behind("a") else 0)
     assert (parts.engine.behind("a"), parts.probe("a")) == (0, parts.probe("b"))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_redo_translates_and_learns_nothing_again(start, restarts):
+    parts = start()
+    first, *_ = parts.teach("a", *pairs(50))
+    wanted = parts.probe("a")
+    parts.engine.undo("a", first, first)
+    assert parts.probe("a") != wanted
+    parts = start() if restarts else parts
+    steps, searches = parts.weights.steps, parts.pipeline.searches
+    parts.engine.redo("a", first, first)
+    assert parts.probe("a") == wanted
+    assert (parts.weights.steps - steps, parts.pipeline.searches - searches) == (0, 1)

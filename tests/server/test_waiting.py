@@ -1,20 +1,21 @@
 """Nobody waits for more than they need. Events hold the model up, so nothing here is timed."""
 
+import functools
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nmt_keras_ol.adaptation.pauses import between_pauses, pause, pausing_with
-from nmt_keras_ol.server.drafts import bears_on
-from nmt_keras_ol.server.records import Lesson, Record
+from nmt_keras_ol.server.engine.early_suggestions import bears_on
+from nmt_keras_ol.server.engine.scheduler import Scheduler
+from nmt_keras_ol.server.store.records import NewRecord, Record
 from tests.server.stand_in import pairs
 
 LONG = "A long text. " * 40
 
 
 def confirm(parts, source, target, shown):
-    return parts.engine.teach("a", [Lesson(source, target, shown, "page", place=source)])[0]
+    return parts.engine.teach("a", [NewRecord(source, target, shown, "page", place=source)])[0]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_an_outdated_draft_is_not_given(start, change):
     elif change == "undo":
         parts.engine.undo("a", first, first)
     else:
-        parts.engine.teach("a", [Lesson("Tray", "Bac", None, change, trains=False)])
+        parts.engine.teach("a", [NewRecord("Tray", "Bac", None, change, trains=False)])
     assert draft != parts.engine.suggest("a", "Ink") == parts.translate("a", "Ink")
 
 
@@ -75,21 +76,15 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
     parts.teach("b", *pairs(1, "Other"))
     wanted = parts.translate("a", LONG), parts.translate("b", "Short")
     parts.engine.undo("b", *parts.teach("b", ("x", "y")) * 2)  # So that it searches again.
-    search, has_begun, answered = (
-        parts.pipeline.translate,
-        *(threading.Event() for _ in "ab"),
-    )
+    has_begun, answered = threading.Event(), threading.Event()
 
-    def until_the_other_is_answered(texts, memory):
-        if texts == [LONG]:
-            has_begun.set()
-            for _ in range(3000):
-                pause()
-                if answered.wait(0.01):
-                    break
-        return search(texts, memory)
+    def search_sentences(sentences, n, memory):
+        has_begun.set()
+        answered.wait(0.01)
+        return {}
 
-    monkeypatch.setattr(parts.pipeline, "translate", until_the_other_is_answered)
+    monkeypatch.setattr(parts.pipeline, "sentence_groups", lambda *_: [["A long text."]] * 3000)
+    monkeypatch.setattr(parts.pipeline, "search_sentences", search_sentences)
     with ThreadPoolExecutor() as pool:
         long = pool.submit(parts.translate, "a", LONG)
         has_begun.wait(30)
@@ -99,9 +94,23 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
     assert (long.result(), short) == wanted
 
 
+def test_jobs_run_whole_and_in_the_order_of_asking():
+    done, free = [], threading.Event()
+    scheduler = Scheduler(lambda: False)
+    scheduler.start(lambda: done.append(free.wait(30)))
+    failing = scheduler.start(lambda: 1 / 0)
+    for number in range(3):
+        scheduler.start(functools.partial(done.append, number))
+    free.set()
+    scheduler.close(lambda: done.append("last"))
+    assert (done, type(failing.exception())) == ([True, 0, 1, 2, "last"], ZeroDivisionError)
+
+
 def test_a_memory_is_loaded_in_steps_between_which_others_go_on(start):
     parts = start()
-    parts.engine.teach("big", [Lesson(*pair, None, "import", trains=False) for pair in pairs(600)])
+    parts.engine.teach(
+        "big", [NewRecord(*pair, None, "import", trains=False) for pair in pairs(600)]
+    )
     parts.teach("big", ("Lid", "Capot"))
     wanted = parts.probe("big")
     parts = start()
@@ -113,7 +122,7 @@ def test_a_memory_is_loaded_in_steps_between_which_others_go_on(start):
 
 def test_an_undo_reaches_a_memory_that_is_half_loaded(start):
     parts = start()
-    lessons = [Lesson(*pair, None, "import", trains=False) for pair in pairs(600)]
+    lessons = [NewRecord(*pair, None, "import", trains=False) for pair in pairs(600)]
     first = parts.engine.teach("big", lessons)[0]
     parts.profiles.load_further("big")
     parts.engine.undo("big", first, first)
@@ -128,11 +137,3 @@ def test_two_profiles_that_are_too_large_for_the_room_still_stay_in_ram(start):
     assert not parts.snapshots()
     parts.teach("c", *pairs(1))
     assert len(parts.snapshots()) == 2
-
-
-def test_sentences_go_in_small_groups_only_while_somebody_may_wait():
-    sentences, pauses = ["a" * n for n in (200, 10, 60, 11, 62, 12)], []
-    assert list(between_pauses(sentences, len)) == [sentences]
-    with pausing_with(lambda: pauses.append(1)):
-        groups = [list(map(len, group)) for group in between_pauses(sentences, len)]
-    assert (groups, len(pauses)) == ([[10, 11, 12], [60, 62], [200]], 2)

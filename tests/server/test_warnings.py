@@ -3,7 +3,7 @@
 import polib
 import pytest
 
-from nmt_keras_ol.server.suggestions import suggest
+from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 from tests.server.plugins import ask_as_trados
@@ -62,7 +62,8 @@ def test_a_completion_and_a_segments_translations_have_them(client):
     typed = {"source": BAD, "prefix": "Ouv"}
     assert client.post("/api/complete", json=typed).json()["warnings"] == [WARNING]
     document = client.post("/api/documents?name=a.txt", content=BAD).json()["id"]
-    assert client.get(f"/api/documents/{document}/0/suggestion").json()["warnings"] == [WARNING]
+    changes = client.post(f"/api/documents/{document}/suggestions?since=0", json={"numbers": [0]})
+    assert changes.json()["checks"][0]["problems"] == [WARNING]
     assert "warnings" not in client.get(f"/api/documents/{document}/0/frozen").json()
 
 

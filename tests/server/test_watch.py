@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from nmt_keras_ol.server import watch
+from nmt_keras_ol.server.connectors import watch
+from nmt_keras_ol.server.connectors.watch import MOST_TRAINED, Watcher
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
-from nmt_keras_ol.server.watch import MOST_TRAINED, Watcher
 from tests.server.stand_in import TOO_LONG, pairs
 
 

@@ -2,9 +2,10 @@
 
 import docx
 
-from nmt_keras_ol.server.stored_file import StoredFile
+from nmt_keras_ol.server.editor.stored_file import StoredFile
 from tests.formats.bilingual.helpers import EN_FR
 from tests.formats.documents.samples import opened, p, r, word
+from tests.server.desk import confirm, downloaded
 
 
 def test_a_word_file_comes_back_with_its_post_edits(start):
@@ -13,8 +14,8 @@ def test_a_word_file_comes_back_with_its_post_edits(start):
     answer = client.post("/api/documents", params={"name": "a.docx"}, content=content)
     assert answer.status_code == 200, answer.text
     added = answer.json()["id"]
-    client.put(f"/api/documents/{added}/0", json={"target": "<b1>Capot</b1> ouvert."})
-    result = client.get(f"/api/documents/{added}/file").content
+    confirm(client, f"/api/documents/{added}", 0, "<b1>Capot</b1> ouvert.")
+    result = downloaded(client, f"/api/documents/{added}").content
     [paragraph] = opened(docx.Document, result).paragraphs
     assert (paragraph.runs[0].text, paragraph.runs[0].bold) == ("Capot", True)
     post_edit, machine = paragraph.text.split(". ")
@@ -23,5 +24,5 @@ def test_a_word_file_comes_back_with_its_post_edits(start):
 
 def test_a_page_that_an_earlier_version_stored_as_plain_text_stays_so():
     for stored in ("0123", "v2-0123"):
-        file = StoredFile.read(stored, "a.html", b"<p>Go</p><p>Stop</p>\n", EN_FR, 1, None)
+        file = StoredFile.read(stored, "a.html", b"<p>Go</p><p>Stop</p>\n", EN_FR, [], None)
         assert [entry.source for entry in file.document.entries] == ["<p>Go</p><p>Stop</p>"]

@@ -67,7 +67,7 @@ def _write(path: Path, traced: Any, handles: list[tf.Tensor]) -> None:
         "effects": [operation.name for operation in graph.control_outputs],
         "is_tuple": isinstance(traced.structured_outputs, tuple),
     }
-    with replacing(path) as temporary, ZipFile(temporary, "w") as archive:
+    with replacing(path, rescue=False) as temporary, ZipFile(temporary, "w") as archive:
         archive.writestr("header.json", json.dumps(header))
         archive.writestr("graph.pb", graph.as_graph_def().SerializeToString())
 

@@ -16,9 +16,9 @@ from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.word_lists import read_dictionary
 
 if TYPE_CHECKING:
-    from nmt_keras_ol.server.engine import Engine
-    from nmt_keras_ol.server.journal import Journal
-    from nmt_keras_ol.server.shared_model import SharedModel
+    from nmt_keras_ol.server.engine.engine import Engine
+    from nmt_keras_ol.server.engine.shared_model import SharedModel
+    from nmt_keras_ol.server.store.journal import Journal
 
 
 class ServedModel:
@@ -39,8 +39,8 @@ class ServedModel:
         self.languages = languages or run.languages
 
     def load(self, folder: Path, journal: "Journal") -> "Engine":
-        from nmt_keras_ol.server.engine import Engine
-        from nmt_keras_ol.server.profiles import Profiles
+        from nmt_keras_ol.server.engine.engine import Engine
+        from nmt_keras_ol.server.engine.profiles import Profiles
 
         run = self._run
         # Snapshots made with another model or rule are of no use, and the journal is learned anew.
@@ -77,7 +77,7 @@ class ServedModel:
         from nmt_keras_ol.backends.current import backend
         from nmt_keras_ol.online.post_edit_learner import PostEditLearner
         from nmt_keras_ol.online.rules import make_learner
-        from nmt_keras_ol.server.shared_model import SharedModel
+        from nmt_keras_ol.server.engine.shared_model import SharedModel
 
         run = self._run
         translator = run.translators.as_saved(self._models)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.formats.bilingual.helpers import DATA, po, xliff_2
 from tests.formats.documents.helpers import sources
 from tests.formats.documents.test_every_format import FILES
+from tests.server.desk import downloaded
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
 
 TEMPLATE = r"""#, fuzzy
@@ -113,7 +114,9 @@ def test_broken_marks_warn_until_mended_or_accepted_and_are_never_reused(tab):
     tab.box.press("Control+Enter")
     assert tab.learned() == ["<b>%d</b> %s"]
     other = tab.api("POST", "documents?name=b.po", content=content).json()["id"]
-    filled = polib.pofile(tab.api("GET", f"documents/{other}/file").text)
+    filled = polib.pofile(
+        downloaded(tab.server.http, f"p/{tab.profile}/api/documents/{other}").text
+    )
     assert filled[0].msgstr == "Pressez <b>%s</b> sur %d"
 
 

@@ -110,7 +110,19 @@ def test_profiles_are_listed_made_switched_and_deleted(tab):
     chooser.select_option(tab.profile)
     expect(page.locator("#documents")).to_contain_text("a.txt")
     expect(chooser.locator("option", has_text="Acme")).to_have_count(1)
+    page.fill("#pasted", "Zebrafinch merger")
+    page.evaluate(
+        """([own, other]) => {
+            localStorage.setItem(`pasted/pair/en-de/p/${own}/`, "Zebrafinch");
+            localStorage.setItem(`edits /pair/en-de/p/${own}/ 1f`, '[{"text": "Zebrafinch"}]');
+            localStorage.setItem(`pasted/p/${other}/`, "Kept");
+        }""",
+        [tab.profile, f"{tab.profile}-2"],
+    )
     page.click("#delete-profile")
+    expect(page.locator("#doomed")).to_contain_text("1 post-edit and 1 document in en-fr")
     page.get_by_text("Delete it").click()
     expect(chooser).to_have_value("default")
+    stored = page.evaluate("JSON.stringify(localStorage)")
+    assert ("Zebrafinch" in stored, "Kept" in stored) == (False, True)
     expect(chooser.get_by_text(tab.profile, exact=True)).to_have_count(0)

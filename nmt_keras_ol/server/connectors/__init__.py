@@ -1,0 +1,1 @@
+"""The protocols of translators' tools, and the files that they save."""

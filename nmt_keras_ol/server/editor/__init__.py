@@ -1,0 +1,1 @@
+"""The page, its documents, and the routes under /api."""

@@ -1,0 +1,86 @@
+"""A document's file, with each segment's text and state as the page shows them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.server.editor.documents import StoredDocument
+from nmt_keras_ol.server.editor.segments import Segment, SegmentState
+from nmt_keras_ol.server.editor.stored_file import StoredFile, tidied
+from nmt_keras_ol.server.engine.profile_check import ProfileCheck
+
+
+class OutdatedPage(Exception):
+    """The document has changed since the revision that the page shows."""
+
+
+class _Run(NamedTuple):
+    """Segments of the page that together translate these entries of the file."""
+
+    segments: list[Segment]
+    entries: list[int]
+
+
+def download(document: StoredDocument, revision: int) -> bytes:
+    file, check = document.file(), document.check()
+    segments, fillings = document.segments("1"), dict[int, Filling]()
+    if revision != max(segment.revision for segment in segments):
+        raise OutdatedPage
+    for run in _runs(segments, file):
+        if filling := _filling(run.segments, file.document.takes_drafts):
+            first, *others = run.entries
+            # In version 1 two segments may share an entry, and a person's text goes first.
+            if first in fillings and not (filling.reviewed or filling.typed):
+                continue
+            filling = filling._replace(notes=_notes(run.segments, check))
+            fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
+    return file.document.filled(fillings)
+
+
+def _runs(segments: Sequence[Segment], file: StoredFile) -> Iterator[_Run]:
+    run = _Run([], [])
+    for segment in segments:
+        is_a_part = segment.gap is not None
+        if run.segments and not (is_a_part or segment.is_joined):
+            yield run
+            run = _Run([], [])
+        if not segment.is_joined:
+            run.segments.append(segment)
+        if not is_a_part:
+            run.entries.extend(file.numbering.get(segment.number, []))
+    yield run
+
+
+def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
+    states = {segment.state for segment in segments}
+    is_typed = any(segment.typed is not None or segment.confirmation for segment in segments)
+    if SegmentState.LOCKED in states or not (is_typed or SegmentState.SUGGESTED in states):
+        return None
+    if states == {SegmentState.CONFIRMED}:
+        return Filling(_joined(segments, [segment.text for segment in segments]), True)
+    if not takes_drafts:
+        confirmed = [segment.confirmed_text or "" for segment in segments]
+        return Filling(_joined(segments, confirmed), True) if all(confirmed) else None
+    if not any(segment.text.strip() for segment in segments):
+        return Filling("", False, is_typed) if len(segments) == 1 else None
+    # A part with no translation keeps its source, so that nothing is left out unseen.
+    texts = [segment.text.strip() or segment.source for segment in segments]
+    return Filling(_joined(segments, texts), False, is_typed)
+
+
+def _notes(segments: Sequence[Segment], check: ProfileCheck) -> tuple[str, ...]:
+    """Only the machine's own text gets any."""
+    return tuple(
+        finding.message
+        for segment in segments
+        if segment.state is SegmentState.SUGGESTED
+        for finding in check.findings(segment.source, segment.text, segment.in_file.plural)
+    )
+
+
+def _joined(segments: Sequence[Segment], texts: Sequence[str]) -> str:
+    whole = ""
+    for segment, text in zip(segments, texts, strict=True):
+        # A source in a script with no spaces may be translated into one that has them.
+        whole += (segment.gap or (" " if whole[-1:].isascii() else "")) + tidied(text)
+    return whole.strip()

@@ -1,0 +1,67 @@
+"""Routes that list, make and delete profiles."""
+
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import BaseModel
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.context import ThePair
+from nmt_keras_ol.server.limits import LimitedText
+from nmt_keras_ol.server.pairs import LanguagePairs
+from nmt_keras_ol.server.store.deletion import deleting, erase_profile, unserved_journals
+from nmt_keras_ol.server.store.layout import pair_of
+from nmt_keras_ol.server.store.profile_names import ProfileNames
+
+router = APIRouter()
+
+
+class _NewProfile(BaseModel):
+    name: LimitedText
+
+
+@router.get("/profiles")
+def list_profiles(pair: ThePair) -> list[dict[str, Any]]:
+    counts = pair.journal.counts()
+    names = pair.journal.profile_names.all()
+    return [{"name": name, "post_edits": counts.get(name, 0)} for name in names]
+
+
+@router.post("/profiles")
+def create_profile(pair: ThePair, new: _NewProfile) -> dict[str, str]:
+    return {"name": pair.journal.profile_names.create(new.name.strip())}
+
+
+@router.get("/profiles/{name}")
+def what_a_deletion_takes(request: Request, pair: ThePair, name: str) -> list[dict[str, Any]]:
+    name, pairs = pair.journal.profile_names.checked(name), request.app.state.pairs
+    with unserved_journals(pairs.store_folder, pairs.databases) as others:
+        found = {
+            pair_of(database.path): ProfileNames(database).contents(name)
+            for database in [*pairs.databases, *others]
+        }
+    return [
+        {"pair": its_name, "post_edits": count, "documents": documents}
+        for its_name, (count, documents) in found.items()
+        if count or documents
+    ]
+
+
+@router.delete("/profiles/{name}")
+def delete_profile(request: Request, pair: ThePair, name: str) -> dict[str, bool]:
+    """In every pair of the store, since a client has asked to be forgotten."""
+    name = pair.journal.profile_names.checked(name)
+    pairs: LanguagePairs = request.app.state.pairs
+    if any(name in each.watch_files for each in pairs):
+        raise InputError(f"{name} would be learned again: first take it out of WATCH_FILES")
+    with unserved_journals(pairs.store_folder, pairs.databases) as others:
+        holders = [each for each in [*pairs.databases, *others] if name in ProfileNames(each).all()]
+        if not (request.app.state.downloads.forget(name) or holders):
+            raise HTTPException(404, f"There is no profile {name}")
+        with deleting(pairs.store_folder, name):
+            for each in pairs:
+                if each.database in holders:
+                    each.delete_profile(name)
+            for database in set(others) & set(holders):
+                erase_profile(database, name)
+    return {"removed": True}

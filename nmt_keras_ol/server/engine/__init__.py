@@ -1,0 +1,1 @@
+"""The model, and the profiles that it learns from the journal."""

@@ -1,0 +1,328 @@
+"""What the routes ask of the model. One thread does it all, in short jobs."""
+
+import bisect
+import functools
+import sqlite3
+import unicodedata
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from nmt_keras_ol.adaptation.candidates import Options
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.markup.placement import Links
+from nmt_keras_ol.server.engine.early_suggestions import EarlySuggestions
+from nmt_keras_ol.server.engine.profile import Profile
+from nmt_keras_ol.server.engine.profiles import SNAPSHOT_UPDATES, Profiles
+from nmt_keras_ol.server.engine.scheduler import Scheduler
+from nmt_keras_ol.server.engine.shared_model import SharedModel
+from nmt_keras_ol.server.store.deletion import erase_profile
+from nmt_keras_ol.server.store.journal import Journal
+from nmt_keras_ol.server.store.records import NewRecord, Record
+from nmt_keras_ol.settings.server import DEFAULT_PROFILE
+
+_Result = TypeVar("_Result")
+_SHORT_CHARACTERS = 400  # A longer request is cut into jobs.
+_PART_TEXTS, _PART_CHARACTERS = 16, 2000
+AWAITED_UPDATES = 2 * SNAPSHOT_UPDATES  # A longer backlog is left to the background.
+
+
+class LearningFailed(RuntimeError):
+    """A profile could not be brought up to date with its journal. The message is one line."""
+
+
+class Engine:
+    def __init__(
+        self, model: SharedModel, profiles: Profiles, journal: Journal, warn: Callable[[str], None]
+    ) -> None:
+        codec = model.pipeline.codec
+        self.journal = journal
+        self.languages = codec.source_language, codec.target_language
+        self.has_memory = model.learner.fills_memory
+        self.has_weights = model.learner.weights is not None
+        self.base_memory = model.base_memory  # It never changes, so any thread may read it.
+        self._model = model
+        self._profiles = profiles
+        self._warn = warn
+        self._early = EarlySuggestions(journal, self.languages)
+        self._being_edited: dict[str, str] = {}  # A source of each profile
+        self._chores: deque[Callable[[], object]] = deque()  # For when nobody waits
+        self._later_warm_ups: list[Callable[[], object]] = []
+        self._scheduler = Scheduler(self._background_step)
+
+    def warm_up(self, at_once: bool = True) -> None:
+        """Compile all graphs now, or else while nobody waits, after the first translation."""
+        self._later_warm_ups = [] if at_once else self._model.warm_ups()
+        for step in self._model.warm_ups() if at_once else ():
+            self._scheduler.run(step)
+        self._scheduler.run(lambda: self._profiles.use(DEFAULT_PROFILE))
+
+    def translate(self, profile: str, texts: Sequence[str]) -> list[str]:
+        return [text for part in _parts(texts) for text in self._translate_part(profile, part)]
+
+    def suggest(self, profile: str, source: str) -> str:
+        """At once, if it was translated ahead and no post-edit since then bears on it."""
+        if (early := self._early.good_for(profile, source)) is None:
+            return self.translate(profile, [source])[0]
+        # Its post-edit will be learned against the translation that has missed nothing.
+        self._scheduler.start(lambda: self._being_edited.update({profile: source}))
+        return early
+
+    def n_best(self, profile: str, text: str, n: int) -> list[str]:
+        searched = self._searched(profile, [text], n)
+        return self._with(profile, lambda own: own.n_best(text, n, searched))
+
+    def links(self, profile: str, source: str, target: str) -> Links | None:
+        return self._with(profile, lambda own: own.links(source, target))
+
+    def translate_frozen(self, text: str) -> str:
+        return self._scheduler.run(lambda: self._model.translate_frozen(text))
+
+    def complete(self, profile: str, source: str, prefix: str) -> str:
+        searched = self._searched(profile, [source])
+        return self._with(profile, lambda own: own.complete(source, prefix, searched))
+
+    def with_terms(self, profile: str, look: Callable[[TermFinder], _Result]) -> _Result:
+        return self._with(profile, lambda own: look(own.term_finder()))
+
+    def teach(self, profile: str, records: Sequence[NewRecord], once: bool = False) -> list[int]:
+        """They are on disk when this returns their ids. `once` skips a place taught before.
+
+        If nothing would learn one of them, none is stored. A segment that is confirmed on the page
+        is stored all the same, for its document's download: `warning` says so.
+        """
+        records = list(map(self._checked, records))
+
+        def is_new(record: NewRecord) -> bool:
+            return not (once and self.journal.has_place(profile, record.place or ""))
+
+        def store() -> list[int]:
+            ids = self.journal.append(profile, list(filter(is_new, records)))
+            self._follow(profile)
+            return ids
+
+        records = [self._with_shown(profile, record) for record in records if is_new(record)]
+        if not any(record.trains for record in records):
+            return self._scheduler.run(store) if records else []
+        is_on_the_page = all(record.origin == "page" for record in records)
+        if is_on_the_page and self._profiles.is_at_hand(profile) and self.behind(profile) < 2:
+            ids = self.journal.append(profile, records)  # Without a wait for the model
+            self._scheduler.start(lambda: self._follow(profile))
+            return ids
+        return self._with(profile, lambda _: store())  # So that teaching cannot outrun learning.
+
+    def import_file(self, profile: str, name: str, records: Sequence[NewRecord]) -> list[int]:
+        """All of them take effect, or none. Returns their ids."""
+        records = list(map(self._checked, records))
+        with self.journal.importing(profile, name, records) as (import_id, ids):
+
+            def finish() -> None:
+                self.journal.finish_import(profile, import_id, ids[0])
+                self._early.forget(profile)
+                if self._profiles.next_id(profile) > ids[0]:  # It has passed them by.
+                    self._profiles.put_away(profile)
+
+            self._scheduler.run(finish)
+        return ids
+
+    def loading(self, profile: str, ids: Sequence[int]) -> Iterator[int]:
+        """If the profile is in use, reads these rows into its memory, and yields how many are."""
+        step = functools.partial(self._profiles.load_further, profile)
+        while self._profiles.is_at_hand(profile) and self._scheduler.run(step):
+            if (done := bisect.bisect_left(ids, self._profiles.next_id(profile))) < len(ids):
+                yield done
+        yield len(ids)
+
+    def warning(self, source: str, target: str) -> str | None:
+        """What to tell whoever taught this post-edit, if it is not learned in full."""
+        if reason := self._why_unlearned(source, target):
+            return f"This translation is kept for the download, but not learned. {reason}"
+        if self._is_too_long(source, target):
+            return "Only the memory learns this post-edit: it is too long for the model's weights"
+        return None
+
+    def undo(self, profile: str, first: int, last: int) -> int:
+        """Returns how many post-edits were undone."""
+        return self._scheduler.run(
+            lambda: self._revise(profile, self.journal.undo(profile, first, last))
+        )
+
+    def redo(self, profile: str, first: int, last: int) -> int:
+        """Returns how many post-edits are back, each in its old place in the order."""
+        return self._scheduler.run(
+            lambda: self._revise(profile, self.journal.redo(profile, first, last))
+        )
+
+    def delete_profile(self, profile: str) -> None:
+        def work() -> None:
+            self._early.forget(profile)
+            self._being_edited.pop(profile, None)
+            self._profiles.forget(profile)
+            erase_profile(self.journal.database, profile)
+
+        self._scheduler.run(work)
+
+    def behind(self, profile: str) -> int:
+        return self._profiles.behind(profile)
+
+    def close(self) -> None:
+        self._scheduler.close(self._profiles.close)
+
+    def _revise(self, profile: str, changed: Sequence[Record]) -> int:
+        if changed:
+            self._early.forget(profile)
+            with self._after_the_journal(profile):
+                self._profiles.rebuild(profile, changed)
+        return len(changed)
+
+    def _checked(self, record: NewRecord) -> NewRecord:
+        if record.origin == "term":  # A glossary needs neither the memory nor the weights.
+            return record
+        source, target = (
+            unicodedata.normalize("NFC", text).strip() for text in (record.source, record.target)
+        )
+        if not (source and target):
+            raise InputError("A post-edit needs text in both its source and its target")
+        if not (record.trains or self.has_memory):
+            raise InputError("An import goes into the memory, but this server has MEMORY=False")
+        if record.origin != "page" and (reason := self._why_unlearned(source, target)):
+            raise InputError(reason)
+        return record._replace(source=source, target=target)
+
+    def _why_unlearned(self, source: str, target: str) -> str | None:
+        if self.has_memory:
+            return None
+        if self._model.learner.weights is None:
+            return "This server learns nothing, as it has ONLINE_OPTIMIZER=none and MEMORY=False"
+        if self._is_too_long(source, target):
+            return "It is too long for the model's weights, and this server has MEMORY=False"
+        return None
+
+    def _is_too_long(self, source: str, target: str) -> bool:
+        weights = self._model.learner.weights
+        return weights is not None and not weights.fits(source, target)
+
+    def _with_shown(self, profile: str, record: NewRecord) -> NewRecord:
+        if record.trains and record.shown is None:
+            return record._replace(shown=self.translate(profile, [record.source])[0])
+        return record
+
+    def _follow(self, profile: str) -> None:
+        with self._after_the_journal(profile):
+            self._profiles.follow(profile)
+
+    def _translate_part(self, name: str, texts: list[str]) -> list[str]:
+        if len(texts) == 1 and not _is_long(texts):
+            found = [self._with(name, lambda own: self._suggested(own, texts[0]))]
+        else:
+            searched = self._searched(name, texts)
+            found = self._with(name, lambda own: own.translate(texts, searched))
+        if self._later_warm_ups:
+            self._scheduler.start(self._plan_warm_ups)
+        return found
+
+    def _searched(self, name: str, texts: Sequence[str], n: int = 1) -> Options:
+        """A long request's sentences, a few in each job. Another job then puts them together."""
+        searched: Options = {}
+        if _is_long(texts):
+            for group in self._with(name, lambda own: own.sentences_to_search(texts, n)):
+                searched |= self._with(
+                    name, functools.partial(Profile.search, sentences=group, n=n)
+                )
+        return searched
+
+    def _plan_warm_ups(self) -> None:
+        self._chores += self._later_warm_ups
+        self._later_warm_ups = []
+
+    def _suggested(self, profile: Profile, source: str) -> str:
+        text = profile.suggest(source)
+        if not profile.behind:
+            self._early.keep(profile.name, source, text, profile.next_id)
+        return text
+
+    def _foresee(self, name: str, source: str) -> None:
+        if self._profiles.is_at_hand(name) and not self._profiles.load_further(name):
+            profile = self._profiles.use(name)
+            if not (profile.behind or profile.memory.exact(source)):
+                profile.suggest(source)
+
+    def _with(self, name: str, work: Callable[[Profile], _Result]) -> _Result:
+        """Loading the profile and catching up take many short jobs, so that others get theirs."""
+        learned = 0
+
+        def job() -> list[_Result]:
+            nonlocal learned
+            if self._profiles.load_further(name):
+                return []
+            if 1 < self._profiles.use(name).behind <= AWAITED_UPDATES - learned:
+                learned += 1
+                self._learn(name, 1)
+                return []
+            return [work(self._caught_up(name))]
+
+        while not (done := self._scheduler.run(job)):
+            pass
+        return done[0]
+
+    def _caught_up(self, name: str) -> Profile:
+        profile = self._profiles.use(name)
+        # Two for each request, so that a backlog shrinks even while clients go on teaching.
+        self._learn(name, profile.behind if profile.behind <= AWAITED_UPDATES else 2)
+        return profile
+
+    def _learn(self, name: str, updates: int) -> None:
+        try:
+            self._profiles.learn(name, updates)
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            raise LearningFailed(
+                f"The profile {name} could not learn a post-edit ({_one_line(error)}). None is "
+                "lost: try again, or undo the newest"
+            ) from error
+
+    @contextmanager
+    def _after_the_journal(self, profile: str) -> Iterator[None]:
+        """The journal has the change, so it has been made, whatever fails now."""
+        try:
+            yield
+        except Exception as error:
+            self._warn(f"the profile {profile} will be read again: {_one_line(error)}")
+
+    def _background_step(self) -> bool:
+        try:
+            if behind := self._profiles.names_behind():
+                if not self._profiles.load_further(behind[-1]):
+                    self._learn(behind[-1], 1)
+            elif self._being_edited:
+                self._foresee(*self._being_edited.popitem())
+            elif self._chores:
+                self._chores.popleft()()
+            else:
+                return False
+        except Exception as error:  # No request is waiting to be told.
+            self._warn(str(error))
+        return True
+
+
+def _is_long(texts: Sequence[str]) -> bool:
+    return sum(map(len, texts)) > _SHORT_CHARACTERS
+
+
+def _parts(texts: Sequence[str]) -> Iterator[list[str]]:
+    """Each is soon put together, once its sentences have been searched."""
+    part: list[str] = []
+    for text in texts:
+        part.append(text)
+        if len(part) == _PART_TEXTS or sum(map(len, part)) >= _PART_CHARACTERS:
+            yield part
+            part = []
+    if part:
+        yield part
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__

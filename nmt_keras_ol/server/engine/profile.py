@@ -1,0 +1,173 @@
+"""One client's memory, and how far its learning has followed its journal."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+
+from nmt_keras_ol.adaptation.candidates import Options
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.pipeline import Pipeline
+from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.markup.placement import Links
+from nmt_keras_ol.server.engine.shared_model import SharedModel
+from nmt_keras_ol.server.engine.snapshots import WeightsVersion
+from nmt_keras_ol.server.store.records import Record
+
+_KEPT_TRANSLATIONS = 8
+
+
+class Profile:
+    """It translates and learns only while its own weights are in the model.
+
+    Each post-edit is learned against the hypothesis that the profile gives after just the ones
+    before it. So what a profile knows follows from its journal's pairs and their order alone.
+
+    Args:
+        memory: It has the journal's rows before `next_id`.
+        lineage: The versions that the weights have gone through.
+        to_repeat: Post-edits after those that have their hypotheses. Only the weights lack them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        model: SharedModel,
+        memory: Memory,
+        lineage: list[WeightsVersion],
+        to_repeat: Sequence[Record],
+        next_id: int,
+    ) -> None:
+        self.name = name
+        self.memory = memory
+        self.lineage = lineage
+        self.next_id = next_id  # It has not seen the journal's rows from here on.
+        self.saved_updates = self.version.updates
+        self.behind = len(to_repeat)  # Updates that are still to be made
+        self._model = model
+        self._to_repeat = deque(to_repeat)
+        self._to_learn: deque[Record] = deque()  # The memory lacks them too.
+        self._whole_memory: Memory | None = None
+        self._last_translated: dict[str, str] = {}
+
+    @property
+    def version(self) -> WeightsVersion:
+        return self.lineage[-1]
+
+    @property
+    def first_unlearned_id(self) -> int:
+        return self._to_learn[0].id if self._to_learn else self.next_id
+
+    def suggest(self, source: str) -> str:
+        return self.translate([source])[0] if self.behind else self._hypothesis(source)
+
+    def sentences_to_search(self, texts: Sequence[str], n: int = 1) -> list[list[str]]:
+        """In groups that are each soon searched."""
+        return self._model.pipeline.sentence_groups(texts, n, self._memory_to_search())
+
+    def search(self, sentences: Sequence[str], n: int = 1) -> Options:
+        return self._pipeline().search_sentences(
+            sentences, self._at_most(n), self._memory_to_search()
+        )
+
+    def translate(self, texts: Sequence[str], searched: Options | None = None) -> list[str]:
+        return self._pipeline().translate(texts, self._memory_to_search(), searched)
+
+    def complete(self, source: str, prefix: str, searched: Options | None = None) -> str:
+        return self._pipeline().complete(source, prefix, self._memory_to_search(), searched)
+
+    def n_best(self, text: str, n: int, searched: Options | None = None) -> list[str]:
+        """At most as many as the beam holds."""
+        [found] = self._pipeline().n_best(
+            [text], self._at_most(n), self._memory_to_search(), searched
+        )
+        return [each.text for each in found]
+
+    def links(self, source: str, target: str) -> Links | None:
+        """The attention between their words, unless the source is too long for the model."""
+        if not self._model.pipeline.fits(source):
+            return None
+        [found] = self._model.pipeline.align([source], [target])
+        return Links(found.source_words, found.target_words, found.attention)
+
+    def term_finder(self) -> TermFinder:
+        return self._model.pipeline.terms_of(self._memory_to_search())
+
+    def take_in(self, records: Sequence[Record]) -> None:
+        """The journal's next rows."""
+        self._to_learn += records
+        self.next_id = records[-1].id + 1
+        self.behind += sum(record.trains for record in records)
+        if self._whole_memory is not None:
+            remember(self._model, records, self._whole_memory)
+        self._remember_imports()
+
+    def learn_next(self, keep_hypothesis: Callable[[Record], None]) -> None:
+        """Make one update. If this fails, the profile is half changed and must be dropped."""
+        learner = self._model.learner
+        if self._to_repeat:
+            record = self._to_repeat.popleft()
+            learner.update_weights(record.post_edit)
+        else:
+            record = self._to_learn.popleft()
+            if record.hypothesis is None:
+                record = self._with_hypothesis(record)
+                keep_hypothesis(record)
+            learner.learn(record.post_edit, self.memory, _number(self._model, record))
+        self.lineage.append(self.version.after(record))
+        self.behind -= 1
+        self._last_translated = {}
+        self._remember_imports()
+
+    def _pipeline(self) -> Pipeline:
+        self._model.pipeline.label_weights(self.version)
+        return self._model.pipeline
+
+    def _at_most(self, n: int) -> int:
+        return min(n, self._model.pipeline.settings.beam_size)
+
+    def _with_hypothesis(self, record: Record) -> Record:
+        """And with its corrections, which only the weights of this moment can find."""
+        hypothesis = self._hypothesis(record.source)
+        if not self._model.learner.fills_memory:
+            return record.with_hypothesis(hypothesis, ())
+        pipeline = self._model.pipeline
+        found = pipeline.corrections(record.source, record.target, hypothesis, self.memory)
+        return record.with_hypothesis(hypothesis, found)
+
+    def _hypothesis(self, source: str) -> str:
+        """A translator asks for it, and then corrects it: one search serves both."""
+        if source not in self._last_translated:
+            [text] = self._pipeline().translate([source], self.memory)
+            recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
+            self._last_translated = dict(recent) | {source: text}
+        return self._last_translated[source]
+
+    def _remember_imports(self) -> None:
+        """They and terms need no hypothesis, so they wait only for the post-edits before them."""
+        while self._to_learn and not self._to_learn[0].trains:
+            remember(self._model, [self._to_learn.popleft()], self.memory)
+            self._last_translated = {}
+        if not self._to_learn:
+            self._whole_memory = None
+
+    def _memory_to_search(self) -> Memory:
+        """While a long backlog is learned, suggestions already draw on all of it."""
+        if not self._to_learn:
+            return self.memory
+        if self._whole_memory is None:
+            whole = self.memory.copy()
+            remember(self._model, self._to_learn, whole)
+            self._whole_memory = whole
+        return self._whole_memory
+
+
+def remember(model: SharedModel, records: Iterable[Record], memory: Memory) -> None:
+    for record in records:
+        if record.origin == "term":
+            memory.glossary.add(record.source, record.target)
+        elif not record.is_outranked:
+            model.learner.remember(record.post_edit, memory, _number(model, record))
+
+
+def _number(model: SharedModel, record: Record) -> int:
+    """Its place in a memory: after all of the base memory, in the journal's order."""
+    return model.base_memory.next_number + record.id

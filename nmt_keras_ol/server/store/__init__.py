@@ -1,0 +1,1 @@
+"""What is on disk: a journal for each pair of languages, with its documents."""

@@ -1,0 +1,53 @@
+"""Whether a journal is whole. A damaged one is never served, and never written to."""
+
+import sqlite3
+from pathlib import Path
+
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.store.layout import weights_folders
+from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT
+
+_FIRST_WITH_CUTS = 5
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def checked_version(connection: sqlite3.Connection, path: Path) -> int:
+    """Reads all of the journal, and gives the version of its format."""
+    try:
+        [(version,)] = connection.execute("PRAGMA user_version")
+        if version > JOURNAL_FORMAT:
+            raise InputError(f"{path} was written by a newer version of nmt-keras-ol")
+        fault = _fault(connection, version)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+            raise
+        fault = str(error)
+    if fault:
+        raise InputError(
+            f"The journal {path} is damaged ({fault}). Move {path.parent} away. Then put a "
+            "backup in its place, or start anew without one"
+        )
+    return int(version)
+
+
+def refuse_lost_journal(path: Path) -> None:
+    """Snapshots show that there was one."""
+    if any(any(folder.glob("*/*.zip")) for folder in weights_folders(path.parent)):
+        raise InputError(
+            f"The journal {path} is missing, but weights were learned from it. Put it back from a "
+            f"backup, or delete the weights-… folders in {path.parent} to start anew"
+        )
+
+
+def _fault(connection: sqlite3.Connection, version: int) -> str | None:
+    if not version:
+        return "it is empty"
+    [(verdict,)] = connection.execute("PRAGMA integrity_check(1)")
+    if verdict != "ok":
+        return str(verdict).splitlines()[-1]
+    if version >= _FIRST_WITH_CUTS:
+        # SQLite does not look into the last page of a long row, which is where the cuts are.
+        query = "SELECT name FROM documents WHERE cuts IS NOT NULL AND NOT json_valid(cuts)"
+        for (name,) in connection.execute(query):
+            return f"the document {name} cannot be read"
+    return None
