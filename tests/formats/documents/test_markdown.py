@@ -95,6 +95,12 @@ def test_a_translation_is_written_so_that_it_reads_as_meant(text, translation, w
     assert translated(text, "a.md", lambda _: translation) == wanted
 
 
+def test_a_file_with_the_line_ends_of_an_old_mac_keeps_them():
+    assert translated(TEXT.replace("\n", "\r"), "a.md") == translated(TEXT, "a.md").replace(
+        "\n", "\r"
+    )
+
+
 def test_a_backslash_at_the_end_of_a_cell_leaves_the_bar_alone():
     assert translated("|A|\n|-|", "a.md", lambda _: "C:\\") == "|C:\\ |\n|-|"
 

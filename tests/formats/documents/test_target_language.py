@@ -44,6 +44,16 @@ def test_word_gets_the_direction_in_the_order_of_the_schema(language, tag, text)
     assert said(defaults) == ["sz 20", "szCs 20", f"lang en-US {tag}"]
 
 
+def test_latin_words_keep_their_order_across_runs():
+    content = word(p(r("Open "), r("Windows", "<w:b/>"), r(" 11")))
+    result = translated(content, "a.docx", lambda s: s.replace("Open", "פתח"), ("en", "he"))
+    assert [(text, "rtl" in look) for text, look in runs(part(result, BODY))] == [
+        ("פתח ", True),
+        ("Windows", False),
+        (" 11", False),
+    ]
+
+
 def test_a_paragraph_that_is_not_translated_is_not_turned():
     content = word(p(r("Open")) + p(r("Close")))
     root = part(translated(content, "a.docx", {"Open": "פתח"}, ("en", "he")), BODY)

@@ -5,7 +5,8 @@ languages, and two sizes and weights, for each run: its script decides among the
 """
 
 import copy
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 
 import regex
 from babel.core import get_global
@@ -56,9 +57,10 @@ class TargetLanguage:
         if "drawingml" in paragraph.tag:
             self._mark_in_a_drawing(paragraph)
             return
-        for run in list(own_runs(paragraph)):
-            for each in _split_by_script(run) if is_complex(self._target) else [run]:
-                self._mark_run(each)
+        runs = list(own_runs(paragraph))
+        split = _by_script(runs) if is_complex(self._target) else ((run, True) for run in runs)
+        for run, is_simple in split:
+            self._mark_run(run, is_simple)
         if self._turns:
             _switch(_child(paragraph, "pPr"), "bidi", self._is_rtl)
             for table in paragraph.iterancestors("{*}tbl"):
@@ -71,17 +73,17 @@ class TargetLanguage:
             changes += map(self._take_look, list(root.iter("{*}rPr")))
         return any([*changes, *(self._turned(root) if self._turns else ())])
 
-    def _mark_run(self, run: Element) -> None:
-        text = "".join(each.text or "" for each in run.iterfind("{*}t"))
-        if is_complex(self._target) and text and not _LATIN_WORDS.search(text):
+    def _mark_run(self, run: Element, is_simple: bool) -> None:
+        text = _text_of(run)
+        if text and not is_simple:
             self._take_look(_child(run, "rPr"))
             _switch(_child(run, "rPr"), "rtl" if self._is_rtl else "cs", True)
             _set(_child(_child(run, "rPr"), "lang"), "bidi", self._tag)
         elif is_complex(self._source) and not _ARABIC_OR_HEBREW.search(text):
             self._take_look(_child(run, "rPr"))
             _switch(_child(run, "rPr"), "cs", False)
-        is_latin = (self._turns or _LATIN_WORDS.search(text)) and not _ARABIC_OR_HEBREW.search(text)
-        if is_right_to_left(self._source) and is_latin:
+        is_rtl = _ARABIC_OR_HEBREW.search(text) or (self._is_rtl and not is_simple)
+        if is_right_to_left(self._source) and not is_rtl:
             _switch(_child(run, "rPr"), "rtl", False)
         if is_east_asian(self._target) and EAST_ASIAN.search(text):
             # Without the hint, quotation marks get the Latin font.
@@ -147,18 +149,28 @@ class TargetLanguage:
                     yield True
 
 
-def _split_by_script(run: Element) -> list[Element]:
-    """Word would turn Latin words round in a run that goes from right to left."""
-    texts = run.findall("{*}t")
-    if len(texts) != 1 or len(run) - len(run.findall("{*}rPr")) != 1:
-        return [run]
-    runs = [run]
-    for number, part in enumerate(filter(None, _LATIN_WORDS.split(texts[0].text or ""))):
-        if number:
-            runs[-1].addnext(new := copy.deepcopy(run))
-            runs.append(new)
-        runs[-1].find("{*}t").text = part
-    return runs
+def _by_script(runs: Sequence[Element]) -> Iterator[tuple[Element, bool]]:
+    """Each run, split as needed, and whether it is Latin. Word would turn Latin words round."""
+    texts = [_text_of(run) + "\t" * (run.find("{*}tab") is not None) for run in runs]
+    parts = enumerate(_LATIN_WORDS.split("".join(texts)))
+    flags = (number % 2 == 1 for number, part in parts for _ in part)
+    for run, text in zip(runs, texts, strict=True):
+        own = list(itertools.islice(flags, len(text)))
+        if not text or [local_name(child) for child in run] not in (["t"], ["rPr", "t"]):
+            yield run, any(own)
+            continue
+        run[-1].text = ""
+        start, unmarked = 0, copy.deepcopy(run)
+        for is_latin, group in itertools.groupby(own):
+            if start:
+                run.addnext(following := copy.deepcopy(unmarked))
+                run = following
+            run[-1].text = text[start : (start := start + len(list(group)))]
+            yield run, is_latin
+
+
+def _text_of(run: Element) -> str:
+    return "".join(each.text or "" for each in run.iterfind("{*}t"))
 
 
 def _child(parent: Element, name: str) -> Element:

@@ -41,7 +41,8 @@ _FRONT_MATTER = re.compile(
 )
 _TITLE = re.compile(
     r"""(?m)^(?:title|subtitle|description|summary) ?[:=] +(?P<value>"(?P<double>[^"\\\n]*)"
-    |'(?P<single>[^'\n]*)'|(?P<bare>\w[^#\r\n]*?))[ \t]*(?=\r?\n(?![ \t]))""".replace("\n    ", "")
+    |'(?P<single>[^'\n]*)'|(?P<bare>\w(?:[^#\r\n]*[^# \t\r\n])?))
+    [ \t]*(?=\r?\n(?![ \t]))""".replace("\n    ", "")
 )
 _FIELD = re.compile(r"(?m)^[\w-]+ ?[:=]")
 _LINKED_HEADING = re.compile(r"""(?:\]\(|\]: *|href=["'])#([^\s)"']+)""")
@@ -54,7 +55,8 @@ _LEFT = {"CodeBlock": Left.CODE, "Image": Left.PICTURE, "DisplayMath": Left.EQUA
 class MarkdownEditor:
     def __init__(self, file: SourceFile) -> None:
         text, self._encoding = file.text()
-        self._edits = Edits(text)
+        self._ending = "\n" if "\n" in text else "\r"  # Old Macs end a line so.
+        self._edits = Edits(text := text.replace(self._ending, "\n"))
         self._writer = MarkdownWriter(self._edits)
         self._left: list[Left] = []
         self._linked = {unquote(name).lower() for name in _LINKED_HEADING.findall(text)}
@@ -85,7 +87,7 @@ class MarkdownEditor:
         return self._left
 
     def saved(self) -> bytes:
-        return self._edits.result().encode(self._encoding)
+        return self._edits.result().replace("\n", self._ending).encode(self._encoding)
 
     def _titles(self, end: int) -> Iterator[Paragraph]:
         titles = list(_TITLE.finditer(self._edits.text, 0, end))
