@@ -34,7 +34,7 @@ Location = str | os.PathLike[str]
 class Translator:
     """Translates and scores text with a Keras model of this package.
 
-    Its attributes `pipeline`, `memory` and `memory_in_use` serve the package, and may change.
+    Its attributes `pipeline` and `memory` serve the package, and may change.
 
     Args:
         model: The model. It is shared, not copied: a change to its weights takes effect at once.
@@ -48,7 +48,6 @@ class Translator:
         text = network_of(model).text
         self.pipeline = Pipeline(model, text.defaults.fill(SearchSettings(**search)))
         self.memory = _memory_of(text) if use_memory else Memory()
-        self.memory_in_use = self.memory
 
     @classmethod
     def load(

@@ -2,10 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-
-import langcodes
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.engine.engine import Engine
@@ -13,7 +10,7 @@ from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.deletion import erase_profile
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.settings.server import pair_name
-from nmt_keras_ol.text.languages import language_code, language_tag, same_language
+from nmt_keras_ol.text.languages import distance, is_of_another_region, same_language
 
 # Loading takes all the cores and, for a while, far more memory than a loaded model.
 _ONE_LOAD_AT_A_TIME = threading.Lock()
@@ -89,35 +86,20 @@ class LanguagePairs:
 
     def matching(self, source: str | None, target: str) -> list[LanguagePair]:
         """Those of just these regions come first. With no `source`, any will do."""
-        sides = [(1, _standard(target))]
-        if source is not None:
-            sides.append((0, _standard(source)))
+        sides = [(1, target)] if source is None else [(1, target), (0, source)]
 
         def fits(pair: LanguagePair) -> bool:
-            return all(same_language(code, _standard(pair.languages[n])) for n, code in sides)
+            return all(same_language(code, pair.languages[n]) for n, code in sides)
 
-        def nearness(pair: LanguagePair) -> int:
-            return sum(_nearness(code, _standard(pair.languages[n])) for n, code in sides)
+        def remoteness(pair: LanguagePair) -> list[tuple[bool, int]]:
+            """A model of no region suits better than that of another region."""
+            both = ((pair.languages[n], code) for n, code in sides)
+            return [(is_of_another_region(*codes), distance(*codes)) for codes in both]
 
-        return sorted(filter(fits, self), key=nearness, reverse=True)
+        return sorted(filter(fits, self), key=remoteness)
 
     def find(self, source: str | None, target: str) -> LanguagePair:
         if found := self.matching(source, target):
             return found[0]
         offered = ", ".join("from {} to {}".format(*pair.languages) for pair in self)
         raise InputError(f"This server translates only {offered}")
-
-
-def _standard(code: str) -> str:
-    """`fr-fr` for memoQ's `fre-FR`."""
-    base, hyphen, rest = language_tag(code).lower().partition("-")
-    with suppress(ValueError):
-        base = langcodes.standardize_tag(base)
-    return base + hyphen + rest
-
-
-def _nearness(asked: str, ours: str) -> int:
-    """A model of no region suits better than that of another region."""
-    if asked == ours:
-        return 2
-    return 1 if ours == language_code(ours) else 0

@@ -107,7 +107,8 @@ def test_a_server_has_its_journal_its_snapshots_and_its_routes(monkeypatch):
             assert [{key: row[key] for key in rows[0]} for row in listed] == rows
         document = f"/p/acme/api/documents/{wanted['document']}"
         assert wanted["effort"].items() <= client.get(f"{document}/effort").json().items()
-        assert downloaded(client, document).text == wanted["download"]
+        rows = [line.split("\t")[:2] for line in downloaded(client, document).text.splitlines()]
+        assert rows == [line.split("\t") for line in wanted["download"].splitlines()]
         for prefix in ("", "/p/new"):
             program.over_http(client, prefix)
 

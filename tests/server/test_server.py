@@ -163,7 +163,7 @@ def test_bad_requests_get_a_reason_and_teach_nothing(server):
         ("translate", dict(json=good | dict(q=3)), 400, "q must be a string"),
         ("translate", dict(json=[]), 400, "not a JSON object"),
         ("translate", dict(content=b"a" * (2**20 + 1)), 413, "1 MiB"),
-        ("api/documents?name=a.xlf", dict(content=b"<a"), 400, "a.xlf, line 1"),
+        ("api/documents?name=a.xlf", dict(content=b"<a"), 400, "a.xlf is cut off in line 1"),
     ]:
         answer = server.http.post(f"p/bad/{route}", **request)
         assert (answer.status_code, reason in answer.json()["error"]) == (status, True), answer.text

@@ -63,9 +63,7 @@ class FillTargets:
         translator.pipeline.always_checks |= self._run.settings.online.memory is not False
         texts = self._translations(translator, [entries[number].source for number in empty])
         fillings = {}
-        glossary = translator.memory_in_use.finder(
-            translator.pipeline.codec.languages, learned=False
-        )
+        glossary = translator.memory.finder(translator.pipeline.codec.languages, learned=False)
         with FindingsReport(self._run, self._output, "segment") as report:
             for number in empty:
                 entry, text = entries[number], texts[entries[number].source]
@@ -107,7 +105,7 @@ class FillTargets:
         with self._run.terminal.progress("Translating", len(distinct)) as advance:
             for chunk in chunks(distinct):
                 for batch in chunks(sorted(chunk, key=len), _SEGMENTS_A_STEP):
-                    texts = translator.pipeline.translate(batch, translator.memory_in_use)
+                    texts = translator.pipeline.translate(batch, translator.memory)
                     found.update(zip(batch, texts, strict=True))
                     advance(len(batch))
         return found

@@ -94,7 +94,9 @@ class StoredFile(NamedTuple):
         cuts: str | None,
     ) -> "StoredFile":
         if document_id.startswith(_VERSION_3):
-            document = open_document(content, name, languages, "utf-8", Cuts(languages[0], cuts))
+            document = open_document(
+                content, name, languages, "utf-8", Cuts(languages[0], cuts), as_stored=True
+            )
             return cls(document, _by_source(document, sources))
         if not document_id.startswith(_VERSION_2):
             # Version 1 took CSV for plain text, and one script of a language for another.
@@ -102,12 +104,14 @@ class StoredFile(NamedTuple):
             first = [each.number for each in sources if each.standing != "added"]
             for codes in (languages, (base_language(languages[0]), base_language(languages[1]))):
                 with suppress(InputError):
-                    document = open_pairs_or_text(content, name, codes, "utf-8", _first_cut)
+                    document = open_pairs_or_text(
+                        content, name, codes, "utf-8", _first_cut, as_stored=True
+                    )
                     if len(groups := document.first_numbering()) == len(first):
                         added = [each for each in sources if each.standing == "added"]
                         numbering = _by_source(document, added, {n for g in groups for n in g})
                         return cls(document, numbering | dict(enumerate(groups)))
-        document = open_pairs_or_text(content, name, languages, "utf-8", _first_cut)
+        document = open_pairs_or_text(content, name, languages, "utf-8", _first_cut, as_stored=True)
         return cls(document, _by_source(document, sources))
 
     def outline(self) -> Outline:

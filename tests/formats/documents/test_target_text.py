@@ -3,7 +3,7 @@ import pytest
 
 from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.formats.pair_files import open_document
-from nmt_keras_ol.server.stored_file import Cuts
+from nmt_keras_ol.server.editor.stored_file import Cuts
 from tests.formats.bilingual.helpers import EN_FR, document
 from tests.formats.documents.helpers import part, saved, sources, translated
 from tests.formats.documents.samples import opened, p, r, word

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.formats.bilingual.helpers import DATA, po, xliff_2
 from tests.formats.documents.helpers import sources
 from tests.formats.documents.test_every_format import FILES
-from tests.server.desk import downloaded
+from tests.server.desk import confirm, downloaded
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
 
 TEMPLATE = r"""#, fuzzy
@@ -59,7 +59,7 @@ def test_a_change_that_the_page_has_not_seen_stops_the_download(tab):
     tab.ask_to_download()
 
     def change_it_first(route):
-        tab.api("PUT", f"documents/{tab.document}/2", json={"target": "Ailleurs"})
+        confirm(tab.server.http, f"p/{tab.profile}/api/documents/{tab.document}", 2, "Ailleurs")
         route.continue_()
 
     tab.page.route(re.compile("/file"), change_it_first, times=1)
@@ -210,10 +210,10 @@ def test_a_files_own_states_and_notes_are_shown(tab):
 def test_a_file_of_another_kind_is_named_for_what_it_is(tab):
     tab.start()
     for name, content, message in [
-        ("a.png", b"\x89PNG\r\n\x1a\n\0\xff", "a.png is a PNG picture: get its text"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\xff", "a.png is a picture: get its text"),
         ("a.rtf", b"{\\rtf1 Open}", "a.rtf is RTF: open it"),
         ("a.xml", valid_xliff_1(""), "a.xml is XLIFF: end its name with .xlf"),
-        ("a.txt", "Café".encode("cp1252"), "a.txt is not UTF-8 text. Save it as UTF-8"),
+        ("a.txt", "Café".encode("cp1252"), "a.txt is not UTF-8 text (line 1). Save"),
     ]:
         tab.choose("#file", name, content)
         expect(tab.notices).to_contain_text(message)

@@ -33,7 +33,7 @@ def test_own_work_outranks_an_import_and_a_newer_unit_an_older(tab):
     )
     tab.page.click("#history-tab")
     tab.choose("#import-file", "old.tmx", memory)
-    expect(tab.page.locator("#import-status")).to_have_text("Imported 3 of 3 pairs.")
+    expect(tab.page.locator("#import-status")).to_have_text("Imported 3 pairs.")
     tab.go_to(2)
     expect(tab.box).to_have_value("Récent")
     expect(tab.row(4)).to_contain_text("Le mien aussi")
