@@ -15,9 +15,9 @@ import torch
 import transformers
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.repository import Folder, open_on_hub
+from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.corpus import iterate_lines
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, PAD
 

@@ -9,9 +9,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, validate
 from nmt_keras_ol.settings.online import OnlineSettings
+from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
 

@@ -13,11 +13,11 @@ import numpy as np
 from online_runs import OnlineRun
 
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Scoring, measure
 from nmt_keras_ol.evaluation.significance import compare
 from nmt_keras_ol.online.simulation import post_edit_one
 from nmt_keras_ol.optimizers import SoftPPAS
+from nmt_keras_ol.text.chunking import chunks
 
 Pairs = list[tuple[str, str]]
 READ_LINES = 300

@@ -22,8 +22,8 @@ import sacrebleu
 from online_runs import OnlineRun
 from serving import MAIN, Pairs, Server, endless
 
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, TEXT_CHARACTERS
+from nmt_keras_ol.text.chunking import chunks
 
 MEMORY_PAIRS = 230_000
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import wrapt
 
+from nmt_keras_ol.command.native_logs import import_keras_quietly
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.native_logs import import_keras_quietly
 
 if TYPE_CHECKING:
     from nmt_keras_ol.adaptation.checks.finding import Finding

@@ -1,7 +1,6 @@
 """The command line: a config file and KEY=VALUE arguments, to settings, to the modes asked for."""
 
 import argparse
-import importlib
 import io
 import os
 import sys
@@ -11,9 +10,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from nmt_keras_ol import __version__
+from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.deep_calls import with_room
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.modes.command.run import Run
+from nmt_keras_ol.modes import planned
 from nmt_keras_ol.settings.idle_keys import idle_key_warnings
 from nmt_keras_ol.settings.loading import Settings, parse_overrides, read_config, validate
 from nmt_keras_ol.settings.run import MODE_HELP
@@ -74,11 +74,7 @@ def _run_modes(settings: Settings, typed_keys: Collection[str]) -> None:
         run.terminal.log(f"Ignored, as they change no result: {', '.join(settings.ignored_keys)}")
     if settings.search.dictionary:
         read_dictionary(settings.search.dictionary)  # To find a mistake before any work.
-    # Each mode is a class of its name, imported only if asked for. Making it checks its files.
-    jobs = [
-        getattr(importlib.import_module(f"nmt_keras_ol.modes.{mode}"), mode.capitalize())(run)
-        for mode in settings.run.mode
-    ]
+    jobs = [planned(mode, run) for mode in settings.run.mode]
     for warning in idle_key_warnings(run.settings, typed_keys):
         run.terminal.warn(warning)
     run.start.fetch()

@@ -48,7 +48,7 @@ def test_memory_alone_gives_the_best_settings():
 def test_the_experiments_configs_pass_every_check(name, tmp_path, monkeypatch, command):
     for task in ("manuals", "emea", "ted"):
         write_corpus(tmp_path / "corpora" / task)
-    monkeypatch.setattr("nmt_keras_ol.modes.reproduce.Reproduce.__call__", lambda _: None)
+    monkeypatch.setattr("nmt_keras_ol.modes.research.reproduce.Reproduce.__call__", lambda _: None)
     assert command("-c", EXAMPLES / name)[0] == 0
 
 

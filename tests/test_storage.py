@@ -10,9 +10,9 @@ import keras
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.fingerprint import fingerprint
-from nmt_keras_ol.snapshot_file import SnapshotFile
-from nmt_keras_ol.storage import WriteError, replacing
+from nmt_keras_ol.storage.fingerprint import fingerprint
+from nmt_keras_ol.storage.replacing import WriteError, replacing
+from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 from tests.support import ROOT
 
 
@@ -27,7 +27,7 @@ def test_a_fingerprint_follows_a_files_content_and_not_its_name(tmp_path):
 def test_a_snapshot_that_is_damaged_or_newer_says_how_to_go_on(tmp_path, monkeypatch):
     snapshots = SnapshotFile(tmp_path / "state.zip", [keras.Variable(1.0)])
     with monkeypatch.context() as patch:
-        patch.setattr("nmt_keras_ol.snapshot_file.SNAPSHOT_FORMAT", 99)
+        patch.setattr("nmt_keras_ol.storage.snapshot_file.SNAPSHOT_FORMAT", 99)
         snapshots.write({})
     with pytest.raises(InputError, match="newer version"):
         snapshots.restore()

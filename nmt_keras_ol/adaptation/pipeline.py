@@ -18,7 +18,6 @@ from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.terminology import Terminology
 from nmt_keras_ol.adaptation.terms.words import key_of
-from nmt_keras_ol.chunking import groups_of_similar_length
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
@@ -37,6 +36,7 @@ from nmt_keras_ol.markup.segmentation import (
 )
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.text.chunking import groups_of_similar_length
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.spacing import spaced_like
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP

@@ -6,8 +6,8 @@ import os
 import re
 import sys
 
+from nmt_keras_ol.command.native_logs import native_logs_hidden
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.native_logs import native_logs_hidden
 
 TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
 GPU_PACKAGES = {"tensorflow": '".[cuda]"', "jax": '"jax[cuda12]"'}

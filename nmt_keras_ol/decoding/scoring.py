@@ -8,8 +8,8 @@ from keras import ops
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import IDS, Variables
-from nmt_keras_ol.chunking import groups_of_similar_length
 from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.text.chunking import groups_of_similar_length
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, pad, shift_right
 
 BATCH_TOKENS = 2048  # A batch holds this many rows of logits.

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 _CELL_INCHES, _MOST_INCHES = 0.32, 30.0
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from nmt_keras_ol.evaluation.report import Comparison
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 _PANELS = {"bleu": "BLEU so far (higher is better)", "ter": "TER so far (lower is better)"}
 

@@ -11,9 +11,9 @@ import numpy as np
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.evaluation.metrics import Measurement, Scoring
 from nmt_keras_ol.evaluation.report import Evaluation, all_metrics
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
 _KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.

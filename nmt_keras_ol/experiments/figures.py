@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from nmt_keras_ol.experiments.conclusions import Conclusions
 from nmt_keras_ol.experiments.thesis_tables import METRICS, shown, symbol
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 _WIDTH = 7.0  # Inches: the text of a printed page.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]

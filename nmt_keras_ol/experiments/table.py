@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.text.corpus import write_lines
 
 _TEX = str.maketrans(

@@ -7,7 +7,6 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.names import OPUS_MT
 from nmt_keras_ol.hub.opus_mt import candidates, listed
@@ -21,6 +20,7 @@ from nmt_keras_ol.hub.repository import (
     open_on_hub,
 )
 from nmt_keras_ol.settings.public_models import DEFAULTS
+from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 
 # Raise them whenever the same files would give another checkpoint. Google's T5 models have their

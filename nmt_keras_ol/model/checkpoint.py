@@ -7,7 +7,7 @@ from pathlib import Path
 import keras
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 
 

@@ -1,1 +1,21 @@
-"""One short module for each MODE. They open files and print; they hold no algorithm."""
+"""What the command can do. A mode is a class: making it checks its inputs, calling it works."""
+
+import importlib
+from collections.abc import Callable
+
+from nmt_keras_ol.command.run import Run
+from nmt_keras_ol.settings.run import Mode
+
+_FOLDERS: dict[str, list[Mode]] = {
+    "models": ["train", "average", "export"],
+    "translation": ["translate", "score", "align"],
+    "post_editing": ["online", "interactive"],
+    "research": ["reproduce", "download", "evaluate"],
+    "serving": ["serve", "backup"],
+}
+
+
+def planned(mode: Mode, run: Run) -> Callable[[], None]:
+    """Only the modes that are asked for are imported."""
+    [folder] = (folder for folder, modes in _FOLDERS.items() if mode in modes)
+    return getattr(importlib.import_module(f"{__name__}.{folder}.{mode}"), mode.capitalize())(run)

@@ -13,7 +13,7 @@ from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.learner import OnlineLearner
-from nmt_keras_ol.snapshot_file import SnapshotFile
+from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 from nmt_keras_ol.translator import Translator
 
 

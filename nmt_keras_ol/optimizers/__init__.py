@@ -1,6 +1,6 @@
 """The thesis's passive-aggressive optimizers. They need only Keras, and work on any model."""
 
-from nmt_keras_ol.native_logs import import_keras_quietly
+from nmt_keras_ol.command.native_logs import import_keras_quietly
 
 import_keras_quietly()
 

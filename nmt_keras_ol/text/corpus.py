@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.text.encoding import MARK, decode_chunks
 
 STANDARD_STREAM = Path("-")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.training.history import Validation
 from nmt_keras_ol.training.trainer import FinishedUpdate
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import keras
 
 from nmt_keras_ol.model.checkpoint import save_model
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import keras
 from nmt_keras_ol.backends.interface import Devices
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
-from nmt_keras_ol.snapshot_file import SnapshotFile
+from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.history import History, Validation
 from nmt_keras_ol.training.model_store import ModelStore

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from nmt_keras_ol.modes.command import devices
-from nmt_keras_ol.modes.command.terminal import Terminal
+from nmt_keras_ol.command import devices
+from nmt_keras_ol.command.terminal import Terminal
 from nmt_keras_ol.settings.loading import KEYS
 from nmt_keras_ol.settings.run import MODE_HELP
 from tests.support import BARE, ROOT, TINY, read, write

@@ -1,9 +1,9 @@
 import docx
 import pytest
 
+from nmt_keras_ol.command.translators import Translators
 from nmt_keras_ol.formats.bilingual.base import Filling
 from nmt_keras_ol.formats.bilingual.table_states import state_cell
-from nmt_keras_ol.modes.command.translators import Translators
 from tests.formats.bilingual.helpers import DATA, document
 from tests.formats.documents.samples import p, r, word
 

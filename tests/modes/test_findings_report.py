@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import polib
 import pytest
 
-from nmt_keras_ol.modes.command.translators import Translators
+from nmt_keras_ol.command.translators import Translators
 from tests.formats.bilingual.helpers import po, xliff_1
 from tests.support import read, write
 

@@ -7,7 +7,7 @@ import sacrebleu
 
 from nmt_keras_ol import OnlineLearner
 from nmt_keras_ol.optimizers import PPAS
-from nmt_keras_ol.snapshot_file import SnapshotFile
+from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 from tests.support import assert_same_weights, read, sample_text, stored_weights, write
 
 SOURCES, POST_EDITS = sample_text("test")

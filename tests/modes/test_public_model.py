@@ -53,7 +53,7 @@ def test_training_and_online_learning_take_its_defaults(t5_folder, command, mode
 
 
 def test_a_typed_rate_wins(t5_folder):
-    from nmt_keras_ol.modes.command.run import Run
+    from nmt_keras_ol.command.run import Run
     from nmt_keras_ol.settings.loading import validate
     from nmt_keras_ol.settings.starters import SAMPLE
 

@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing, suppress
 
 import pytest
 
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.server.editor.history_routes import import_pairs
 from nmt_keras_ol.server.pairs import LanguagePairs
 from nmt_keras_ol.server.store import journal
 from nmt_keras_ol.server.store.opening import opened_store
 from nmt_keras_ol.server.store.records import NewRecord
+from nmt_keras_ol.text.chunking import chunks
 from tests.server.desk import confirm
 from tests.server.stand_in import Parts
 

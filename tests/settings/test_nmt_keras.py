@@ -1,9 +1,9 @@
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.loading import KEYS, validate
 from nmt_keras_ol.settings.nmt_keras import FIXED, FOREIGN_KEYS, foreign_key_tables
+from nmt_keras_ol.storage.fingerprint import fingerprint
 from tests.support import ROOT
 
 # The keys of NMT-Keras's default config.

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import tensorflow as tf
 
 from nmt_keras_ol.backends.interface import Variables
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 GRAPH_FORMAT = 1
 

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.connectors.watched_files import WatchedFiles
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.pairs import LanguagePair
 from nmt_keras_ol.server.store.records import NewRecord
+from nmt_keras_ol.text.chunking import chunks
 
 _POLL_SECONDS, _RETRY_SECONDS = 0.5, 5.0
 MOST_TRAINED = 64  # More new pairs than this are an import, if there is a memory to take them.

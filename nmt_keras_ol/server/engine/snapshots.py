@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.server.store.deletion import erase_folder
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.layout import weights_folders
 from nmt_keras_ol.server.store.records import Record
-from nmt_keras_ol.snapshot_file import SnapshotFile
+from nmt_keras_ol.storage.fingerprint import fingerprint
+from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 
 _NAME = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]+))?\.zip")
 _LEAST_GAP = 16  # Updates between two snapshots that are kept

@@ -8,7 +8,7 @@ from pathlib import Path
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.layout import SERVER_FOLDER, journals_in, make_private
 from nmt_keras_ol.server.store.self_check import checked_version
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 
 def back_up(store: Path, copy: Path) -> None:

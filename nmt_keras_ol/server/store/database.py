@@ -15,7 +15,7 @@ from nmt_keras_ol.server.store import self_check
 from nmt_keras_ol.server.store.layout import make_private
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT, MIGRATIONS
 from nmt_keras_ol.settings.server import pair_name
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.text.folding import folded
 from nmt_keras_ol.text.languages import language_code
 

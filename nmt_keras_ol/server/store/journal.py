@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.hypotheses import Hypotheses
 from nmt_keras_ol.server.store.imports import Imports
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 from nmt_keras_ol.server.store.records import IN_EFFECT, IS_WHOLE, Deleted, NewRecord, Record
+from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.folding import folded
 
 LAST_ID = 2**63 - 1

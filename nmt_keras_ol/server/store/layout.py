@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.fingerprint import fingerprint
 from nmt_keras_ol.settings.server import pair_name
+from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.languages import language_code
 
 SERVER_FOLDER = "server"  # In STORE_PATH

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nmt_keras_ol.storage import replacing
+from nmt_keras_ol.storage.replacing import replacing
 
 _SEED = 2017
 CLIENT_DEV = "client-dev"  # More of that client's text, on which to choose online settings.

@@ -10,11 +10,11 @@ from keras import ops
 from nmt_keras_ol.adaptation.terms.writing.lattice import DEAD, START, Edges, Lattice
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
-from nmt_keras_ol.chunking import chunks
 from nmt_keras_ol.decoding.beam_search import BeamSearch
 from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
 _WIDTH = 4

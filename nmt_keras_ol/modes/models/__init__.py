@@ -1,0 +1,1 @@
+"""The modes that make a model: train, average and export."""

@@ -1,1 +1,0 @@
-"""What only one mode needs, and is too large to share its file."""

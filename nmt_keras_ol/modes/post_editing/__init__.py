@@ -1,0 +1,1 @@
+"""The modes that simulate a translator: online and interactive."""

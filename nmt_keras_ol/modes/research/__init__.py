@@ -1,0 +1,1 @@
+"""The modes for experiments: reproduce, download and evaluate."""

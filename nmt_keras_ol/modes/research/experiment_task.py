@@ -1,0 +1,128 @@
+"""One task of MODE=reproduce: its settings and files are checked, then its baselines trained."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from nmt_keras_ol.command.run import Run
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.experiments.cells import Baseline, Bitext, Store
+from nmt_keras_ol.experiments.experiment import Task, systems_of
+from nmt_keras_ol.formats.parallel import ParallelCorpus
+from nmt_keras_ol.modes.models.train import Train
+from nmt_keras_ol.settings.experiment import SMALL_GRID
+from nmt_keras_ol.settings.group import Group
+from nmt_keras_ol.settings.loading import validate
+from nmt_keras_ol.settings.run import Split
+from nmt_keras_ol.storage.fingerprint import fingerprint
+from nmt_keras_ol.text.corpora.counts import Counts, count_corpus
+from nmt_keras_ol.text.corpora.sample import CLIENT_DEV
+
+_SPLITS: tuple[Split, ...] = ("train", "val", "test")
+
+
+class TaskPlan:
+    def __init__(self, whole: Run, own_keys: Mapping[str, Any], store: Store) -> None:
+        self._store = store
+        self._whole = whole
+        self._parameters = {**whole.settings.parameters, "MODE": "train", **own_keys}
+        name = self._parameters.pop("NAME", None)
+        if not self._parameters.get("DATA_ROOT_PATH"):  # Like the sample's test text, a client's.
+            self._parameters["TEXT_FILES"] = {"val": f"{CLIENT_DEV}."}
+        self.run = run = Run(validate(self._parameters), whole.terminal)
+        if run.files.memory_files:
+            raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
+        if run.files.glossary_files:
+            raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
+        folder = run.corpus.prepare()
+        self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
+        grid = run.settings.experiment.grid or SMALL_GRID
+        self._systems = systems_of(grid, self._parameters, run.start.defaults)
+        self._development, self._test = (
+            Bitext(*run.read(*run.corpus.split(s))) for s in _SPLITS[1:]
+        )
+        self._original_field = run.original_field()
+        self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
+        self._trainings: dict[str, Train] = {}
+        if run.given_models:
+            self._paths = dict.fromkeys(self.seeds, self._named_model())
+        else:
+            self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
+        # A task that names its model need not have the training text.
+        self._splits = [s for s in _SPLITS if s != "train" or run.corpus.split(s)[0].exists()]
+        ParallelCorpus([run.corpus.split(split) for split in self._splits], run.reader)
+
+    def trained(self) -> Task:
+        run, limits = self.run, self.run.settings.experiment
+        run.start.fetch()
+        for key, train in self._trainings.items():
+            run.terminal.log(f"Training a baseline for {self.name}")
+            train()
+            self._store.write(key, {"label": f"{self.name}: trained"})
+        self._trainings.clear()
+        baselines = {
+            seed: Baseline.at(path, run.settings.search, run.scoring)
+            for seed, path in self._paths.items()
+        }
+        development = self._development.first(limits.dev_lines)
+        original = Bitext(*self._original_field) if self._original_field else development
+        test = self._test.first(limits.test_lines)
+        return Task(
+            self.name, baselines, development, test, original, self._systems, limits.grid_widenings
+        )
+
+    def counts(self) -> dict[Split, list[Counts]]:
+        """Of each split and language. They are stored, as tokenising a corpus takes minutes."""
+        run, counts = self.run, {}
+        for split in self._splits:
+            key = fingerprint(
+                ["counts", *run.corpus.split(split), run.languages, run.files.encoding]
+            )
+            if not (record := self._store.read(key)):
+                corpus = ParallelCorpus([run.corpus.split(split)], run.reader)
+                record = {"counts": count_corpus(corpus, run.languages)}
+                self._store.write(key, record)
+            counts[split] = [Counts(*side) for side in record["counts"]]
+        return counts
+
+    def all_settings(self) -> dict[str, Any]:
+        """Those that bear on the results. A named model was made with settings of its own."""
+        settings = self.run.settings
+        groups = [] if self.run.given_models else self._training_groups
+        groups += [settings.files, settings.search, settings.online, settings.experiment]
+        values = (group.model_dump(mode="json", by_alias=True) for group in groups)
+        return {key: value for each in values for key, value in each.items() if value is not None}
+
+    @property
+    def _training_groups(self) -> list[Group]:
+        keys = self.run.settings
+        return [keys.vocabulary, keys.network, keys.training, keys.update, keys.schedule]
+
+    def _named_model(self) -> Path:
+        path, *others = self.run.needed_models()
+        if others:
+            raise InputError("a task starts from one checkpoint, but MODEL_PATH lists several")
+        return path
+
+    def _model_to_train(self, seed: int) -> Path:
+        run, settings = self.run, self.run.settings
+        groups = [*self._training_groups, settings.search]
+        vectors = [
+            settings.vocabulary.src_pretrained_vectors,
+            settings.vocabulary.trg_pretrained_vectors,
+        ]
+        key = fingerprint(
+            [
+                [group.model_dump(mode="json", exclude_defaults=True) for group in groups],
+                [seed, run.languages, run.files.encoding],
+                *run.corpus.split("train"),
+                *run.corpus.split("val"),
+                *(path for path in vectors if path and path.exists()),
+            ]
+        )
+        folder = self._whole.files.store_path / "models" / f"{self.name}-{key}"
+        if not (self._store.read(key) and (folder / "model.keras").exists()):
+            keys = {"SEED": seed, "STORE_PATH": folder}
+            self._trainings[key] = Train(Run(validate(self._parameters | keys), run.terminal))
+        return folder / "model.keras"

@@ -1,0 +1,1 @@
+"""The server's modes: serve and backup."""

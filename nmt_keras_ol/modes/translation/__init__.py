@@ -1,0 +1,1 @@
+"""The modes that apply a model to text: translate, score and align."""

@@ -1,0 +1,1 @@
+"""Files that a kill never leaves half written, and names for what they were made from."""
