@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 import wrapt
 
-from nmt_keras_ol.command.native_logs import import_keras_quietly
 from nmt_keras_ol.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,6 +62,4 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if _HOMES[name].startswith(("decoding", "online", "translator")):
-        import_keras_quietly()
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -11,7 +11,6 @@ from typing import NoReturn
 
 from nmt_keras_ol import __version__
 from nmt_keras_ol.command.run import Run
-from nmt_keras_ol.deep_calls import with_room
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes import planned
 from nmt_keras_ol.settings.idle_keys import idle_key_warnings
@@ -38,7 +37,7 @@ def main(arguments: Sequence[str] | None = None, default_config: Path = Path("co
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A narrow code page must not cost the results.
     try:
-        with_room(_dispatch, _parser().parse_intermixed_args(arguments), default_config)
+        _dispatch(_parser().parse_intermixed_args(arguments), default_config)
     except InputError as error:
         return _fail(str(error), 2)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.

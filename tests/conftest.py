@@ -1,4 +1,3 @@
-import functools
 import gc
 import os
 import shutil
@@ -11,7 +10,6 @@ from hypothesis import settings
 
 import nmt_keras_ol
 from nmt_keras_ol.cli import main
-from nmt_keras_ol.deep_calls import with_room
 from tests.hub.mirror import Mirror
 from tests.hub.models import write_marian, write_t5
 from tests.support import BARE, arguments, graphs_left_unoptimized, write_corpus
@@ -46,11 +44,6 @@ def unoptimized_graphs():
     """Optimizing a graph takes seconds. Tests of updates, search and the server leave it on."""
     with graphs_left_unoptimized():
         yield
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_pyfunc_call(pyfuncitem):
-    pyfuncitem.obj = functools.partial(with_room, pyfuncitem.obj)
 
 
 def pytest_collection_modifyitems(items):

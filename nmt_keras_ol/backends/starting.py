@@ -1,12 +1,17 @@
-"""Choosing a backend and starting it quietly. Importing this module starts none."""
+"""Choosing a backend and starting it quietly. Importing this module starts none.
+
+Starting changes the whole process, so only the command and its workers do it, never the library.
+"""
 
 import gc
 import importlib.util
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from nmt_keras_ol.command.native_logs import native_logs_hidden
 from nmt_keras_ol.errors import InputError
 
 TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
@@ -34,8 +39,25 @@ def start_backend() -> str | None:
     if name not in sys.modules:
         # Importing and tracing make millions of objects, which the collector would keep visiting.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with native_logs_hidden():
+    with _native_logs_hidden():
         return _start_jax() if name == "jax" else _start_tensorflow()
+
+
+@contextmanager
+def _native_logs_hidden() -> Iterator[None]:
+    """TensorFlow's C++ writes its first lines before it reads any log level."""
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") != "3" or sys.stderr is None:
+        yield
+        return
+    sys.stderr.flush()
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
 
 
 def _start_jax() -> str | None:

@@ -14,7 +14,6 @@ import numpy as np
 
 from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
 from nmt_keras_ol.backends.starting import chosen_backend, start_backend
-from nmt_keras_ol.deep_calls import with_room
 from nmt_keras_ol.evaluation.metrics import Bleu, measure
 from nmt_keras_ol.evaluation.report import all_metrics
 from nmt_keras_ol.experiments.cells import Baseline, GridCell, Result
@@ -43,7 +42,7 @@ def run_cell(cell: GridCell, checkpoint: bytes, frozen: Result | None) -> tuple[
         if chosen_backend() not in sys.modules:
             os.environ.update(_ONE_QUIET_THREAD)
             start_backend()
-        result = with_room(_simulate, cell, _fresh_translator(cell.baseline, checkpoint), frozen)
+        result = _simulate(cell, _fresh_translator(cell.baseline, checkpoint), frozen)
         gc.collect()  # The learner's graphs hold cycles, and much memory.
         return cell.key, result
 

@@ -54,7 +54,9 @@ def test_plain_keras_on_jax_loads_it_after_a_plain_import_and_scores_the_same(tm
     np.testing.assert_allclose(json.loads(output_of(process)), wanted, rtol=1e-5)
 
 
-def test_importing_our_names_prints_nothing(monkeypatch):
-    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL", raising=False)
-    program = "from nmt_keras_ol.optimizers import PAS; from nmt_keras_ol import Translator"
-    assert run_python(program).communicate(timeout=240) == ("", "")
+def test_importing_our_names_prints_nothing_of_ours_and_redirects_no_descriptor():
+    program = (
+        "import os; del os.dup2\n"
+        "from nmt_keras_ol.optimizers import PAS; from nmt_keras_ol import Translator"
+    )
+    assert output_of(run_python(program)) == ""

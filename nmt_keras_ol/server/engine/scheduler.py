@@ -6,8 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from nmt_keras_ol.deep_calls import with_room
-
 _Result = TypeVar("_Result")
 
 
@@ -25,9 +23,7 @@ class Scheduler:
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._asking = threading.RLock()
         self._last_job: Future[None] | None = None
-        self._thread = threading.Thread(
-            target=with_room, args=[self._work], name="model", daemon=True
-        )
+        self._thread = threading.Thread(target=self._work, name="model", daemon=True)
         self._thread.start()
 
     def run(self, job: Callable[[], _Result]) -> _Result:
