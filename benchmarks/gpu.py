@@ -37,8 +37,7 @@ def main_job(store: Path) -> None:
 
 
 def against_the_cpu(store: Path) -> None:
-    from backends import print_comparison
-
+    from benchmarks.speed.backends import print_comparison
     from nmt_keras_ol.text.corpora.sample import sample_pairs
 
     sides, pairs = {"CPU": CPU_ONLY, "Default device": {}}, sample_pairs("test")[:50]
@@ -47,7 +46,7 @@ def against_the_cpu(store: Path) -> None:
 
 def thesis_size(_: Path) -> None:
     start_backend()
-    from our_side import prepare
+    from benchmarks.speed.our_side import prepare
 
     for work in ("sgd", "adadelta", "ppas", "par", "beam", "training", "batch"):
         seconds = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from nmt_keras_ol.hub.pairs import plain_code
 from nmt_keras_ol.text.languages import base_language
 
-TABLE = Path(__file__).with_name("opus_mt.tsv")  # benchmarks/opus_mt_table.py makes it.
+TABLE = Path(__file__).with_name("opus_mt.tsv")  # By benchmarks/public_models/opus_mt_table.py
 OWN_NAMES = ("opus-mt-{}-{}", "opus-mt-tc-big-{}-{}")
 _OWNER = "hf://Helsinki-NLP/"
 

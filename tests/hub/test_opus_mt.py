@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from benchmarks.opus_mt_table import table
+from benchmarks.public_models.opus_mt_table import table
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.opus_mt import TABLE
 from nmt_keras_ol.hub.public_model import PublicModel

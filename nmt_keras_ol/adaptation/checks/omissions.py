@@ -1,7 +1,7 @@
 """Whether a translation leaves out part of its source.
 
 No one sign tells, since people's translations are often a fifth shorter than usual. So a logistic
-regression weighs several. `benchmarks/check.py --fit` gives its constants.
+regression weighs several. `benchmarks.adaptation.check --fit` gives its constants.
 """
 
 import math

@@ -12,7 +12,7 @@ class Length(NamedTuple):
     words: float
 
 
-# The languages that the check knows. `benchmarks/check.py --fit` measures these.
+# The languages that the check knows. `benchmarks.adaptation.check --fit` measures these.
 LENGTHS = {"en": Length(1, 1), "fr": Length(1.19, 1.15), "de": Length(1.28, 0.98)}
 # Articles, prepositions and conjunctions, which need a word after them.
 _OPENERS = {

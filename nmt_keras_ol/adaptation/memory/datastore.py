@@ -28,9 +28,9 @@ from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
 
 # The names of `recall.fits`.
 FITS = ("similarity", "follows_one", "follows_two", "log_probability", "doubt", "already_used")
-# Fitted to development text by benchmarks/fit_memory.py. A model that was trained here has the
-# stored and the copied voters. A public model copies well by itself, and votes for the source's
-# tokens would only make it leave sentences untranslated.
+# Fitted to development text by benchmarks.adaptation.fit_memory. A model that was trained here
+# has the stored and the copied voters. A public model copies well by itself, and votes for the
+# source's tokens would only make it leave sentences untranslated.
 WEIGHTS = {
     "public": {
         "base": -8.26,

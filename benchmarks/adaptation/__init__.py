@@ -1,0 +1,1 @@
+"""What the memory, the terms, the copied marks and the check achieve."""

@@ -1,0 +1,1 @@
+"""Converting and choosing public models."""

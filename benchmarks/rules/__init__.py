@@ -1,0 +1,1 @@
+"""Tuning and comparing the online update rules."""

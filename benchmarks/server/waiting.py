@@ -1,0 +1,188 @@
+"""How long a translator waits for the server. Run it on an idle Linux machine.
+
+python -m benchmarks.server.waiting segments MODEL.keras CORPUS/shift-dev
+python -m benchmarks.server.waiting others MODEL.keras CORPUS/train
+python -m benchmarks.server.waiting store MODEL.keras CORPUS/train --lines 300
+python -m benchmarks.server.waiting start MODEL.keras CORPUS/dev --before OTHER_CHECKOUT/main.py
+
+`segments` times from Enter to a suggestion, and `others` a request while another profile is busy.
+"""
+
+import argparse
+import itertools
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sacrebleu
+
+from benchmarks.online_runs import OnlineRun
+from benchmarks.server.serving import MAIN, Pairs, Server, endless
+from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, TEXT_CHARACTERS
+from nmt_keras_ol.text.chunking import chunks
+
+MEMORY_PAIRS = 230_000
+
+
+def segments(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
+    """The page's own requests. The translator confirms each reference after a fixed pause."""
+    pairs = pairs[: options.lines + 1]
+    with closing(Server(keys)) as server, ThreadPoolExecutor(1) as background:
+        table = "".join(f"{source}\t\n" for source, _ in pairs)
+        added = server.ask("POST", "api/documents?name=a.tsv", content=table)
+        path, revision = f"api/documents/{added['id']}", 0
+        texts: dict[int, str] = {}
+
+        def exchange(route: str, **body: Any) -> None:
+            nonlocal revision
+            changes = server.ask("POST", f"{path}/{route}?since={revision}", json=body)
+            revision = max(revision, changes["revision"])
+            texts.update({each["number"]: each["suggestion"] for each in changes["segments"]})
+
+        def look_ahead(number: int) -> None:
+            for request in (
+                lambda: exchange("suggestions", numbers=[number + 1]),
+                lambda: server.ask("GET", f"{path}/{number}/frozen"),
+                lambda: server.ask("GET", f"{path}/effort"),
+                lambda: exchange("suggestions", numbers=[min(number + 5, len(pairs) - 1)]),
+            ):
+                if active == number:
+                    request()
+
+        exchange("suggestions", numbers=[0])
+        waits, shown, active = [], [], 0
+        for number, (_, target) in enumerate(pairs[:-1]):
+            background.submit(look_ahead, number)
+            shown.append(texts[number])
+            time.sleep(options.pause)
+            started, active = time.perf_counter(), number + 1
+            edit = {"serial": number + 1, "action": "accept", "number": number, "text": target}
+            exchange("edits", writer="a", edits=[edit])
+            exchange("suggestions", numbers=[number + 1], at_once=not options.never_ahead)
+            waits.append(1000 * (time.perf_counter() - started))
+    median, upper, high = np.percentile(waits, [50, 75, 95])
+    print(f"Median {median:.0f} ms, 75th percentile {upper:.0f} ms, 95th {high:.0f} ms")
+    print(f"{sum(wait < 300 for wait in waits)} of {len(waits)} took under 300 ms")
+    references = [target for _, target in pairs[:-1]]
+    print(f"BLEU of the suggestions: {sacrebleu.corpus_bleu(shown, [references]).score:.1f}")
+
+
+def others(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
+    """Both profiles have weights of their own. The sentences are of about the median length."""
+    by_length = sorted((source for source, _ in pairs[:2000]), key=len)
+    sentences = itertools.cycle(by_length[len(by_length) // 2 :][:40])
+    whole = " ".join(source for source, _ in pairs)[:REQUEST_CHARACTERS]
+    texts = ["".join(part) for part in chunks(whole, TEXT_CHARACTERS)]
+
+    def one_sentence() -> float:
+        time.sleep(0.3)
+        started = time.perf_counter()
+        server.translate("a", next(sentences))
+        return time.perf_counter() - started
+
+    def import_memory() -> None:
+        for part in chunks(itertools.islice(endless(pairs, 0), MEMORY_PAIRS), MEMORY_PAIRS // 2):
+            table = "".join(f"{source}\t{target}\n" for source, target in part)
+            server.http.post("p/b/api/import?name=a.tsv", content=table).raise_for_status()
+
+    def report(name: str, work: Callable[[], object]) -> None:
+        with ThreadPoolExecutor() as pool:
+            started, running, waits = time.monotonic(), pool.submit(work), [one_sentence()]
+            while not running.done():
+                waits.append(one_sentence())
+            running.result()
+        ratios = f"{statistics.median(waits) / idle:.1f} | {max(waits) / idle:.1f}"
+        print(
+            f"| {name} | {time.monotonic() - started:.0f} s | {len(waits)} | {ratios} |", flush=True
+        )
+
+    with closing(Server(keys)) as server:
+        for profile in "ab":
+            server.teach(profile, *pairs[0])
+            server.translate(profile, pairs[1][0])
+        idle = statistics.median(one_sentence() for _ in range(15))
+        print(f"Idle, one sentence takes {1000 * idle:.0f} ms\n")
+        print("| The other profile | Takes | Sentences | Median, times idle | Worst |")
+        print("|---|--:|--:|--:|--:|")
+        report("Sends the largest request", lambda: server.translate("b", texts))
+        report(f"Imports {MEMORY_PAIRS:,} pairs", import_memory)
+    with closing(Server(keys)) as server:
+        for _ in range(options.settling):  # While the remaining graphs are read
+            one_sentence()
+        report("Loads them", lambda: server.translate("b", pairs[2][0]))
+
+
+def store(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
+    """A write beside a search of a large memory, and the undo and redo of an old post-edit."""
+
+    def seconds(work: Callable[[], object]) -> float:
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    def write() -> float:
+        term = {"source": next(numbered)[0][-40:], "target": "x"}
+        return seconds(lambda: server.ask("PUT", "p/a/api/terms", json=term))
+
+    def revise(method: str, route: str) -> None:
+        server.ask(method, f"p/a/api/post-edits/{first}{route}")
+        server.translate("a", "Close it.")
+        while server.ask("GET", "p/a/api/status")["behind"]:
+            time.sleep(0.1)
+
+    numbered = endless(pairs, 0)
+    with closing(Server(keys)) as server, ThreadPoolExecutor(1) as background:
+        for _ in range(options.lines):
+            server.teach("a", *next(numbered))
+        first = server.ask("GET", f"p/a/api/post-edits?count={options.lines}")[-1]["id"]
+        undo, redo = seconds(lambda: revise("DELETE", "")), seconds(lambda: revise("POST", "/redo"))
+        print(f"The first of {options.lines} post-edits: undo {undo:.1f} s, redo {redo:.2f} s")
+        for part in chunks(itertools.islice(numbered, MEMORY_PAIRS), MEMORY_PAIRS // 2):
+            table = "".join(f"{source}\t{target}\n" for source, target in part)
+            server.http.post("p/b/api/import?name=a.tsv", content=table).raise_for_status()
+        idle = statistics.median(write() for _ in range(20))
+        search, waits = background.submit(server.ask, "GET", "p/b/api/concordance?text=qqq"), []
+        while not search.done():
+            waits.append(write() / idle)
+        print(f"A write takes {1000 * idle:.0f} ms. During a search of {MEMORY_PAIRS:,} pairs,")
+        print(f"times that: median {statistics.median(waits):.1f}, worst {max(waits):.1f}")
+        print(
+            f"Deleting a profile: {seconds(lambda: server.ask('DELETE', 'api/profiles/a')):.1f} s"
+        )
+
+
+def start(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
+    for main in filter(None, [options.before, MAIN]):
+        with tempfile.TemporaryDirectory() as folder:
+            for which in ("first", "second"):
+                started = time.monotonic()
+                with closing(Server([*keys, f"STORE_PATH={folder}"], main)) as server:
+                    server.translate("default", pairs[1][0])
+                    print(f"{main}, {which} start: {time.monotonic() - started:.1f} s", flush=True)
+
+
+def main() -> None:
+    checks = {check.__name__: check for check in (segments, others, store, start)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("check", choices=list(checks))
+    parser.add_argument("model", type=Path)
+    parser.add_argument("document", type=Path, help="a file name without .en and .fr")
+    parser.add_argument("--lines", type=int, default=60, help="for segments and store")
+    parser.add_argument("--pause", type=float, default=3, help="seconds between two segments")
+    parser.add_argument("--never-ahead", action="store_true", help="wait for every update")
+    parser.add_argument("--settling", type=int, default=20, help="sentences before the load")
+    parser.add_argument("--before", type=Path, help="another version's main.py, for start")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        keys = [f"MODEL_PATH={options.model.resolve()}", f"STORE_PATH={folder}"]
+        checks[options.check](keys, OnlineRun("", options.document).pairs(), options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Time and memory, alone and against other toolkits."""
