@@ -13,7 +13,7 @@ from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.layout import JOURNAL, pair_folders
 from nmt_keras_ol.settings.loading import validate
 from nmt_keras_ol.settings.server import ServerSettings
-from tests.server.plugins import ask_as_memoq
+from tests.server.connectors.plugins import ask_as_memoq
 from tests.server.stand_in import client_of
 
 SECRET = "c2VjcmV0"

@@ -1,13 +1,10 @@
 import asyncio
-import sqlite3
 
 import httpx
 import pytest
 from starlette.responses import JSONResponse
 
-from nmt_keras_ol import InputError
 from nmt_keras_ol.server.guard import Guard
-from nmt_keras_ol.server.store.database import JOURNAL_FORMAT, Database
 
 
 @pytest.mark.parametrize(
@@ -30,13 +27,3 @@ def test_with_no_key_only_this_machines_own_pages_and_tools_pass(headers, status
         answer = asyncio.run(client.request(method, "/translate", headers=headers))
         assert answer.status_code == status
         assert "access-control-allow-origin" not in answer.headers
-
-
-def test_a_journal_of_other_languages_or_a_newer_format_is_refused(tmp_path):
-    with Database(path := tmp_path / "journal.sqlite", ("en", "fr")):
-        pass
-    with pytest.raises(InputError, match="post-edits from en to fr"):
-        Database(path, ("en", "de"))
-    sqlite3.connect(path).execute(f"PRAGMA user_version = {JOURNAL_FORMAT + 1}")
-    with pytest.raises(InputError, match="newer version"):
-        Database(path, ("en", "fr"))

@@ -16,7 +16,7 @@ from nmt_keras_ol.server.store import database as database_module
 from nmt_keras_ol.server.store import journal as journal_module
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.journal import Journal
-from nmt_keras_ol.server.store.migrations import MIGRATIONS
+from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT, MIGRATIONS
 from nmt_keras_ol.server.store.opening import opened_store
 from nmt_keras_ol.server.store.records import Deleted, NewRecord
 from nmt_keras_ol.settings.server import ServerSettings
@@ -69,6 +69,16 @@ def test_a_journal_with_no_regions_goes_to_the_one_pair_that_it_can_be(version, 
         assert targets(databases) == [[], ["走"]]
     with opened_store(tmp_path, both) as databases:
         assert targets(databases) == [[], ["走"]]
+
+
+def test_a_journal_of_other_languages_or_a_newer_format_is_refused(tmp_path):
+    with Database(path := tmp_path / "journal.sqlite", ("en", "fr")):
+        pass
+    with pytest.raises(InputError, match="post-edits from en to fr"):
+        Database(path, ("en", "de"))
+    sqlite3.connect(path).execute(f"PRAGMA user_version = {JOURNAL_FORMAT + 1}")
+    with pytest.raises(InputError, match="newer version"):
+        Database(path, ("en", "fr"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")

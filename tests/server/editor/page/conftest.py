@@ -11,7 +11,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.server.page.tab import Tab
+from tests.server.editor.page.tab import Tab
 from tests.server.word_for_word import LiveServer
 
 _numbers = itertools.count()

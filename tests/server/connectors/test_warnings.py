@@ -5,8 +5,8 @@ import pytest
 
 from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.formats.bilingual.helpers import po
+from tests.server.connectors.plugins import ask_as_trados
 from tests.server.desk import Desk
-from tests.server.plugins import ask_as_trados
 from tests.server.schemas import assert_compiles, assert_valid_xliff, valid_xliff_1
 from tests.server.stand_in import EN_FR
 from tests.server.word_for_word import translating_word_for_word

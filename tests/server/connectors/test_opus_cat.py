@@ -9,7 +9,7 @@ from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.connectors.opus_cat_answer import aligned_answer
 from nmt_keras_ol.server.connectors.trados_tags import Runs
 from nmt_keras_ol.server.connectors.watch import Watcher
-from tests.server.plugins import (
+from tests.server.connectors.plugins import (
     TAG,
     as_trados_sends,
     ask_as_memoq,
