@@ -1,5 +1,7 @@
 """Routes that list, make and delete profiles."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
@@ -9,7 +11,8 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.context import ThePair
 from nmt_keras_ol.server.limits import LimitedText
 from nmt_keras_ol.server.pairs import LanguagePairs
-from nmt_keras_ol.server.store.deletion import deleting, erase_profile, unserved_journals
+from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.deletion import erase_everywhere, erase_profile, unserved_journals
 from nmt_keras_ol.server.store.layout import pair_of
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 
@@ -55,13 +58,12 @@ def delete_profile(request: Request, pair: ThePair, name: str) -> dict[str, bool
     if any(name in each.watch_files for each in pairs):
         raise InputError(f"{name} would be learned again: first take it out of WATCH_FILES")
     with unserved_journals(pairs.store_folder, pairs.databases) as others:
-        holders = [each for each in [*pairs.databases, *others] if name in ProfileNames(each).all()]
-        if not (request.app.state.downloads.forget(name) or holders):
+        erasers: dict[Database, Callable[[str], None]]
+        erasers = {each.database: each.delete_profile for each in pairs}
+        erasers |= {each: functools.partial(erase_profile, each) for each in others}
+        erasers = {each: erasers[each] for each in erasers if name in ProfileNames(each).all()}
+        if not (request.app.state.downloads.forget(name) or erasers):
             raise HTTPException(404, f"There is no profile {name}")
-        with deleting(pairs.store_folder, name):
-            for each in pairs:
-                if each.database in holders:
-                    each.delete_profile(name)
-            for database in set(others) & set(holders):
-                erase_profile(database, name)
+        if faults := erase_everywhere(pairs.store_folder, name, erasers):
+            raise HTTPException(503, ". ".join(faults))
     return {"removed": True}

@@ -11,6 +11,7 @@ from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.server.editor.segments import POSITION, POSITION_STEP
 from nmt_keras_ol.server.editor.stored_file import StoredFile, tidied
 from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.records import Deleted
 
 
 class _Row(NamedTuple):
@@ -45,6 +46,8 @@ def recut(database: Database, document: str, file: StoredFile) -> bool:
 
     order: list[_Row] = []
     with database.transaction() as connection:
+        if not database.rows("SELECT 1 FROM documents WHERE id = ?", document):
+            raise Deleted("This profile has no such document")
 
         def add_entries_before(end: float) -> None:
             while missing and missing[0] < end:

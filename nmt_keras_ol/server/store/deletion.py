@@ -1,7 +1,9 @@
 """Deleting a profile from every pair of a store, as one change."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -11,24 +13,36 @@ from nmt_keras_ol.server.store.layout import journals_in, profile_digest, weight
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 
 _MARK = "deleting-"
+_ONE_AT_A_TIME = threading.Lock()  # A journal can be opened only once.
 
 
 @contextmanager
 def unserved_journals(root: Path, served: Sequence[Database]) -> Iterator[list[Database]]:
     paths = [path for path in journals_in(root) if all(path != each.path for each in served)]
-    with ExitStack() as stack:
+    with _ONE_AT_A_TIME, ExitStack() as stack:
         yield [stack.enter_context(Database(path, None)) for path in paths]
 
 
-@contextmanager
-def deleting(root: Path, profile: str) -> Iterator[None]:
-    """No transaction spans the journals, so a file tells the next start to finish the work."""
-    mark = root / f"{_MARK}{profile_digest(profile)}"
+def erase_everywhere(
+    root: Path, profile: str, erasers: Mapping[Database, Callable[[str], None]]
+) -> list[str]:
+    """A fault in one pair does not stop the others. Returns a message for each.
+
+    No transaction spans the journals, so a file tells the next start to finish after a kill.
+    """
+    mark, faults = root / f"{_MARK}{profile_digest(profile)}", []
     mark.touch(0o600)
     try:
-        yield
-    finally:  # After an error the user knows, and may go on working in what is left.
+        for database, erase in erasers.items():
+            try:
+                erase(profile)
+            except InputError as error:
+                faults.append(str(error))
+            except sqlite3.Error as error:
+                faults.append(f"{profile} is still in {database.path} ({error}): delete it again")
+    finally:  # After a fault the user knows, and may go on working in what is left.
         mark.unlink(missing_ok=True)
+    return faults
 
 
 def erase_profile(database: Database, profile: str) -> None:

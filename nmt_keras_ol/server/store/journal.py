@@ -118,13 +118,13 @@ class Journal:
         which = f"{IN_EFFECT} AND origin = 'term' AND id < ? ORDER BY id"
         return self._select(profile, which, before)
 
-    def terms_version(self, profile: str) -> tuple[int, ...]:
+    def terms_version(self, profile: str) -> str | None:
         """It differs whenever `term_changes` does, and is quicker to read."""
         query = (
-            "SELECT count(*), max(id), sum(id) FROM post_edits INDEXED BY term_changes "
+            "SELECT group_concat(id) FROM post_edits INDEXED BY term_changes "
             f"WHERE profile = ? AND origin = 'term' AND {IN_EFFECT}"
         )
-        return tuple(self.database.rows(query, profile)[0])
+        return self.database.rows(query, profile)[0][0]
 
     def newest(
         self, profile: str, count: int, containing: str = "", before: int = LAST_ID

@@ -4,7 +4,6 @@ import sqlite3
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.store.layout import weights_folders
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT
 
 _FIRST_WITH_CUTS = 5
@@ -23,20 +22,22 @@ def checked_version(connection: sqlite3.Connection, path: Path) -> int:
             raise
         fault = str(error)
     if fault:
-        raise InputError(
-            f"The journal {path} is damaged ({fault}). Move {path.parent} away. Then put a "
-            "backup in its place, or start anew without one"
-        )
+        raise InputError(f"The journal {path} is damaged ({fault}). {_remedy(path)}")
     return int(version)
 
 
 def refuse_lost_journal(path: Path) -> None:
-    """Snapshots show that there was one."""
-    if any(any(folder.glob("*/*.zip")) for folder in weights_folders(path.parent)):
-        raise InputError(
-            f"The journal {path} is missing, but weights were learned from it. Put it back from a "
-            f"backup, or delete the weights-… folders in {path.parent} to start anew"
-        )
+    """Snapshots or a log show that there was one. SQLite would read that log into a new file."""
+    if Path(f"{path}-wal").exists() or any(path.parent.glob("weights-*/*/*.zip")):
+        raise InputError(f"The journal {path} is missing, but there was one. {_remedy(path)}")
+
+
+def _remedy(path: Path) -> str:
+    """The folder may hold other pairs, which are whole."""
+    return (
+        f"Move {path}* and {path.with_name('weights-*')} away. Then put a backup in its place, "
+        "or start anew without one"
+    )
 
 
 def _fault(connection: sqlite3.Connection, version: int) -> str | None:

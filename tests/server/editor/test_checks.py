@@ -8,6 +8,7 @@ from nmt_keras_ol.server.editor.documents import Documents
 from nmt_keras_ol.server.editor.segment_views import word_count
 from nmt_keras_ol.server.editor.suggestions import suggest
 from nmt_keras_ol.server.store.migrations import MIGRATIONS
+from nmt_keras_ol.server.store.records import NewRecord
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 
@@ -144,6 +145,18 @@ def test_the_glossary_is_checked_as_it_now_stands(start):
     assert desk.edit("confirm", 1, "Le fût, le capot") == [("held", lid)]
     client.delete(f"/p/a/api/post-edits/{added['id']}")
     assert desk.problems() == {}
+
+
+def test_the_check_tells_apart_two_glossaries_whose_ids_have_the_same_sum(start):
+    desk = Desk(start, "The drum\tLe fût\n", "a.tsv")
+    engine, words = desk.parts.engine, ["drum", "ink", "lid", "tray", "key"]
+    ids = engine.teach("a", [NewRecord(word, "x", None, "term", trains=False) for word in words])
+    engine.undo("a", ids[1], ids[2])
+    assert desk.problems()
+    engine.redo("a", ids[1], ids[2])
+    for number in ids[0], ids[3]:
+        engine.undo("a", number, number)
+    assert not desk.problems()
 
 
 def test_a_learned_term_may_be_overruled_with_no_warning(start):

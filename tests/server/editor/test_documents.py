@@ -11,6 +11,7 @@ from nmt_keras_ol.server.editor.documents import Documents
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.migrations import MIGRATIONS
+from nmt_keras_ol.server.store.records import Deleted
 from tests.formats.bilingual.helpers import DATA, EN_FR, document, po, tmx, tu, xliff_1, xliff_2
 from tests.server.desk import Desk, translated_and_downloaded
 
@@ -220,3 +221,21 @@ def test_a_join_with_a_segment_that_the_file_has_lost_is_written_nowhere(databas
         found = opened(database, stored)
         assert translated_and_downloaded(found) == b"ONE.\nTWO.\n"
         assert [each.text for each in found.segments()] == ["Un T", "ONE.", "TWO."]
+
+
+def test_a_document_that_is_removed_while_it_is_cut_anew_leaves_no_segment(database, monkeypatch):
+    stored = store_version_1(database, "a.txt", "One.\nTwo.\n", ["One."], {}, "v3-")
+    documents, transaction = (
+        Documents(database, Capitals(database, EN_FR), "a"),
+        database.transaction,
+    )
+
+    def after_a_removal():
+        monkeypatch.setattr(database, "transaction", transaction)
+        documents.remove(stored)
+        return transaction()
+
+    monkeypatch.setattr(database, "transaction", after_a_removal)
+    with pytest.raises(Deleted):
+        documents.open(stored)
+    assert database.rows("SELECT source FROM segments") == []

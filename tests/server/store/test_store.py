@@ -3,11 +3,13 @@
 import base64
 import os
 import random
+import re
 import shutil
 import sqlite3
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,7 @@ from nmt_keras_ol import InputError
 from nmt_keras_ol.server.store import database as database_module
 from nmt_keras_ol.server.store import journal as journal_module
 from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.deletion import unserved_journals
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT, MIGRATIONS
 from nmt_keras_ol.server.store.opening import opened_store
@@ -143,6 +146,28 @@ def test_a_lost_journal_is_not_taken_for_a_new_store(loss, message, start):
     assert parts.snapshots()
 
 
+def test_a_log_that_a_lost_journal_has_left_is_never_read_into_a_new_one(tmp_path):
+    with opened_store(tmp_path / "killed", [("en", "fr")]) as [database]:
+        teach(database, "Capot")
+        shutil.copy(f"{database.path}-wal", tmp_path)
+    with pytest.raises(InputError, match="is missing"):
+        Database(tmp_path / "journal.sqlite", ("en", "fr"))
+
+
+def test_the_advice_for_a_damaged_journal_costs_no_other_pair(tmp_path):
+    served = [("en", "fr"), ("en", "de")]
+    with opened_store(tmp_path, served) as databases:
+        teach(databases[1], "Deckel")
+    (tmp_path / "journal.sqlite").write_bytes(b"")
+    with pytest.raises(InputError) as refusal:
+        opened_store(tmp_path, served).__enter__()
+    for pattern in re.search(r"Move (\S+) and (\S+) away", str(refusal.value)).groups():
+        for path in tmp_path.glob(str(Path(pattern).relative_to(tmp_path))):
+            path.unlink()
+    with opened_store(tmp_path, served) as databases:
+        assert targets(databases) == [[], ["Deckel"]]
+
+
 def test_a_backup_made_while_serving_restores_every_pair(tmp_path, command):
     served, store = [("en", "fr"), ("en", "de")], tmp_path / "store"
     with opened_store(store / "server", served) as databases:
@@ -239,6 +264,34 @@ def test_a_deleted_client_is_in_no_pair_and_at_no_address(tmp_path):
             parts.close()
     with opened_store(tmp_path, every) as databases:
         assert targets(databases) == [["Kept"]] * 3
+
+
+@pytest.mark.parametrize(("fault", "told"), [("read", "has traces"), ("full", "is still in")])
+def test_a_fault_in_one_pair_does_not_keep_a_client_in_the_next(fault, told, start, monkeypatch):
+    monkeypatch.setattr(database_module, "_BUSY_SECONDS", 0)
+    parts = start()
+    teach(parts.database, MARKER, "acme")
+    with Database(parts.folder / "en-de" / "journal.sqlite", ("en", "de")) as german:
+        teach(german, MARKER, "acme")
+    with closing(sqlite3.connect(parts.database.path)) as backup, ExitStack() as stack:
+        if fault == "read":
+            backup.executescript("BEGIN; SELECT * FROM post_edits")
+        else:
+            stack.enter_context(parts.journal_unwritable())
+        answer = parts.client().delete("/api/profiles/acme")
+    assert not has_marker(german.path.parent)
+    assert (answer.status_code, told in answer.json()["error"]) == (503, True)
+
+
+def test_two_requests_take_turns_at_a_pair_that_is_not_served(start):
+    parts = start()
+    with Database(parts.folder / "en-de" / "journal.sqlite", ("en", "de")):
+        client = parts.client()
+    client.get("/api/profiles/acme").raise_for_status()
+    with ThreadPoolExecutor() as pool:
+        with unserved_journals(parts.folder, [parts.database]):
+            wait([second := pool.submit(client.get, "/api/profiles/acme")], timeout=0.1)
+        assert second.result().json() == []
 
 
 def test_a_removed_document_leaves_only_what_was_learned(start):

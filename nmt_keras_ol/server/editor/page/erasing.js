@@ -4,9 +4,11 @@ const KEY_OF_A_PAGE = /^(?:pasted|edits )(?:.*\/p\/([^/]+)|.*)\/(?: \w+)?$/;
 
 // Its pasted text and unsent edits, in any pair of languages
 export function eraseProfile(name) {
-  for (const key of Object.keys(localStorage)) {
-    const page = key.match(KEY_OF_A_PAGE);
-    if (page && decodeURIComponent(page[1] ?? "default").normalize() === name) localStorage.removeItem(key);
+  for (const storage of [localStorage, sessionStorage]) {
+    for (const key of Object.keys(storage)) {
+      const page = key.match(KEY_OF_A_PAGE);
+      if (page && decodeURIComponent(page[1] ?? "default").normalize() === name) storage.removeItem(key);
+    }
   }
 }
 

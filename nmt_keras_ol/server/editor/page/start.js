@@ -5,11 +5,18 @@ import { button, onClick, onFileChosen, unsay } from "./controls.js";
 import { byId, element } from "./dom.js";
 import { eraseDocument } from "./erasing.js";
 
+// It goes with its tab, since deleting a client in another browser cannot reach this one.
 const PASTED_KEY = `pasted${location.pathname}`;
 const pasted = byId("pasted");
 
+// Release 0.3.0 kept it for good.
+for (const key of Object.keys(localStorage).filter((each) => each.startsWith("pasted/"))) {
+  sessionStorage.setItem(key, localStorage.getItem(key));
+  localStorage.removeItem(key);
+}
+
 export async function showStart(signal) {
-  pasted.value = localStorage.getItem(PASTED_KEY) ?? "";
+  pasted.value = sessionStorage.getItem(PASTED_KEY) ?? "";
   pasted.focus();
   await listDocuments(signal);
 }
@@ -36,13 +43,13 @@ async function add(name, content) {
   location.hash = id;
 }
 
-pasted.oninput = () => localStorage.setItem(PASTED_KEY, pasted.value);
+pasted.oninput = () => sessionStorage.setItem(PASTED_KEY, pasted.value);
 onClick(byId("translate"), async () => {
   const text = pasted.value;
   if (!text.trim()) return pasted.focus();
   const opening = text.match(/[\p{L}\p{N}]+/gu)?.slice(0, 5).join(" ").slice(0, 60);
   await add(`${opening || "text"}.txt`, new Blob([text]));
   pasted.value = "";
-  localStorage.removeItem(PASTED_KEY);
+  sessionStorage.removeItem(PASTED_KEY);
 });
 onFileChosen(byId("open"), byId("file"), (file) => add(file.name, file));

@@ -91,6 +91,20 @@ def test_the_history_is_searched_loosely_and_to_its_end(tab):
     expect(items).to_contain_text("l’Écoutille")
 
 
+def test_pasted_text_outlives_a_reload_but_not_its_tab(new_tab):
+    """So a browser in which its client was not deleted does not keep it."""
+    tab = new_tab()
+    tab.start()
+    pasted = tab.page.locator("#pasted")
+    tab.page.evaluate("localStorage[`pasted${location.pathname}`] = 'Of release 0.3.0'")
+    tab.page.reload()
+    expect(pasted).to_have_value("Of release 0.3.0")
+    pasted.fill("Kingfisher merger")
+    tab.page.reload()
+    expect(pasted).to_have_value("Kingfisher merger")
+    assert "pasted" not in tab.page.evaluate("JSON.stringify(localStorage)")
+
+
 def test_profiles_are_listed_made_switched_and_deleted(tab):
     tab.open()
     page, chooser = tab.page, tab.page.locator("#profile")
@@ -113,9 +127,9 @@ def test_profiles_are_listed_made_switched_and_deleted(tab):
     page.fill("#pasted", "Zebrafinch merger")
     page.evaluate(
         """([own, other]) => {
-            localStorage.setItem(`pasted/pair/en-de/p/${own}/`, "Zebrafinch");
+            sessionStorage.setItem(`pasted/pair/en-de/p/${own}/`, "Zebrafinch");
             localStorage.setItem(`edits /pair/en-de/p/${own}/ 1f`, '[{"text": "Zebrafinch"}]');
-            localStorage.setItem(`pasted/p/${other}/`, "Kept");
+            sessionStorage.setItem(`pasted/p/${other}/`, "Kept");
         }""",
         [tab.profile, f"{tab.profile}-2"],
     )
@@ -123,6 +137,6 @@ def test_profiles_are_listed_made_switched_and_deleted(tab):
     expect(page.locator("#doomed")).to_contain_text("1 post-edit and 1 document in en-fr")
     page.get_by_text("Delete it").click()
     expect(chooser).to_have_value("default")
-    stored = page.evaluate("JSON.stringify(localStorage)")
+    stored = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert ("Zebrafinch" in stored, "Kept" in stored) == (False, True)
     expect(chooser.get_by_text(tab.profile, exact=True)).to_have_count(0)
