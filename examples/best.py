@@ -1,4 +1,4 @@
-"""The settings that repeat corrections best and forget least: those behind docs/memory.md.
+"""The settings that repeat corrections best and forget least: those behind docs/results.md.
 
     python main.py -c examples/best.py MODEL_PATH=model.keras SOURCE_FILE=a.en REFERENCE_FILE=a.fr
 

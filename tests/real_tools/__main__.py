@@ -3,7 +3,7 @@
     python -m tests.real_tools FOLDER MODEL_PATH=trained_models/model.keras
 
 FOLDER keeps what is installed, each program's log, and a screenshot of Weblate. The keys go to the
-server. A tool that is missing is reported as not run. docs/tools.md says what each one needs.
+server. A tool that is missing is reported as not run. docs/development.md says what each one needs.
 """
 
 import argparse

@@ -108,4 +108,4 @@ def test_a_transformer_scales_its_embeddings_unless_told_not_to():
 
 
 def test_the_manual_has_the_tables():
-    assert foreign_key_tables() in (ROOT / "docs" / "nmt-keras.md").read_text(encoding="utf-8")
+    assert foreign_key_tables() in (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
