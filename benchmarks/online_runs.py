@@ -98,7 +98,7 @@ def _loaded(model: Path, search: Any) -> tuple[Any, list[Any]]:
 
 
 def _simulate(model: Path, cell: OnlineRun, path: Path) -> OnlineRun:
-    from nmt_keras_ol.online.rules import make_learner
+    from nmt_keras_ol.online.from_settings import make_learner
 
     translator, weights = _loaded(model, cell.settings.search)
     translator.model.set_weights(weights)

@@ -80,7 +80,7 @@ def ballots(
     model: str, cell: OnlineRun, afterwards: OnlineRun | None, lines: int | None
 ) -> Iterator[list[Ballot]]:
     """Those of the document, and then those of another, from which nothing is learned."""
-    from nmt_keras_ol.online.rules import make_learner
+    from nmt_keras_ol.online.from_settings import make_learner
 
     translator = Translator.load(model, src_lan="en", trg_lan=cell.language)
     learner, observer = make_learner(translator, cell.rule_for(translator), 1), Observer(translator)

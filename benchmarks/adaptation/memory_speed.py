@@ -19,7 +19,7 @@ _WARM_UP_LINES = 10
 
 
 def main() -> None:
-    from nmt_keras_ol.online.rules import make_learner
+    from nmt_keras_ol.online.from_settings import make_learner
     from nmt_keras_ol.online.simulation import PostEditedLine, post_edit_one
 
     parser = argparse.ArgumentParser(description=__doc__)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.online_runs import OnlineRun
 from nmt_keras_ol import Translator
-from nmt_keras_ol.online.rules import make_learner
+from nmt_keras_ol.online.from_settings import make_learner
 
 
 def loss_before_learning(translator: Translator, cell: OnlineRun, lines: int) -> float:

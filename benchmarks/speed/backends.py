@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 def outcomes(model: Path, pairs: Pairs, rules: Sequence[str]) -> dict[str, Outcome]:
     from nmt_keras_ol import Translator
-    from nmt_keras_ol.online.rules import make_learner
+    from nmt_keras_ol.online.from_settings import make_learner
     from nmt_keras_ol.online.simulation import post_edit_one
 
     translator, found = Translator.load(model), {}

@@ -16,13 +16,25 @@ from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.corpus import write_lines
 
-_KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.
+# What a run executes, in the package. A frozen model runs only the first part.
+_SEARCH_CODE = ["translator.py", "adaptation", "markup", "decoding", "backends", "model", "text"]
+_SEARCH_CODE += ["evaluation/metrics.py", "evaluation/meteor.py", "experiments/worker.py"]
+_LEARNING_CODE = ["online", "optimizers"]
 CELL_FORMAT = 2  # The first had no `active_share`.
 FROZEN = OnlineSettings(online_optimizer="none")
 
 
+@functools.cache
+def code_digest(learns: bool) -> str:
+    """A name for this package's code, as far as a run depends on it."""
+    parts = [Path(__file__).parents[1] / name for name in _SEARCH_CODE + learns * _LEARNING_CODE]
+    return fingerprint(file for part in parts for file in sorted(part.rglob("*.py")) or [part])
+
+
 @dataclass(frozen=True, eq=False)
 class Bitext:
+    """Sources and their references, in reading order."""
+
     sources: list[str]
     references: list[str]
 
@@ -72,12 +84,12 @@ class GridCell:
 
     @functools.cached_property
     def key(self) -> str:
-        """Cells that are the same by the equations share it."""
+        """It changes with the code that runs. Cells that are equal by the equations share it."""
         rule = self.rule.simplest_equivalent()
         texts = [self.text.key, self.original_field and self.original_field.key]
         seed = self.seed if rule.is_random else None
-        parts = [_KEY_VERSION, self.baseline.key, texts, rule.describe(), self.purpose, seed]
-        return fingerprint(parts)
+        code = code_digest(learns=rule.describe() != FROZEN.describe())
+        return fingerprint([code, self.baseline.key, texts, rule.describe(), self.purpose, seed])
 
     @property
     def work(self) -> int:
@@ -88,6 +100,8 @@ class GridCell:
 
 @dataclass(frozen=True)
 class Result:
+    """What a run stores. `statistics` has each metric's counts for each line."""
+
     hypotheses: list[str]
     statistics: dict[str, list[list[float]]] = field(default_factory=dict)
     diverged: bool = False  # Then the run was stopped, and has no score.

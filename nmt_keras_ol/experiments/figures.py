@@ -76,7 +76,9 @@ def _settings(tasks: Sequence[Conclusions]) -> Figure:
         for key in search.best.keys
         if search.along(key)
     }
-    chosen = [panel for panel in panels if "PA" in panel[0]] or list(panels)
+    rules = {name: trial.cell.rule for task in tasks for name, trial in task.chosen.items()}
+    wanted = {name for name, r in rules.items() if r.is_passive_aggressive or r.own_optimizer}
+    chosen = [panel for panel in panels if panel[0] in wanted] or list(panels)
     rows: dict[str, list[str]] = {}
     for rule, key in chosen:
         rows.setdefault(rule, []).append(key)
@@ -150,10 +152,11 @@ def _evolution(tasks: Sequence[Conclusions]) -> Figure:
                 gain = np.subtract(after.running_scores(), before.running_scores())
                 first = len(gain) // 10  # Earlier scores swing widely, and would flatten the rest.
                 lap, colour = divmod(systems.index(name), len(_COLOURS))
+                is_dashed = task.chosen[name].cell.rule.is_passive_aggressive
                 axes.plot(
                     np.arange(first, len(gain)) + 1,
                     gain[first:],
-                    "--" if "PA" in name else ":" if lap else "-",
+                    "--" if is_dashed else ":" if lap else "-",
                     color=_COLOURS[colour],
                     linewidth=1,
                     label=name,

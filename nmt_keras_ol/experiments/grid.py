@@ -136,6 +136,8 @@ def half_decade(value: float, direction: int) -> float:
 def _step_size(rule: OnlineSettings) -> tuple[float, int]:
     """It orders the settings of one rule by how far they move the weights."""
     rate, c, name = rule.online_lr or 0.0, rule.c or 0.0, rule.online_optimizer
+    if rule.own_optimizer:
+        return (rate or 1.0) * (c or 1.0), rule.k
     if name in ("PPAS", "SoftPPAS"):
         return c, rule.k
     return float(f"{rate * (c if name == 'PAS' else 1) * rule.k:.12g}"), rule.k

@@ -75,7 +75,7 @@ def _chosen(
     for task in tasks:
         for name, search in task.searches.items():
             chosen = task.chosen[name]
-            if ("PA" in chosen.cell.rule.online_optimizer) != passive_aggressive:
+            if chosen.cell.rule.is_passive_aggressive != passive_aggressive:
                 continue
             gain = f"{chosen.merit - task.development_baseline:+.2f}"
             figures = [f"{chosen.merit:.2f}", gain] if chosen.bleu else [DIVERGED, ""]

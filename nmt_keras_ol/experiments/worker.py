@@ -64,7 +64,7 @@ def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
 
 
 def _simulate(cell: GridCell, translator: "Translator", frozen: Result | None) -> Result:
-    from nmt_keras_ol.online.rules import make_learner
+    from nmt_keras_ol.online.from_settings import make_learner
     from nmt_keras_ol.online.simulation import post_edit_one
 
     text, bleu = cell.text, Bleu(cell.baseline.scoring)

@@ -1,7 +1,5 @@
 """The update for any Keras optimizer: whole gradients, handed to the optimizer's own code."""
 
-from collections.abc import Callable
-
 import keras
 from keras import ops
 
@@ -9,18 +7,20 @@ from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome, norm
-from nmt_keras_ol.optimizers.slots import row_clocks
 
 
 class PlainUpdate:
-    """A backend's own update must equal it. `in_loop` is as in `Backend.differentiate`."""
+    """One update on a sample, written plainly. A backend's own update must equal it.
+
+    `in_loop` is as in `Backend.differentiate`.
+    """
 
     def __init__(
         self, objective: Objective, optimizer: keras.optimizers.Optimizer, in_loop: bool = False
     ) -> None:
+        self._in_loop = in_loop
         self._objective = objective
         self._optimizer = optimizer
-        self._in_loop = in_loop
         self._evaluate = backend.traced_once(self._loss_and_gradients, objective.model_variables)
 
     def __call__(self, *sample: Tensor) -> SampleOutcome:
@@ -41,14 +41,3 @@ class PlainUpdate:
             objective.model_variables,
             self._in_loop,
         )
-
-
-def fastest_update(
-    objective: Objective, optimizer: keras.optimizers.Optimizer
-) -> Callable[..., SampleOutcome]:
-    """After this, the optimizer's `variables` are all of its state."""
-    if not optimizer.built:
-        optimizer.build(objective.variables)
-    row_clocks(optimizer, objective.tables)  # On every path, so that snapshots fit any machine.
-    own = backend.own_update(objective, optimizer)
-    return own or PlainUpdate(objective, optimizer, objective.is_recurrent)

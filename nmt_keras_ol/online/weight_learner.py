@@ -1,6 +1,7 @@
 """One update of the weights, from one post-edit."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,9 +10,10 @@ import keras
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.online.plain_update import fastest_update
+from nmt_keras_ol.online.plain_update import PlainUpdate
 from nmt_keras_ol.online.pull import Pull
-from nmt_keras_ol.optimizers.base import PassiveAggressive
+from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome
+from nmt_keras_ol.optimizers.slots import row_clocks
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, pad, shift_right
 from nmt_keras_ol.translator import Translator
 
@@ -33,7 +35,10 @@ class Update:
 
 
 class WeightLearner:
-    """`state` is all that a later step depends on, beside the model's weights."""
+    """Moves a model's weights toward each post-edit, by one compiled update.
+
+    `state` is all that a later step depends on, beside the model's weights.
+    """
 
     def __init__(
         self,
@@ -91,6 +96,17 @@ class WeightLearner:
         if self._pull and active:
             self._pull.after_update()
         return Update("updated" if active else "passive", float(loss))
+
+
+def fastest_update(
+    objective: Objective, optimizer: keras.optimizers.Optimizer
+) -> Callable[..., SampleOutcome]:
+    """The backend's own update, or else the plain one. It also makes all the optimizer's state."""
+    if not optimizer.built:
+        optimizer.build(objective.variables)
+    row_clocks(optimizer, objective.tables)  # On every path, so that snapshots fit any machine.
+    own = backend.own_update(objective, optimizer)
+    return own or PlainUpdate(objective, optimizer, objective.is_recurrent)
 
 
 def default_loss(optimizer: keras.optimizers.Optimizer, normalize: bool = False) -> RankingLoss:

@@ -1,5 +1,7 @@
 """What the passive-aggressive rules share: θt, the gate, and the k steps."""
 
+import functools
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +22,7 @@ class SampleOutcome(NamedTuple):
 
 
 class PassiveAggressive(keras.optimizers.Optimizer):
-    """A rule says how the drift, θ − θt, changes in one step: see `next_drift`.
+    """The base of the passive-aggressive rules. A new rule overrides only `next_drift`.
 
     Args:
         learning_rate: ρ.
@@ -59,9 +61,18 @@ class PassiveAggressive(keras.optimizers.Optimizer):
             self._means = [self.add_variable_from_reference(v, "mean") for v in variables]
 
     def next_drift(
-        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
+        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor, loss: Tensor
     ) -> list[Tensor]:
-        """θ − θt after one step, for each variable. In a passive step, `gradients` are zero."""
+        """The drift, θ − θt, of each variable after one step. Every path of an update calls this.
+
+        It is fastest if it only adds, multiplies by scalars, and takes a `norm`.
+
+        Args:
+            drift: The drift before the step, which is zero at a sample's first.
+            gradients: ∇ℓ, or zero in a passive step.
+            rate: ρ.
+            loss: ℓ. Under `fit`, which does not tell it, it is infinite.
+        """
         raise NotImplementedError
 
     def is_active(self, loss: Tensor) -> Tensor:
@@ -92,7 +103,7 @@ class PassiveAggressive(keras.optimizers.Optimizer):
             finite = finite & ops.isfinite(losses[-1] + norm(gradients))
             active = self.is_active(losses[-1])
             gradients = [ops.where(active, g, 0.0) for g in self._clipped(gradients)]
-            drift = self.next_drift(drift, gradients, self.learning_rate)
+            drift = self.next_drift(drift, gradients, self.learning_rate, losses[-1])
             for variable, origin, change in zip(variables, start, drift, strict=True):
                 weights = ops.where(finite, origin + change, origin)
                 constraint = getattr(variable, "constraint", None)
@@ -131,7 +142,8 @@ class PassiveAggressive(keras.optimizers.Optimizer):
         }
         share = self._accumulate(used) if self.gradient_accumulation_steps else 1.0
         gradients = self._clipped(list(used.values()))
-        drift = self.next_drift([0.0] * len(gradients), gradients, self.learning_rate)
+        unknown = ops.convert_to_tensor(math.inf)
+        drift = self.next_drift([0.0] * len(gradients), gradients, self.learning_rate, unknown)
         steps = dict(zip(used, drift, strict=True))
         return [share * steps[id(v)] if id(v) in steps else None for v in variables]
 
@@ -169,7 +181,13 @@ class PassiveAggressive(keras.optimizers.Optimizer):
 
 def norm(tensors: Sequence[Tensor]) -> Tensor:
     """One Euclidean norm over all the tensors."""
-    return ops.sqrt(sum(ops.sum(ops.square(tensor)) for tensor in tensors))
+    return ops.sqrt(sum(map(squared_norm, tensors)))
+
+
+@functools.singledispatch
+def squared_norm(tensor: Tensor) -> Tensor:
+    """The sum of its squares. A backend registers its own forms of a gradient here."""
+    return ops.sum(ops.square(tensor))
 
 
 def dense(gradient: Tensor, variable: keras.Variable) -> Tensor:

@@ -16,7 +16,7 @@ class PAS(PassiveAggressive):
     """The subgradient rule (Eq. 5.9–5.12): θ ← θ − ρ · ((θ − θt) + C · ∇ℓ · active)."""
 
     def next_drift(
-        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
+        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor, loss: Tensor
     ) -> list[Tensor]:
         return [d - rate * (d + self.c * g) for d, g in zip(drift, gradients, strict=True)]
 
@@ -37,15 +37,15 @@ class PPAS(PassiveAggressive):
         self.projection = projection
 
     def next_drift(
-        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
+        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor, loss: Tensor
     ) -> list[Tensor]:
         delta = [d - rate * g for d, g in zip(drift, gradients, strict=True)]
         if self.projection == "per_tensor":
-            return [part * self.stretch(norm([part])) for part in delta]
-        stretch = self.stretch(norm(delta))
+            return [part * self._stretch(norm([part])) for part in delta]
+        stretch = self._stretch(norm(delta))
         return [part * stretch for part in delta]
 
-    def stretch(self, length: Tensor) -> Tensor:
+    def _stretch(self, length: Tensor) -> Tensor:
         """The factor that projects a Δ of this length. Δ = 0 leaves θt."""
         to_sphere = ops.divide_no_nan(self.c, length)
         return ops.minimum(to_sphere, 1.0) if self.projection == "ball" else to_sphere
@@ -83,19 +83,18 @@ class PAR(PassiveAggressive):
         self.noise_state = self._generator.state
 
     def next_drift(
-        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor
+        self, drift: Sequence[Tensor], gradients: Sequence[Tensor], rate: Tensor, loss: Tensor
     ) -> list[Tensor]:
         pull = drift
         if self.k == 1 and self.noise:
-            pull = [self.noise * self.standard_noise(g) for g in gradients]
+            pull = [self._next_noise(g) for g in gradients]
         return [d - rate * (g + self.c * p) for d, g, p in zip(drift, gradients, pull, strict=True)]
 
     def is_active(self, loss: Tensor) -> Tensor:
         return ops.ones_like(loss, dtype="bool")
 
-    def standard_noise(self, like: Tensor) -> Tensor:
-        """The next ν of this shape, before it is scaled."""
-        return keras.random.normal(ops.shape(like), dtype=like.dtype, seed=self._generator)
+    def _next_noise(self, like: Tensor) -> Tensor:
+        return keras.random.normal(like.shape, 0.0, self.noise, like.dtype, self._generator)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "noise": self.noise, "seed": self.seed}

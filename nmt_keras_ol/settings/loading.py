@@ -18,6 +18,7 @@ from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.network import NetworkSettings
 from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
 from nmt_keras_ol.settings.online import OnlineSettings
+from nmt_keras_ol.settings.own_code import with_own_code
 from nmt_keras_ol.settings.run import FileSettings, RunSettings
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.settings.server import SECRET_KEYS, ServerSettings
@@ -60,7 +61,7 @@ KEYS = [name.upper() for group in GROUPS.values() for name in group.model_fields
 
 def validate(parameters: Mapping[str, Any]) -> Settings:
     """Check every key and value. A value of `None` means that the key is unset."""
-    parameters, ignored_keys = from_nmt_keras(parameters)
+    parameters, ignored_keys = from_nmt_keras(with_own_code(dict(parameters)))
     for key in parameters:
         if key not in KEYS:
             nearest = difflib.get_close_matches(str(key).upper(), KEYS + FOREIGN_KEYS, n=1)

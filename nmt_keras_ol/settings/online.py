@@ -1,17 +1,27 @@
 """The keys of online learning, and each rule's tuned defaults."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PlainSerializer, PlainValidator, PrivateAttr, WrapValidator
 
 from nmt_keras_ol.settings.group import Fraction, Group, NonNegative, Positive, any_case
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
+from nmt_keras_ol.settings.own_code import OwnCode, OwnOptimizer
 
 Rule = Literal[
     "SGD", "Momentum", "Adagrad", "Adadelta", "Adam", "PAS", "PPAS", "PAR", "SoftPPAS", "none"
 ]
 Projection = Literal["sphere", "ball", "per_tensor"]
 
+
+def _own_loss(value: Any) -> OwnCode:
+    if not isinstance(value, OwnCode):
+        raise ValueError("it must be a function, so set it in a config file")
+    return value
+
+
+_OR_OWN = WrapValidator(lambda v, by_name: v if isinstance(v, OwnOptimizer) else by_name(v))
+_AS_TEXT = PlainSerializer(str, return_type=str)
 
 # The keys that each rule reads, beside ONLINE_LR, ONLINE_NORMALIZE_LOSS and ONLINE_CLIP_C.
 KEYS_OF_RULE = {
@@ -49,8 +59,10 @@ _C_WITH_MEMORY, _PULL_WITH_MEMORY = 0.12, 0.02
 class OnlineSettings(Group):
     """Online learning"""
 
-    online_optimizer: Annotated[Rule, any_case(Rule)] = "SoftPPAS"
-    """SGD, Momentum, Adagrad, Adadelta, Adam, PAS, PPAS, PAR, SoftPPAS or none."""
+    online_optimizer: Annotated[Rule, any_case(Rule), _OR_OWN, _AS_TEXT] = "SoftPPAS"
+    """SGD, Momentum, Adagrad, Adadelta, Adam, PAS, PPAS, PAR, SoftPPAS, none, or your own."""
+    online_loss: Annotated[OwnCode, PlainValidator(_own_loss), _AS_TEXT] | None = None
+    """Your own loss, a function of (post_edit, hypothesis). None: that of the rule."""
     online_lr: Positive | None = None
     """The learning rate, rho in the thesis. None: the tuned value of the rule."""
     c: Positive | None = None
@@ -89,6 +101,8 @@ class OnlineSettings(Group):
     def with_tuned_defaults(self) -> "OnlineSettings":
         """These settings, with what is unset taken from the chosen rule's tuned values."""
         name = self.online_optimizer
+        if own := self.own_optimizer:
+            own.build(**self.own_arguments)  # To refuse it before any work
         tuned = TUNED[name]._asdict() if name in TUNED else {}
         if name in self._model_defaults.rules:
             tuned |= self._model_defaults.of_rule(name, bool(self.memory))
@@ -98,14 +112,41 @@ class OnlineSettings(Group):
         return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
 
     @property
+    def own_optimizer(self) -> OwnOptimizer | None:
+        """The optimizer, if the config gave its code and not its name."""
+        rule: str = self.online_optimizer
+        return rule if isinstance(rule, OwnOptimizer) else None
+
+    @property
+    def own_arguments(self) -> dict[str, Any]:
+        """What the keys that are set change in the arguments of such an optimizer."""
+        arguments = {"learning_rate": self.online_lr, "global_clipnorm": self.online_clip_c or None}
+        arguments |= {key: getattr(self, key) for key in self._keys_of_rule}
+        return {name: value for name, value in arguments.items() if value is not None}
+
+    @property
+    def _keys_of_rule(self) -> list[str]:
+        if self.own_optimizer and self.is_passive_aggressive:
+            return [key for key in KEYS_OF_RULE["PAS"] if key in self.model_fields_set]
+        return KEYS_OF_RULE.get(self.online_optimizer, [])
+
+    @property
+    def is_passive_aggressive(self) -> bool:
+        own = self.own_optimizer
+        return own.is_passive_aggressive if own else "PA" in self.online_optimizer
+
+    @property
     def name(self) -> str:
-        if self.memory and self.online_optimizer == "none":
-            return "memory"
-        return f"{self.online_optimizer} with memory" if self.memory else self.online_optimizer
+        name = self.own_optimizer.name if self.own_optimizer else self.online_optimizer
+        if self.memory:
+            return "memory" if name == "none" else f"{name} with memory"
+        return name
 
     @property
     def is_random(self) -> bool:
-        return self.online_optimizer == "PAR" and self.k == 1 and self.par_noise > 0
+        """Whether its runs may depend on the seed."""
+        is_noisy = self.online_optimizer == "PAR" and self.k == 1 and self.par_noise > 0
+        return is_noisy or bool(self.own_optimizer)
 
     def simplest_equivalent(self) -> "OnlineSettings":
         """The one setting that stands for all those that the equations make equal to this."""
@@ -122,8 +163,8 @@ class OnlineSettings(Group):
 
     def describe(self) -> str:
         """The rule and the settings that it reads, as they would be typed."""
-        options = ["online_normalize_loss", "online_clip_c", "online_pull"]
-        keys = ["online_lr", *KEYS_OF_RULE.get(self.online_optimizer, [])]
+        options = ["online_loss", "online_normalize_loss", "online_clip_c", "online_pull"]
+        keys = [key for key in ("online_lr", *self._keys_of_rule) if getattr(self, key) is not None]
         keys += [key for key in options if getattr(self, key)]
         if self.online_optimizer == "none":
             keys = []

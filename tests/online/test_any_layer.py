@@ -14,7 +14,8 @@ from nmt_keras_ol.model.network import Network, Output, network_of
 from nmt_keras_ol.model.products import look_up, multiply
 from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.online.objective import Objective
-from nmt_keras_ol.online.plain_update import PlainUpdate, fastest_update
+from nmt_keras_ol.online.plain_update import PlainUpdate
+from nmt_keras_ol.online.weight_learner import fastest_update
 from nmt_keras_ol.optimizers import PPAS
 from tests.support import distance, random_model
 
@@ -96,7 +97,7 @@ def test_the_plain_update_sums_repeated_rows_before_it_squares_them(objective):
     ],
     ids=lambda make: type(make()).__name__,
 )
-def test_the_fast_updates_equal_the_plain_one(objective, make, unoptimized_graphs):
+def test_the_fast_updates_equal_the_plain_one(objective, make):
     wanted = weights_after(PlainUpdate, objective, make())
     assert distance(wanted, [variable.numpy() for variable in objective.variables]) > 0.1
     for path in (InPlaceUpdate, functools.partial(PlainUpdate, in_loop=True)):

@@ -3,14 +3,13 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import OnlineLearner, Update
+from nmt_keras_ol.online.from_settings import make_learner
 from nmt_keras_ol.online.losses import RankingLoss
-from nmt_keras_ol.online.rules import make_learner
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.settings.online import TUNED, OnlineSettings
 from tests.support import assert_same_weights, distance, sample_text
 
 SOURCE, POST_EDIT, SHOWN = "Close the ticket.", "Fermez le dossier.", "Fermez le billet."
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 @pytest.mark.parametrize("rule", TUNED)
@@ -35,7 +34,9 @@ def test_an_optimizer_can_be_named_as_in_keras(translator):
         OnlineLearner(translator, "eve")
 
 
-def test_a_repeated_correction_is_learned_and_then_left_alone(translator, monkeypatch):
+def test_a_repeated_correction_is_learned_and_then_left_alone(
+    translator, monkeypatch, users_graphs
+):
     traces, loss = [], RankingLoss.__call__
     monkeypatch.setattr(RankingLoss, "__call__", lambda *args: traces.append(1) or loss(*args))
     learner = OnlineLearner(translator, SoftPPAS(c=0.1))

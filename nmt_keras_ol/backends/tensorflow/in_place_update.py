@@ -1,7 +1,7 @@
 """The fast update on a CPU: gradients stay factored, and weights change in place.
 
-It gives the weights that `PlainUpdate` gives. A passive sample costs only the forward pass, and
-with k = 1 a PA rule is a gradient step of a known size, so θt is never copied.
+It gives the weights that `PlainUpdate` gives, and a passive sample costs only the forward pass. No
+PA rule is repeated here: with k = 1, its own `next_drift` runs on the factored gradients.
 """
 
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ import tensorflow as tf
 
 from nmt_keras_ol.backends.interface import SampleLoss
 from nmt_keras_ol.backends.tensorflow import in_place
-from nmt_keras_ol.backends.tensorflow.factors import Gradient, Whole
+from nmt_keras_ol.backends.tensorflow.combination import Combination, Term
+from nmt_keras_ol.backends.tensorflow.factors import Whole
 from nmt_keras_ol.backends.tensorflow.tape import FactorTape
-from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
-from nmt_keras_ol.optimizers.base import SampleOutcome
+from nmt_keras_ol.optimizers import PPAS
+from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome
 
-_PA_RULES = (PAS, PPAS, PAR, SoftPPAS)
 _OPTIONS_LEFT_TO_KERAS = (
     "amsgrad",
     "clipnorm",
@@ -36,8 +36,8 @@ class InPlaceUpdate:
 
     @staticmethod
     def suits(objective: SampleLoss, optimizer: keras.optimizers.Optimizer) -> bool:
-        if type(optimizer) in _PA_RULES:  # Not a subclass, which may have changed the rule.
-            is_known = optimizer.k == 1
+        if isinstance(optimizer, PassiveAggressive):
+            is_known = optimizer.k == 1 and _stays_factored(optimizer, objective.variables[0])
         else:
             is_known = bool(in_place.steps_of(optimizer, objective.variables, objective.tables))
         return (
@@ -52,7 +52,7 @@ class InPlaceUpdate:
         tape = FactorTape()
         with tape.recording():
             loss = self._objective.loss(*sample)
-        if not isinstance(self._optimizer, _PA_RULES):
+        if not isinstance(self._optimizer, PassiveAggressive):
             finite = self._step(loss, tape)
             self._optimizer.iterations.assign_add(tf.cast(finite, tf.int64))
             return SampleOutcome(loss, tf.constant(True), finite)
@@ -64,36 +64,48 @@ class InPlaceUpdate:
     def _step(self, loss: tf.Tensor, tape: FactorTape) -> tf.Tensor:
         """Update unless the gradient is not finite; return whether it is."""
         gradients = tape.gradients(loss, self._objective.variables)
-        is_scaled = isinstance(self._optimizer, PPAS) or self._optimizer.global_clipnorm
-        squares = [g.squared_norm() if is_scaled else g.squared_norm_bound() for g in gradients]
-        norms = tf.sqrt(tf.stack(squares))
-        finite = tf.math.is_finite(loss + tf.norm(norms))
-        tf.cond(finite, lambda: self._apply(gradients, norms), lambda: None)
+        # Norms that the step is sure to need are computed once. A bound shows finiteness as well.
+        exact = isinstance(self._optimizer, PPAS) or bool(self._optimizer.global_clipnorm)
+        squares = [g.squared_norm() if exact else g.squared_norm_bound() for g in gradients]
+        terms = [
+            Term(1.0, g, s if exact else None) for g, s in zip(gradients, squares, strict=True)
+        ]
+        length = tf.sqrt(tf.add_n(squares))
+        finite = tf.math.is_finite(loss + length)
+        tf.cond(finite, lambda: self._apply(loss, terms, length), lambda: None)
         return finite
 
-    def _apply(self, gradients: Sequence[Gradient], norms: tf.Tensor) -> None:
+    def _apply(self, loss: tf.Tensor, terms: Sequence[Term], length: tf.Tensor) -> None:
         optimizer, weights = self._optimizer, self._objective.variables
-        if limit := optimizer.global_clipnorm:
-            shrink = limit / tf.maximum(tf.norm(norms), limit)
-            gradients, norms = [g.scaled(shrink) for g in gradients], norms * shrink
-        if isinstance(optimizer, _PA_RULES):
-            rates = tf.unstack(_first_step_rates(optimizer, norms))
-            for weight, gradient, rate in zip(weights, gradients, rates, strict=True):
-                in_place.descend(weight, gradient, rate)
-                if isinstance(optimizer, PAR) and optimizer.noise:
-                    noise = Whole(optimizer.standard_noise(weight))
-                    in_place.descend(weight, noise, rate * (optimizer.c * optimizer.noise))
+        limit = optimizer.global_clipnorm
+        shrink = limit / tf.maximum(length, limit) if limit else 1.0
+        if isinstance(optimizer, PassiveAggressive):
+            gradients = [Combination(w, (t,)) * shrink for w, t in zip(weights, terms, strict=True)]
+            for drift in _first_drift(optimizer, gradients, loss):
+                for factor, gradient, _ in drift.terms:
+                    in_place.descend(drift.weight, gradient, -factor)
         else:
-            for step, gradient in zip(self._steps, gradients, strict=True):
-                step(gradient)
+            for step, (_, gradient, _) in zip(self._steps, terms, strict=True):
+                step(gradient.scaled(shrink) if limit else gradient)
 
 
-def _first_step_rates(rule: PAS | PPAS | PAR, norms: tf.Tensor) -> tf.Tensor:
-    """At θ = θt, each weight moves against its gradient at this rate."""
-    rates = tf.cast(rule.learning_rate, tf.float32) * tf.ones_like(norms)
-    if isinstance(rule, PAR):
-        return rates
-    if isinstance(rule, PAS):
-        return rates * rule.c
-    lengths = rates * (norms if rule.projection == "per_tensor" else tf.norm(norms))
-    return rates * rule.stretch(lengths)
+def _first_drift(
+    rule: PassiveAggressive, gradients: Sequence[Combination], loss: tf.Tensor
+) -> list[Combination]:
+    none = [Combination(gradient.weight) for gradient in gradients]
+    return rule.next_drift(none, gradients, tf.cast(rule.learning_rate, tf.float32), loss)
+
+
+def _stays_factored(rule: PassiveAggressive, weight: keras.Variable) -> bool:
+    """Whether the rule only scales, adds and measures. It is traced to find out, and not run."""
+    drift: list[Combination] = []
+
+    def trace(gradient: tf.Tensor, loss: tf.Tensor) -> None:
+        drift.extend(_first_drift(rule, [Combination(weight, (Term(1.0, Whole(gradient)),))], loss))
+
+    specs = tf.TensorSpec(weight.shape), tf.TensorSpec(())
+    try:
+        tf.function(trace, autograph=False).get_concrete_function(*specs)
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return type(rule).learn is PassiveAggressive.learn and isinstance(drift[0], Combination)

@@ -39,7 +39,7 @@ class Interactive:
     def __call__(self) -> None:
         run, rule = self._run, self._run.settings.online.with_tuned_defaults()
         translator = run.translators.as_saved(self._models)
-        from nmt_keras_ol.online.rules import make_learner
+        from nmt_keras_ol.online.from_settings import make_learner
 
         frozen = self._type("Frozen", translator, None)
         run.translators.put_files_into(translator)

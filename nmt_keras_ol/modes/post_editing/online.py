@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _OPTIONAL_KEYS = (
     "memory",
     "online_pull",
+    "online_loss",
     "protect_markup",
     "memory_neighbours",
     "memory_strength",
@@ -114,7 +115,7 @@ class Online:
         return fingerprint([*parts, *files])
 
     def _simulate(self, translator: "Translator", snapshot: Path) -> list["PostEditedLine"]:
-        from nmt_keras_ol.online.rules import make_learner
+        from nmt_keras_ol.online.from_settings import make_learner
         from nmt_keras_ol.online.simulation import Simulation
 
         run, document = self._run, self._document

@@ -19,13 +19,17 @@ def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> Onl
     if rule.online_optimizer == "none":
         return OnlineLearner(translator, None, memory=True) if memory else None
     optimizer = _optimizer(rule, seed)
-    loss = default_loss(optimizer, rule.online_normalize_loss)
+    own_loss = rule.online_loss
+    loss = own_loss.load() if own_loss else default_loss(optimizer, rule.online_normalize_loss)
     return OnlineLearner(
         translator, optimizer, loss=loss, memory=memory, pull=rule.online_pull or 0
     )
 
 
 def _optimizer(rule: OnlineSettings, seed: int) -> keras.optimizers.Optimizer:
+    if rule.own_optimizer:
+        keras.utils.set_random_seed(seed)
+        return rule.own_optimizer.build(**rule.own_arguments)
     name, rate, clip = rule.online_optimizer, rule.online_lr, rule.online_clip_c
     assert rate is not None
     own_arguments: dict[str, dict[str, Any]] = {
