@@ -80,9 +80,6 @@ def ensemble(models: Sequence[keras.Model], shares: Sequence[float] | None = Non
     """One functional model, which is saved, searched and adapted like any other."""
     shares = _checked_shares(models, shares)
     inputs = [keras.Input((None,), dtype="int32", name=x.name) for x in models[0].inputs]
-    texts = [network_of(model).text for model in models]
-    # The first member's version is read as that of the whole file.
-    texts[0].format_version = max(text.format_version for text in texts)
     for index, model in enumerate(models):
         model.name = _member_name(index)
     logits = Mixture(shares, name="mixture")([model(inputs) for model in models])

@@ -1,6 +1,6 @@
 """The small layers that every kind of model uses."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import keras
 from keras import ops
@@ -11,8 +11,16 @@ register = keras.saving.register_keras_serializable(package="nmt_keras_ol")
 Shape = tuple[int | None, ...]
 
 
+class MatrixLayer(keras.layers.Layer):
+    """A layer with one large matrix. It stands where Keras's `Dense` or `Embedding` would."""
+
+    def enable_lora(self, *args: Any, **kwargs: Any) -> NoReturn:
+        name = type(self).__name__
+        raise NotImplementedError(f"{name} takes no LoRA: to train less, set `trainable` on layers")
+
+
 @register
-class Projection(keras.layers.Layer):
+class Projection(MatrixLayer):
     """`activation(x @ kernel + bias)`: a `Dense` layer whose product a fast path can take over."""
 
     def __init__(
@@ -37,7 +45,7 @@ class Projection(keras.layers.Layer):
 
 
 @register
-class TokenEmbedding(keras.layers.Layer):
+class TokenEmbedding(MatrixLayer):
     """Ids to vectors.
 
     Args:

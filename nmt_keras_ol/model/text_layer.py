@@ -1,10 +1,12 @@
 """The layer that carries tokenizers, languages, memory and format version inside a checkpoint."""
 
 import dataclasses
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, SupportsBytes
+from weakref import WeakValueDictionary
 
 import keras
 from keras import ops
@@ -12,11 +14,13 @@ from keras import ops
 from nmt_keras_ol.model.layers import Shape, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
-from nmt_keras_ol.text.checkpoint_text import RECURRENT_FORMAT, Origin
+from nmt_keras_ol.text.checkpoint_text import CHECKPOINT_FORMAT, Origin
 from nmt_keras_ol.text.codec import Codec, restore_tokenizer
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 _MEMORY_ASSET = "memory.json"
+# Keras clones a layer from its config alone, which has no assets: so that names the layer here.
+_LAYERS: WeakValueDictionary[str, "Text"] = WeakValueDictionary()
 
 
 def asset_names(tokenization: str) -> list[str]:
@@ -39,7 +43,6 @@ class Text(keras.layers.Layer):
         languages: list[str],
         max_lengths: list[int],
         tokenization: str,
-        format_version: int = RECURRENT_FORMAT,
         defaults: Mapping[str, Any] | None = None,
         origin: Mapping[str, Any] | None = None,
         **kwargs: Any,
@@ -48,10 +51,11 @@ class Text(keras.layers.Layer):
         self.languages = languages
         self.max_lengths = max_lengths
         self.tokenization = tokenization
-        self.format_version = format_version
         self.defaults = ModelDefaults(**(defaults or {}))
         self.origin = Origin(**origin) if origin else None
         self.memory: SupportsBytes = b""
+        self._identity = uuid.uuid4().hex
+        _LAYERS[self._identity] = self
 
     @contextmanager
     def saving(self, memory: SupportsBytes) -> Iterator[None]:
@@ -83,19 +87,24 @@ class Text(keras.layers.Layer):
         """There are no weights."""
 
     def get_config(self) -> dict[str, Any]:
-        config = {
+        return {
             **super().get_config(),
             "languages": list(self.languages),
             "max_lengths": list(self.max_lengths),
             "tokenization": self.tokenization,
-            "format_version": self.format_version,
+            "format_version": CHECKPOINT_FORMAT,
+            "defaults": dataclasses.asdict(self.defaults),
+            "origin": self.origin and dataclasses.asdict(self.origin),
+            "identity": self._identity,
         }
-        # Left out where they are empty, so that earlier releases can open the file.
-        if self.defaults != ModelDefaults():
-            config["defaults"] = dataclasses.asdict(self.defaults)
-        if self.origin:
-            config["origin"] = dataclasses.asdict(self.origin)
-        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        """A clone takes the tokenizers and a copy of the memory. Loading then replaces both."""
+        layer = cls(**{k: v for k, v in config.items() if k not in ("format_version", "identity")})
+        if (original := _LAYERS.get(config.get("identity", ""))) is not None:
+            layer.codec, layer.memory = original.codec, bytes(original.memory)
+        return layer
 
     def save_assets(self, directory: str) -> None:
         self.save_tokenizers(Path(directory))
@@ -114,5 +123,5 @@ class Text(keras.layers.Layer):
         )
         source_language, target_language = self.languages
         self.codec = Codec(source_language, target_language, source, target, *self.max_lengths)
-        if (stored := Path(directory, _MEMORY_ASSET)).exists():
-            self.memory = stored.read_bytes()
+        stored = Path(directory, _MEMORY_ASSET)
+        self.memory = stored.read_bytes() if stored.exists() else b""

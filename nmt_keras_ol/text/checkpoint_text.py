@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
 
-# A checkpoint has the oldest format that can hold it, so that older releases open all they can.
-RECURRENT_FORMAT, TRANSFORMER_FORMAT = 1, 2
-CHECKPOINT_FORMAT = TRANSFORMER_FORMAT  # The newest that this version reads.
+# The second added Transformers, and the third the text layer's identity. All load as they are.
+CHECKPOINT_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class ModelText(NamedTuple):
 
 
 def read_model_text(path: Path) -> ModelText:
-    """It also refuses a file that is no checkpoint of ours, or is one of a newer format."""
+    """A checkpoint's languages and defaults. A foreign file or a newer format is refused."""
     configs = []
 
     def collect(node: dict[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,6 @@ import pytest
 from nmt_keras_ol import InputError, Translator
 from tests.support import JAX, SOURCES, TARGETS, output_of, random_model, run_python
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
-
 
 def test_plain_fit_trains_it():
     translator = Translator(random_model("conditional-tied"))
@@ -24,7 +22,7 @@ def test_a_newer_format_asks_for_an_upgrade(checkpoint, tmp_path):
     newer = tmp_path / "newer.keras"
     with zipfile.ZipFile(checkpoint) as old, zipfile.ZipFile(newer, "w") as new:
         for name in old.namelist():
-            content = old.read(name).replace(b'"format_version": 1', b'"format_version": 99')
+            content = old.read(name).replace(b'"format_version": 3', b'"format_version": 99')
             new.writestr(name, content)
     with pytest.raises(InputError, match=r"format is 99.*upgrade"):
         Translator.load(newer)

@@ -11,7 +11,6 @@ from nmt_keras_ol.model.transformer.architecture import Architecture
 from nmt_keras_ol.model.transformer.source_prefix import SourcePrefix
 from nmt_keras_ol.model.transformer.stacks import TransformerDecoder, TransformerEncoder
 from nmt_keras_ol.settings.network import NetworkSettings
-from nmt_keras_ol.text.checkpoint_text import TRANSFORMER_FORMAT
 from nmt_keras_ol.text.codec import Codec
 
 
@@ -31,7 +30,6 @@ def build_transformer(
     `of_decoder` gives the decoder heads or a feed-forward size of its own.
     """
     text = Text.holding(codec)
-    text.format_version = TRANSFORMER_FORMAT
     output = None
     if not architecture.tie_output:
         size = len(codec.target_tokenizer)

@@ -1,9 +1,6 @@
-import re
-import zipfile
 
 import keras
 import numpy as np
-import pytest
 
 from nmt_keras_ol import Translator
 from nmt_keras_ol.model.layers import built
@@ -20,8 +17,6 @@ from tests.support import (
     sample_text,
     write_corpus,
 )
-
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 def test_attention_is_that_of_keras():
@@ -45,14 +40,6 @@ def test_a_zero_start_holds_whatever_the_table_learns():
     before, table = network.read(*inputs).vectors, network.embed_target.table
     table.assign(table.numpy() + np.eye(table.shape[0])[:, BOS, None])
     assert np.array_equal(network.read(*inputs).vectors, before)
-
-
-@pytest.mark.parametrize(("kind", "version"), [("thesis", 1), ("marian", 2), ("ensemble", 2)])
-def test_only_a_checkpoint_with_a_transformer_has_the_second_format(kind, version, tmp_path):
-    Translator(random_model(kind)).save(tmp_path / "model.keras")
-    with zipfile.ZipFile(tmp_path / "model.keras") as archive:
-        config = archive.read("config.json").decode()
-    assert int(re.findall(r'"format_version": (\d+)', config)[0]) == version
 
 
 def test_the_command_line_trains_one_and_trains_it_further(command, tmp_path):
