@@ -38,7 +38,7 @@ class SampleLoss(Protocol):
 
 
 class Devices:
-    """Those that share a training. This is the one device that needs no sharing."""
+    """The devices that share a training. This base class is a single device."""
 
     count = 1
     is_chief = True  # Whether this process is the one that writes files
@@ -60,7 +60,7 @@ class Devices:
 
 
 class Backend:
-    """By itself, it runs a model eagerly: enough to score and align on any backend of Keras."""
+    """What a backend gives. This base class runs eagerly, which is enough to score and align."""
 
     has_fixed_shapes = False  # Then no shape may depend on a value, or change in a loop.
 

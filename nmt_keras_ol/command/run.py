@@ -25,7 +25,7 @@ ADAPTED_TEXT, BASELINE_TEXT = "online-translations.txt", "online-baseline.txt"
 
 
 class Run:
-    """Every mode is first planned against this object, and only then are they run in order.
+    """One command. All its modes are planned against this object, and then run in order.
 
     Planning resolves paths and checks files, so that a mistake in the last mode shows before the
     first one trains for an hour. A mode that will write a model, or translations, says so by

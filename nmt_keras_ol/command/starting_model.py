@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class StartingModel:
-    """A public model's weights come only in `fetch`, when all the modes have been planned."""
+    """The model that a command starts from. A public one is downloaded only in `fetch`."""
 
     def __init__(self, settings: Settings, terminal: Terminal) -> None:
         self._settings = settings

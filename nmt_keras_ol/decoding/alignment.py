@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """`attention` is `(target words, source words)`, and each of its rows sums to 1."""
+    """The attention `(target words, source words)` of a pair. Each of its rows sums to 1."""
 
     source_words: list[str]
     target_words: list[str]

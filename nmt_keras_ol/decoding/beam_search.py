@@ -52,7 +52,7 @@ class _Beams(NamedTuple):
 
 
 class BeamSearch:
-    """No sentence's result depends on the others in its batch.
+    """Beam search over a `Network`. No sentence's result depends on the others in its batch.
 
     `network` is a `Network`, or something round one that changes its logits. `extras` are the
     signatures of what its `start` takes beside the source.

@@ -18,7 +18,7 @@ _LONGEST_OPEN_WORD = 48  # Bytes. Text without spaces is forced up to its last f
 
 
 class Prefix(NamedTuple):
-    """For one sentence. The whole words are `forced`; any tokens may spell the rest."""
+    """The typed start of a translation. Whole words are `forced`; any tokens may spell the rest."""
 
     forced: Any  # (tokens,)
     # (bytes of the rest + 1, vocabulary): how many of those bytes are spelt after each token, or

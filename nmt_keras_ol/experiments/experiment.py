@@ -72,6 +72,8 @@ def _check(system: System) -> None:
 
 @dataclass(frozen=True)
 class Task:
+    """One corpus of the experiment, with its trained models and the systems to compare."""
+
     name: str
     baselines: dict[int, Baseline]  # By seed. The first one's is tuned on, and fills the tables.
     development: Bitext

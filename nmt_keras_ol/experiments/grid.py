@@ -16,6 +16,8 @@ Keys = Mapping[str, Any]
 
 
 class Trial(NamedTuple):
+    """One setting of the grid, and its development BLEU."""
+
     keys: Keys  # A value for each key that the grid names.
     cell: GridCell
     bleu: Measurement | None  # None if it diverged, or has not run.
@@ -27,7 +29,10 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """A stage tries every combination of its values. Other keys have their chosen values so far."""
+    """The trials of one system so far, and those still to run.
+
+    A stage tries every combination of its values. Other keys have their chosen values so far.
+    """
 
     trials: list[Trial]
     ready: list[GridCell]  # What can run now.

@@ -2,9 +2,11 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from tabulate import tabulate
 
 from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.text.corpus import write_lines
@@ -21,7 +23,7 @@ _MARKDOWN = re.compile(r"[\\|*`<>&]|\](?=\()|(?<!\w)_|_(?!\w)")
 
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns are text, and the others figures.
+    """A table of the report. The first `labels` columns are text, and the others figures.
 
     `records` is what the CSV holds in place of `rows`, if those put several figures in a cell.
     """
@@ -49,21 +51,20 @@ class Table:
             csv.writer(file).writerows([map(_inert, row) for row in rows])
 
     def markdown(self) -> list[str]:
-        def line(cells: Sequence[str]) -> str:
-            return "| " + " | ".join(map(escaped, cells)) + " |"
-
         def escaped(text: str) -> str:
             return _MARKDOWN.sub(r"\\\g<0>", text)
 
-        rule = "|" + "---|" * self.labels + "--:|" * (len(self.columns) - self.labels)
-        lines = [f"**{escaped(self.title)}**", "", line(self.columns), rule, *map(line, self.rows)]
+        lines = [f"**{escaped(self.title)}**", "", *self._laid_out("pipe", escaped).split("\n")]
         return [*lines, "", escaped(self.note)] if self.note else lines
 
     def _latex(self) -> list[str]:
-        def line(cells: Sequence[str]) -> str:
-            signed = (re.sub(r"(?<![\w.])-(?=\d)", "−", cell) for cell in cells)
-            return " & ".join(cell.translate(_TEX) for cell in signed) + r" \\"
+        def escaped(text: str) -> str:
+            return re.sub(r"(?<![\w.])-(?=\d)", "−", text).translate(_TEX)
 
+        # tabulate's own booktabs style would escape the mathematics in the cells.
+        tabular = self._laid_out("latex_raw", escaped)
+        for rule in (r"\toprule", r"\midrule", r"\bottomrule"):
+            tabular = tabular.replace(r"\hline", rule, 1)
         caption = f"{re.sub(r'^Table [^:]*: ', '', self.title)}. {self.note}".strip()
         return [
             r"% Needs \usepackage{booktabs,graphicx}",
@@ -71,11 +72,14 @@ class Table:
             r"\centering\small",
             rf"\caption{{{caption.translate(_TEX)}}}\label{{{self.name}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{'l' * self.labels}{'r' * (len(self.columns) - self.labels)}}}",
-            *(r"\toprule", line(self.columns), r"\midrule", *map(line, self.rows), r"\bottomrule"),
-            r"\end{tabular}}",
+            *(tabular + "}").split("\n"),
             r"\end{table}",
         ]
+
+    def _laid_out(self, style: str, escaped: Callable[[str], str]) -> str:
+        header, *rows = ([*map(escaped, row)] for row in (self.columns, *self.rows))
+        sides = ["left" if column < self.labels else "right" for column in range(len(header))]
+        return tabulate(rows, header, style, colalign=sides, disable_numparse=True)
 
 
 def _inert(value: object) -> object:

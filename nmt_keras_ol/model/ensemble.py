@@ -35,7 +35,7 @@ class Mixture(keras.layers.Layer):
 
 
 class Ensemble(Network):
-    """Its source and its cache hold those of each member."""
+    """Several networks as one. Its source and its cache hold those of each member."""
 
     def __init__(self, members: Sequence[Network], mixture: Mixture) -> None:
         super().__init__(members[0].text, sum(member.vector_size for member in members))

@@ -16,7 +16,7 @@ from nmt_keras_ol.text.codec import Codec
 
 
 class Output(NamedTuple):
-    """The leading axes are `(rows,)` from `step`, and `(rows, target)` from `read`."""
+    """Predictions, whose first axes are `(rows,)` from `step`, `(rows, target)` from `read`."""
 
     logits: Tensor  # (..., vocabulary)
     vectors: Tensor  # (..., vector_size): the decoder's output, by which the memory compares

@@ -18,7 +18,7 @@ Step: TypeAlias = Callable[[State, Tensor], State]
 
 
 class Products:
-    """The plain implementation, for every backend."""
+    """The plain implementation of products, look-ups and loops, for every backend."""
 
     def multiply(self, x: Tensor, kernel: keras.Variable, transposed: bool) -> Tensor:
         return ops.matmul(x, ops.transpose(kernel) if transposed else kernel)

@@ -12,7 +12,7 @@ from nmt_keras_ol.text.tokenizers.tokenizer import PAD
 
 
 class Objective:
-    """A sample is `(source_text, state_below, labels)`, with one source row.
+    """The loss ℓ of a sample, `(source_text, state_below, labels)`, which has one source row.
 
     Its target rows are the post-edit and, if the loss reads it, the hypothesis. They share one
     pass of the encoder. Noise and dropout are off.

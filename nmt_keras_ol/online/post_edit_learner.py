@@ -7,7 +7,7 @@ from nmt_keras_ol.online.weight_learner import Update, WeightLearner
 
 
 class PostEditLearner:
-    """It holds no client's text: each call is given the memory that it may change.
+    """Teaches a post-edit to a memory and to the weights. Each call is given its client's memory.
 
     `remember` and `update_weights` are the two halves of `learn`. They are called apart only to
     bring back what was learned before, as a snapshot has the weights but not the memory.

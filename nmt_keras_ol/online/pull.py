@@ -10,6 +10,8 @@ _PERIOD = 8  # Pulling this much harder, this seldom, costs next to no time.
 
 
 class Pull:
+    """Moves the weights, on average, `share` of the way back to their start at each update."""
+
     def __init__(self, weights: Sequence[keras.Variable], share: float) -> None:
         # No copy is made until a weight changes, and a server's base weights share this one.
         self._pairs = [(weight, backend.hold(weight)) for weight in weights]

@@ -11,7 +11,7 @@ AnyGroup = TypeVar("AnyGroup", bound=Group)
 
 @dataclass(frozen=True)
 class ModelDefaults:
-    """They are plain JSON. Those of a model that was trained here are empty.
+    """A checkpoint's own defaults, as plain JSON. A model that was trained here has none.
 
     Attributes:
         keys: Keys of search and of online learning, such as BEAM_SIZE or MEMORY_STRENGTH.

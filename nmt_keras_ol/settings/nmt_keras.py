@@ -38,7 +38,7 @@ class Only(NamedTuple):
 
 
 FIXED = {
-    "GLOSSARY": Only((None,), "a glossary"),
+    "GLOSSARY": Only((None,), "GLOSSARY_FILES in its place"),
     "SAMPLING": Only(("max_likelihood",), "random sampling"),
     "SEARCH_PRUNING": Only((False,), "pruning of the beam"),
     "ALIGN_FROM_RAW": Only((True,), "replacing unknown words from the short list"),

@@ -35,6 +35,8 @@ KEYS_OF_RULE = {
 
 
 class Tuned(NamedTuple):
+    """A rule's default settings."""
+
     online_lr: float
     c: float | None = None
     hypothesis_weight: float | None = None

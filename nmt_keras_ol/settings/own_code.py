@@ -18,7 +18,7 @@ _PLAIN = bool | int | float | str | bytes | None
 
 
 class OwnCode(str):
-    """It stands where a rule's name does, and reads as the code's name and a digest of the code.
+    """A user's code where a rule's name would stand. It reads as a name and a digest of the code.
 
     So stored runs and snapshots, which are named after their settings, change names with the code.
     The code itself is kept pickled, so that a worker starts its backend before that imports Keras.

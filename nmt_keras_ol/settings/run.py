@@ -101,7 +101,7 @@ class FileSettings(Group):
     text_files: dict[Split, str] = _TEXT_FILES
     """Each split's file name, up to the language."""
     encoding: str = "utf-8"
-    """The encoding of the text that is read. What is written is UTF-8."""
+    """The encoding of the text that is read. Plain text is written in UTF-8."""
     store_path: Location = Path("trained_models")
     """The folder for models, results and what a run needs to resume."""
     model_path: Annotated[list[_ModelLocation], *ONE_OR_MORE] | None = None

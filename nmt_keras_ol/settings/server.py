@@ -14,7 +14,7 @@ DEFAULT_PROFILE = "default"
 ProfileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=64)]
 # No further pair takes these over from the first.
 FIRST_PAIRS_KEYS = (
-    "DICTIONARY", "GLOSSARY_FILES", "LANGUAGE_PAIRS", "MAPPING", "MEMORY_FILES", "MODEL_WEIGHTS",
+    "GLOSSARY_FILES", "LANGUAGE_PAIRS", "MAPPING", "MEMORY_FILES", "MODEL_WEIGHTS",
     "RELOAD", "WATCH_FILES",
 )  # fmt: skip
 _WHOLE_SERVERS_KEYS = (

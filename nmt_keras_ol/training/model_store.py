@@ -12,7 +12,7 @@ from nmt_keras_ol.storage.replacing import replacing
 
 @dataclass(frozen=True)
 class ModelStore:
-    """`output` is the best model. Of several workers, all read the store and one `writes` it."""
+    """The files of a training. Of several workers, all read them and one `writes` them."""
 
     output: Path
     state_folder: Path

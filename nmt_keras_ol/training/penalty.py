@@ -18,7 +18,7 @@ def trained_weights(model: keras.Model, settings: UpdateSettings) -> list[keras.
 
 
 class WeightPenalty:
-    """As in NMT-Keras, it is part of the loss, so its gradient goes through the optimizer."""
+    """The L1 or L2 penalty. As in NMT-Keras, it is part of the loss that the optimizer lowers."""
 
     def __init__(self, network: Network, settings: UpdateSettings) -> None:
         self._settings = settings

@@ -35,7 +35,7 @@ def smoothed_cross_entropy(logits: Tensor, labels: Tensor, smoothing: float) -> 
 
 
 class TrainingStep:
-    """Call with all pairs of one update; returns their mean loss, or NaN if it was skipped.
+    """One offline update. Called with its pairs, it gives their mean loss, or NaN if skipped.
 
     The pairs are cut into `accumulate_gradients` batches, and each batch among the devices. The
     update is the same however they are cut, apart from dropout, noise and batch normalisation.

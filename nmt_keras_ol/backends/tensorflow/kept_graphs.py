@@ -18,7 +18,7 @@ GRAPH_FORMAT = 1
 
 
 class GraphFolder:
-    """Any graph can be traced again, so a fault here is never an error."""
+    """A folder of traced graphs. Each can be traced again, so a fault here is never an error."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder = folder

@@ -82,7 +82,7 @@ class Constants:
 
 
 class QuickProducts(Products):
-    """For code that needs no gradient of the weights, such as search.
+    """Products for code that needs no gradient of the weights, such as search.
 
     Args:
         batched: Use `batched_matmul` for large matrices. A Transformer's search is faster with

@@ -27,7 +27,7 @@ class _Use(NamedTuple):
 
 
 class FactorTape(Products):
-    """Use as `with tape.recording(): loss = ...`, then `tape.gradients(loss, variables)`.
+    """A gradient tape: `with tape.recording(): loss = ...`, then `tape.gradients(loss, weights)`.
 
     With `mixed_precision`, the products with weights are computed in bfloat16.
     """

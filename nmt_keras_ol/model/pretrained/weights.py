@@ -13,7 +13,7 @@ Array = NDArray[np.float32]
 
 
 class Tables(NamedTuple):
-    """`(hub's rows, model_size)`. Tables that are tied are the same object."""
+    """A public model's embeddings, `(hub's rows, model_size)`. Tied ones are the same object."""
 
     source: Array
     target: Array

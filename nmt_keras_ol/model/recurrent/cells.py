@@ -43,7 +43,7 @@ def masked(x: Tensor, keep: Tensor | None) -> Tensor:
 
 @register
 class LSTMStep(Cell):
-    """The gates are in Keras's order: input, forget, candidate, output."""
+    """The thesis's cell. Its gates are in Keras's order: input, forget, candidate, output."""
 
     gates, state_parts = 4, 2
 

@@ -1,4 +1,13 @@
-"""The recurrent decoder, whose parts training, scoring and search all share."""
+"""The recurrent decoder, whose parts training, scoring and search all share.
+
+In the thesis it is, with the annotations A and the regulariser R:
+
+    s[0], c[0] = R(tanh(Dense(mean of A)))               `prepare`
+    u          = R(embed(y[i-1]))                        `project_inputs`
+    z          = Σ softmax(v · tanh(W s[i-1] + U A[j] + b))[j] A[j]
+    s[i]       = LSTM([u, z], s[i-1])                    `step`
+    t          = tanh(R(W1 R(s[i])) + R(W2 z) + R(W3 u)) `readout`
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

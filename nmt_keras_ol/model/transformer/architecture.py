@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Architecture:
-    """The defaults are those of Vaswani et al. 2017. A checkpoint stores every field by name."""
+    """A Transformer's shape, by default that of Vaswani et al. 2017. A checkpoint stores it."""
 
     model_size: int
     feed_forward_size: int

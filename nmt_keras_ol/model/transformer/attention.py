@@ -12,7 +12,7 @@ from nmt_keras_ol.model.transformer.cache import KeysAndValues, Past, extended
 
 
 class MultiHead(keras.layers.Layer):
-    """In each kernel, the columns of one head are adjacent."""
+    """Attention with several heads. In each kernel, the columns of one head are adjacent."""
 
     def __init__(self, architecture: Architecture, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -46,7 +46,7 @@ class MultiHead(keras.layers.Layer):
 
 
 class SelfAttention(MultiHead):
-    """The columns of `query_key_value` are all queries, then all keys, then all values."""
+    """Attention within one text. `query_key_value` has all queries, then keys, then values."""
 
     def build(self, input_shape: Shape) -> None:
         self.query_key_value = built(self._projection(3), input_shape[-1])
@@ -67,7 +67,7 @@ class SelfAttention(MultiHead):
 
 
 class CrossAttention(MultiHead):
-    """The columns of `key_value` are all keys, then all values."""
+    """Attention to the source. The columns of `key_value` are all keys, then all values."""
 
     def build(self, input_shape: Shape) -> None:
         self.query = built(self._projection(1), input_shape[-1])

@@ -21,7 +21,7 @@ _ACTIVATIONS = {
 
 
 class Norm(keras.layers.Layer):
-    """Over the last axis, at any rank: Keras's own layers are tied to one, and search uses two."""
+    """Normalisation over the last axis. Keras's own is tied to one rank, and search uses two."""
 
     def __init__(self, architecture: Architecture, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -42,7 +42,7 @@ class Norm(keras.layers.Layer):
 
 
 class FeedForward(keras.layers.Layer):
-    """If it is gated, the activation is applied to the first half of `expansion`'s columns."""
+    """A block's two projections. If gated, the first half of `expansion` is the gate."""
 
     def __init__(self, architecture: Architecture, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -14,7 +14,7 @@ from nmt_keras_ol.model.products import Tensor
 
 
 class KeysAndValues(NamedTuple):
-    """Each is `(sentences or rows, heads, tokens, head_size)`."""
+    """What attention reads. Each is `(sentences or rows, heads, tokens, head_size)`."""
 
     keys: Tensor
     values: Tensor
@@ -26,7 +26,7 @@ class Cache(NamedTuple):
 
 
 class FixedCache(Cache):
-    """It has room for all steps from the start, where a plain one grows."""
+    """A cache with room for all steps from the start, where a plain one grows."""
 
     __slots__ = ()
 

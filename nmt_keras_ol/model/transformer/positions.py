@@ -36,7 +36,7 @@ def offset_buckets(count: int, max_distance: int, two_way: bool) -> np.ndarray:
 
 
 class RelativePositions(keras.layers.Layer):
-    """`biases` `(buckets, heads)` serve all layers of a stack (Raffel et al. 2020)."""
+    """Biases `(buckets, heads)` by distance, for all layers of a stack (Raffel et al. 2020)."""
 
     def __init__(self, architecture: Architecture, two_way: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)

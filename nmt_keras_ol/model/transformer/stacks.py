@@ -26,7 +26,7 @@ class Source(NamedTuple):
 
 
 class Stack(keras.layers.Layer):
-    """`architecture` has the fields of an `Architecture`."""
+    """The blocks of an encoder or decoder. `architecture` has the fields of an `Architecture`."""
 
     is_decoder: ClassVar[bool]
 

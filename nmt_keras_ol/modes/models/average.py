@@ -1,4 +1,4 @@
-"""MODE=average."""
+"""MODE=average: the mean of several checkpoints' weights."""
 
 from nmt_keras_ol.command.devices import start_device
 from nmt_keras_ol.command.run import Run

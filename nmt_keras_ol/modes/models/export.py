@@ -1,4 +1,4 @@
-"""MODE=export."""
+"""MODE=export: a checkpoint as a TensorFlow SavedModel."""
 
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.errors import InputError

@@ -1,4 +1,4 @@
-"""MODE=interactive."""
+"""MODE=interactive: a simulated translator who types with completion."""
 
 import functools
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""MODE=online."""
+"""MODE=online: simulated post-editing of a document, against the frozen model."""
 
 import time
 from collections import Counter

@@ -1,4 +1,4 @@
-"""MODE=align."""
+"""MODE=align: which source words each target word came from."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""MODE=score."""
+"""MODE=score: the log-probability of given translations."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

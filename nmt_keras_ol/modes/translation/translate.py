@@ -1,4 +1,4 @@
-"""MODE=translate."""
+"""MODE=translate: translating a text, a document or a translator's file."""
 
 import itertools
 import sys
