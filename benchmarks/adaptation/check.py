@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nmt_keras_ol.adaptation.checks import omissions
+from nmt_keras_ol.adaptation.checks import coverage
 from nmt_keras_ol.adaptation.checks.check import findings
+from nmt_keras_ol.adaptation.checks.coverage import paired
 from nmt_keras_ol.adaptation.checks.passage import Passage
-from nmt_keras_ol.adaptation.checks.sentences import paired
 from nmt_keras_ol.adaptation.checks.vocabulary import Length
 from nmt_keras_ol.text.corpus import iterate_lines
 
@@ -152,14 +152,14 @@ def milliseconds(pairs: list[Pair], languages: Pair) -> str:
 
 
 def fit(texts: list[tuple[list[Pair], Pair]]) -> None:
-    """Prints the constants of `checks/vocabulary.py` and `checks/omissions.py`."""
+    """Prints the constants of `checks/vocabulary.py` and `checks/coverage.py`."""
     cases = []
     for pairs, languages in texts:
         for plant, weight in FITTED.items():
             for pair in plant(pairs, random.Random(1)):
                 beads = paired(*map(Passage.of, pair, languages))
                 worst = max(
-                    (omissions.signs(*bead) for bead in beads), key=lambda s: s.letters_short
+                    (coverage.signs(*bead) for bead in beads), key=lambda s: s.letters_short
                 )
                 cases.append((worst, ROWS[plant][1] is not None, weight, plant is references))
     signs, is_omitted, weights, is_reference = map(np.array, zip(*cases, strict=True))
@@ -170,7 +170,7 @@ def fit(texts: list[tuple[list[Pair], Pair]]) -> None:
         curvature = (x.T * weights * p * (1 - p)) @ x + RIDGE * np.eye(len(fitted))
         fitted -= np.linalg.solve(curvature, x.T @ (weights * (p - is_omitted)) + RIDGE * fitted)
     fitted = fitted[:-1].round(2)
-    print("WEIGHTS =", omissions.Signs(*fitted.tolist()))
+    print("WEIGHTS =", coverage.Signs(*fitted.tolist()))
     print(f"THRESHOLD = {np.quantile(signs[is_reference] @ fitted, 1 - FALSE_ALARMS):.2f}")
     for language in sorted({languages[1] for _, languages in texts}):
         own = [pair for pairs, languages in texts if languages[1] == language for pair in pairs]

@@ -1,27 +1,41 @@
 """Choosing a sentence's translation among whole ones that the network wrote, by the check."""
 
+import itertools
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from text_to_num import alpha2digit
+
 from nmt_keras_ol.adaptation.checks.check import findings
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
-from nmt_keras_ol.adaptation.rewordings import Rewording, first_wording, rewordings, shaped_like
 from nmt_keras_ol.adaptation.searcher import Searcher
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
-from nmt_keras_ol.markup.numbers import with_numbers_carried
+from nmt_keras_ol.markup.numbers import Languages, with_numbers_carried
 from nmt_keras_ol.markup.segmentation import clauses
+from nmt_keras_ol.text.dictionary import uncapitalised
+from nmt_keras_ol.text.languages import language_code
 from nmt_keras_ol.text.spacing import gap_after
 
 Options = dict[str, list[Hypothesis]]  # By sentence, the preferred first
 _CLAUSE_LENGTHS = (150, 0)  # A model translates several clauses better together, if it keeps them.
 _GRAVE = ("untranslated", "omitted", "invented", "repeated")
+# report.txt, max_size and src/main, for which a model is apt to copy the whole sentence
+_NAME_OF_CODE = re.compile(r"(?<![\w.])[^\W\d]\w+(?:[._/]\w*[^\W\d]\w+)+")
+_ADDED_STOP = re.compile(r"(?<=[^.])(?<!\.\w)\.$")  # Not that of "..." or "U.S."
+_SMALLEST_IN_DIGITS = 13
 
 
 class _Candidate(NamedTuple):
     hypothesis: Hypothesis
     fault: int
+
+
+class _Rewording(NamedTuple):
+    source: str
+    undo: Callable[[str], str]  # From its translation to the sentence's; empty if there is none.
 
 
 class Candidates:
@@ -81,10 +95,10 @@ class Candidates:
         return with_numbers_carried(sentence, translation, self._languages)
 
     def _as_it_is(self, sentences: list[str], memory: Memory | None = None) -> Options:
-        return self._search({s: [first_wording(s, self._languages)] for s in sentences}, memory)
+        return self._search({s: [_first_wording(s, self._languages)] for s in sentences}, memory)
 
     def _reworded(self, sentences: list[str]) -> Options:
-        return self._search({s: rewordings(s, self._languages) for s in sentences}, None)
+        return self._search({s: _rewordings(s, self._languages) for s in sentences}, None)
 
     def _by_clauses(self, sentences: list[str], most: int) -> Options:
         cut = {s: parts for s in sentences if len(parts := clauses(s, most)) > 1}
@@ -96,9 +110,9 @@ class Candidates:
 
     def _best_clause(self, clause: str, options: list[Hypothesis]) -> Hypothesis:
         best = min(options or [certain(clause)], key=lambda each: self.fault(clause, each.text))
-        return replace(best, text=shaped_like(clause, best.text, self._languages[1]))
+        return replace(best, text=_shaped_like(clause, best.text, self._languages[1]))
 
-    def _search(self, wordings: dict[str, list[Rewording]], memory: Memory | None) -> Options:
+    def _search(self, wordings: dict[str, list[_Rewording]], memory: Memory | None) -> Options:
         sources = [each.source for own in wordings.values() for each in own]
         found = self._searcher.search(sources, self._beam_size, memory)
         return {
@@ -116,3 +130,59 @@ def joined(parts: Sequence[Sequence[Hypothesis]], n: int) -> list[Hypothesis]:
     """The `n` best ways to put sentences or clauses in a row."""
     spaced = [[replace(h, text=h.text + gap_after(h.text)) for h in own] for own in parts[:-1]]
     return best_joinings([*spaced, *parts[-1:]], n)
+
+
+def _first_wording(sentence: str, languages: Languages) -> _Rewording:
+    """Round one word in lower case, a model makes up a list or a phrase. It knows headings."""
+    if sentence.isalpha() and sentence.islower():
+        return _Rewording(sentence.capitalize(), lambda text: uncapitalised(text, languages[1]))
+    return _Rewording(sentence, str)
+
+
+def _rewordings(sentence: str, languages: Languages) -> list[_Rewording]:
+    """Those that differ from the first."""
+    found = [
+        _Rewording(sentence, str),
+        _in_digits(sentence, languages[0]),
+        _without_code(sentence),
+        _as_a_sentence(sentence, languages[1]),
+    ]
+    first = _first_wording(sentence, languages)
+    return list({each.source: each for each in found if each.source != first.source}.values())
+
+
+def _in_digits(sentence: str, language: str) -> _Rewording:
+    """A model copies 96 more surely than it translates ninety-six."""
+    try:
+        return _Rewording(alpha2digit(sentence, language_code(language), _SMALLEST_IN_DIGITS), str)
+    except ValueError:  # It does not know the language.
+        return _Rewording(sentence, str)
+
+
+def _without_code(sentence: str) -> _Rewording:
+    """Each name becomes a number, as a placeholder does."""
+    taken = set(re.findall(r"\d+", sentence))
+    numbers = (text for text in map(str, itertools.count(2)) if text not in taken)
+    stand_ins = dict(zip(dict.fromkeys(_NAME_OF_CODE.findall(sentence)), numbers, strict=False))
+    names = {number: name for name, number in stand_ins.items()}
+
+    def undo(translation: str) -> str:
+        text = re.sub(r"\b\d+\b", lambda number: names.get(number[0], number[0]), translation)
+        return text if all(text.count(name) == sentence.count(name) for name in stand_ins) else ""
+
+    return _Rewording(_NAME_OF_CODE.sub(lambda name: stand_ins[name[0]], sentence), undo)
+
+
+def _as_a_sentence(fragment: str, target_language: str) -> _Rewording:
+    """With a capital and a full stop, as most of a model's training text has them."""
+    sentence = fragment[0].upper() + fragment[1:] + "." * fragment[-1].isalnum()
+    return _Rewording(sentence, lambda text: _shaped_like(fragment, text, target_language))
+
+
+def _shaped_like(fragment: str, translation: str, language: str) -> str:
+    """Without the capital and the full stop that make a sentence of what is only part of one."""
+    if not fragment.rstrip(",;:").endswith((".", "!", "?", "。", "…")):
+        translation = _ADDED_STOP.sub("", translation)
+    if fragment[-1] in ",;:" and translation[-1] not in ",;:":
+        translation += fragment[-1]
+    return uncapitalised(translation, language) if fragment[0].islower() else translation

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from nmt_keras_ol.markup import icu
 from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
 from nmt_keras_ol.markup.casing import Recased, Truecaser, in_capitals
-from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.markup import Markup
 from nmt_keras_ol.markup.placement import Links, restore, translated_spans
 from nmt_keras_ol.text.codec import Codec, clean
 from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.spacing import visible
 
 
 @dataclass(frozen=True)

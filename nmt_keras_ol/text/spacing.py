@@ -1,4 +1,14 @@
-"""The space round a translation, and between its sentences."""
+"""Spaces and invisible characters, on the way into a model and out of it."""
+
+import regex
+
+# Soft hyphens, zero-width spaces and marks of direction. The two joiners are part of the spelling
+# in Persian, Indic scripts and emoji, so they go only from alphabets that never use them.
+_ALPHABET = r"[\p{Latin}\p{Greek}\p{Cyrillic}]"
+_INVISIBLE = regex.compile(
+    r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+    rf"|(?<={_ALPHABET})[\u200c\u200d]+|(?<!\S)[\u200c\u200d]+(?={_ALPHABET})"
+)
 
 
 def gap_after(sentence: str) -> str:
@@ -10,3 +20,7 @@ def spaced_like(source: str, translation: str) -> str:
     """Programs join strings and segments by their outer spaces and line breaks."""
     before = source[: len(source) - len(source.lstrip())]
     return before + translation.strip() + source[len(source.rstrip()) :]
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)

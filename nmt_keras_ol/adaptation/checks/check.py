@@ -2,26 +2,24 @@
 
 from collections.abc import Iterator
 
+from nmt_keras_ol.adaptation.checks.coverage import invention_findings, omission_findings, paired
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.inventions import invention_findings
 from nmt_keras_ol.adaptation.checks.marks import (
     accelerator_findings,
+    argument_findings,
     mark_findings,
     with_the_count_as_one,
+    wordings,
 )
 from nmt_keras_ol.adaptation.checks.names import name_findings
 from nmt_keras_ol.adaptation.checks.numbers import number_findings
-from nmt_keras_ol.adaptation.checks.omissions import omission_findings
 from nmt_keras_ol.adaptation.checks.passage import Passage
 from nmt_keras_ol.adaptation.checks.repetitions import repetition_findings
-from nmt_keras_ol.adaptation.checks.sentences import paired
-from nmt_keras_ol.adaptation.checks.terms import term_findings
 from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
-from nmt_keras_ol.adaptation.checks.wordings import argument_findings, wordings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
-from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.numbers import Languages
+from nmt_keras_ol.text.spacing import visible
 
 
 def findings(
@@ -44,7 +42,7 @@ def findings(
         finding for pair in wordings(source, translation) for finding in _findings(*pair, languages)
     ]
     if glossary:
-        found += term_findings(source, translation, glossary)
+        found += _term_findings(source, translation, glossary)
     if found and plural and not findings(plural, translation, languages, glossary):
         return []
     return list(dict.fromkeys(found))
@@ -65,3 +63,12 @@ def _findings(source: str, translation: str, languages: Languages) -> Iterator[F
     for pair in paired(ours, theirs):
         yield from omission_findings(*pair)
         yield from invention_findings(*pair)
+
+
+def _term_findings(source: str, target: str, glossary: TermFinder) -> list[Finding]:
+    terms = dict.fromkeys(each.term for each in glossary.occurrences(source)) if glossary else {}
+    return [
+        Finding("term", f"The glossary has “{term.target}” for “{term.source}”")
+        for term in terms
+        if not term.is_in(target, glossary.languages[1])
+    ]

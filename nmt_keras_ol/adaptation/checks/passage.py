@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import regex
 
 from nmt_keras_ol.adaptation.checks.vocabulary import LINKS
-from nmt_keras_ol.markup.invisible import visible
 from nmt_keras_ol.markup.marks import find_marks, with_letters_spelt
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.languages import base_language
+from nmt_keras_ol.text.spacing import visible
 
 MARK = "\ufffc"  # Stands for a placeholder or an address.
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*")

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from nmt_keras_ol.adaptation.terms.english import can_be_a_term
+from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, has_a_meaning
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.roles import has_a_meaning
 from nmt_keras_ol.adaptation.terms.words import (
     Key,
     Word,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction
-from nmt_keras_ol.adaptation.terms.english import Role
+from nmt_keras_ol.adaptation.terms.grammar import Role
 from nmt_keras_ol.adaptation.terms.matching import places_of
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, without_marks
 from nmt_keras_ol.text.languages import language_code

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from nmt_keras_ol.adaptation.terms.english import conflict, is_a_product, is_in_an_idiom, role_in
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
-from nmt_keras_ol.adaptation.terms.judge import Candidate, Judge, PostEdits
-from nmt_keras_ol.adaptation.terms.learned import LearnedTerms
+from nmt_keras_ol.adaptation.terms.grammar import (
+    conflict,
+    is_a_product,
+    is_in_an_idiom,
+    role_in,
+    role_of,
+)
+from nmt_keras_ol.adaptation.terms.learned import Candidate, Judge, LearnedTerms, PostEdits
 from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
-from nmt_keras_ol.adaptation.terms.roles import role_of
 from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of, without_marks, words_of
 from nmt_keras_ol.text.dictionary import english_readings

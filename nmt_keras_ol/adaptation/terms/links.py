@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nmt_keras_ol.adaptation.terms.english import can_be_a_term, is_a_modifier
-from nmt_keras_ol.adaptation.terms.roles import is_a_noun_form
+from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, is_a_modifier, is_a_noun_form
 from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, key_of, stop_words, words_of
 from nmt_keras_ol.text.dictionary import COMPOUNDING, last_part, lemma
 from nmt_keras_ol.text.languages import language_code

@@ -7,20 +7,18 @@ from keras import ops
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction, corrections_between
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.adaptation.terms.judge import Candidate
+from nmt_keras_ol.adaptation.terms.learned import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.writing.choices import choices_for, nouns_of
-from nmt_keras_ol.adaptation.terms.writing.confined import ConfinedSearch, Written
 from nmt_keras_ol.adaptation.terms.writing.genders import Genders
-from nmt_keras_ol.adaptation.terms.writing.lattice import Lattice
+from nmt_keras_ol.adaptation.terms.writing.lattice import ConfinedSearch, Lattice, Written
 from nmt_keras_ol.adaptation.terms.writing.rewriting import is_sound, source_with
 from nmt_keras_ol.adaptation.terms.writing.slots import Needs, needs_of, needs_work
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.model.products import Tensor
-from nmt_keras_ol.text.tokenizers.token_spans import token_spans
-from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
+from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, token_spans
 
 Search = Callable[[list[str]], list[list[str]]]  # Each source's translations, the best first
 

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import webencodings
 
@@ -17,20 +18,79 @@ from nmt_keras_ol.formats.bilingual.base import (
     State,
     spliced,
 )
-from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect, Row
-from nmt_keras_ol.formats.bilingual.table_header import (
-    Header,
-    find_header,
-    is_a_pair,
-    refuse_other_columns,
+from nmt_keras_ol.formats.bilingual.headings import (
+    HEADER_ROWS,
+    columns_of,
+    read_heading,
+    refuse_other_headings,
+    refuse_reversed,
 )
+from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect, Row
+from nmt_keras_ol.formats.bilingual.table_states import is_a_state
 from nmt_keras_ol.text.encoding import MARK
+from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.spacing import spaced_like
 
+_STATE_HEADING = re.compile(r"(?i)(translation )?(status|state|statut)\s*([(\[].*)?")
+_KEY = re.compile(r"\d+|(?![^\W\d]\.)\w+(?:[._]\w+)+")  # Not "e.g"
 _DELIMITERS = {",": "a comma", ";": "a semicolon", "\t": "a tab"}
 _SAMPLE_ROWS = 200
 _PLAIN_TITLE = re.compile(r"[a-z]{2,3}([-_]\w{2,4})?|source|target|translation", re.IGNORECASE)
 _WITHIN_A_SENTENCE = re.compile(r"[,;] [^\W\d]|\d,\d")
+
+
+class _Header(NamedTuple):
+    place: int  # Among the rows that are not blank. It is -1 for a table that has no header.
+    source: int
+    target: int
+    states: Sequence[int]
+
+
+def _find_header(rows: Sequence[Row], languages: Languages) -> _Header | None:
+    for place, row in enumerate(rows[:HEADER_ROWS]):
+        headings = [read_heading(text, languages) for text in row.texts]
+        sources, targets = (columns_of(row.texts, headings, side, languages) for side in (0, 1))
+        # Among pairs, "English" and "Français" may well be one more pair.
+        is_a_pair_too = (
+            (sources, targets) == ([0], [1])
+            and _is_a_pair(row)
+            and all(text.strip().isalpha() and len(text.strip()) > 3 for text in row.texts[:2])
+            and all(heading.language for heading in headings[:2])
+            and any(above.filled_cells > 1 for above in rows[:place])
+        )
+        if sources and targets and not is_a_pair_too:
+            states = [
+                column
+                for column, (text, heading) in enumerate(zip(row.texts, headings, strict=True))
+                if _STATE_HEADING.fullmatch(text.strip())
+                and same_language(heading.language or languages[1], languages[1])
+            ]
+            return _Header(place, sources[0], targets[0], states)
+    return None
+
+
+def _is_a_pair(row: Row) -> bool:
+    """In a table with no header, only its state may follow a pair."""
+    return len(row.cells) > 1 and all(not t.strip() or is_a_state(t) for t in row.texts[2:])
+
+
+def _refuse_other_columns(rows: Sequence[Row], name: str, languages: Languages) -> None:
+    """For a table with no header, which shows that its first two columns are no pairs."""
+    if first := next((row for row in rows if row.filled_cells > 1), None):
+        refuse_other_headings(first.texts, f"{name}, line {first.line}", languages)
+    keyed = [
+        row
+        for row in rows
+        if _KEY.fullmatch(row.text(0).strip())
+        and not _KEY.fullmatch(row.text(1).strip())
+        and any(map(str.isalpha, row.text(1)))
+    ]
+    if len(keyed) > 1 and 2 * len(keyed) > len(rows):
+        raise InputError(
+            f"{name} has keys such as {keyed[0].text(0).strip()[:40]} in its first column: write "
+            f"{languages[0]} above the text, and {languages[1]} above a column for its translation"
+        )
+    refuse_reversed([(row.text(0), row.text(1)) for row in rows], name, languages)
 
 
 class _Table(Document):
@@ -96,12 +156,12 @@ class DelimitedFile(_Table):
         self._all_rows = rows = [row for row in dialect.rows(text) if not _is_excels_hint(row)]
         self._width = max((len(row.cells) for row in rows), default=0)
         self._narrowest = max(2, min((len(row.cells) for row in rows), default=0))
-        header = find_header(rows, languages)
-        self._header = header or Header(-1, 0, 1, range(2, self._width))
+        header = _find_header(rows, languages)
+        self._header = header or _Header(-1, 0, 1, range(2, self._width))
         self._names = rows[header.place].texts if header else None
         self._rows = [row for row in rows[self._header.place + 1 :] if row.texts != self._names]
         if not (header or as_stored):
-            refuse_other_columns(rows, name, languages)
+            _refuse_other_columns(rows, name, languages)
         for row in self._rows:
             if fault := self._fault_of(row, as_stored):
                 raise InputError(f"{name}, line {row.line}{fault}")
@@ -122,7 +182,7 @@ class DelimitedFile(_Table):
         delimiter = _DELIMITERS[self._dialect.delimiter]
         if not self._names and len(row.cells) < 2:
             return f": expected a source, {delimiter} and its target"
-        if not (self._names or is_a_pair(row)):
+        if not (self._names or _is_a_pair(row)):
             return (
                 f" has more than two columns: put text that has {delimiter} in quotes, or write "
                 f"{' and '.join(self._languages)} above their columns"
@@ -175,10 +235,12 @@ class DelimitedFile(_Table):
 def has_columns(text: str, languages: Languages, is_csv: bool) -> bool:
     """Whether it is a table of pairs, and not one column of sentences."""
     if not is_csv:
-        return "\t" in text or any(find_header(rows, languages) for rows in _samples(text).values())
+        return "\t" in text or any(
+            _find_header(rows, languages) for rows in _samples(text).values()
+        )
     # A table with a few short rows is still one, so that its fault is reported.
     return any(
-        find_header(rows, languages) or sum(len(row.cells) > 1 for row in rows) > 0.75 * len(rows)
+        _find_header(rows, languages) or sum(len(row.cells) > 1 for row in rows) > 0.75 * len(rows)
         for rows in _samples(text).values()
     )
 
@@ -187,12 +249,12 @@ def _csv_dialect(text: str, name: str, languages: Languages) -> Dialect:
     """The delimiter that gives a header or states, or else the one that cuts most rows in two."""
     samples = _samples(text)
     for dialect, rows in samples.items():
-        if find_header(rows, languages):
+        if _find_header(rows, languages):
             return dialect
     for dialect, rows in samples.items():
-        if any(table_states.is_a_state(row.text(2)) and is_a_pair(row) for row in rows):
+        if any(table_states.is_a_state(row.text(2)) and _is_a_pair(row) for row in rows):
             return dialect
-    counts = {dialect: sum(map(is_a_pair, rows)) for dialect, rows in samples.items()}
+    counts = {dialect: sum(map(_is_a_pair, rows)) for dialect, rows in samples.items()}
     best, second, _ = sorted(counts, key=counts.__getitem__, reverse=True)
     if counts[best] and counts[best] == counts[second]:
         raise InputError(

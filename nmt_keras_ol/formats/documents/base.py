@@ -2,11 +2,17 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
 
 from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
-from nmt_keras_ol.formats.documents.cutting import Stretch, has_words, reading, stretches
+from nmt_keras_ol.formats.documents.cutting import (
+    Stretch,
+    has_words,
+    reading,
+    stretches,
+    with_target_text_kept,
+)
+from nmt_keras_ol.formats.documents.editor import Editor, SourceFile, notices_of
 from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
@@ -19,24 +25,8 @@ from nmt_keras_ol.formats.documents.pieces import (
     text_of,
 )
 from nmt_keras_ol.formats.documents.sentence import Sentence
-from nmt_keras_ol.formats.documents.source_file import SourceFile
-from nmt_keras_ol.formats.documents.target_text import with_target_text_kept
-from nmt_keras_ol.formats.documents.untranslated import Left, notices_of
 
 _IN_TARGET_LANGUAGE = "Already in the target language"
-
-
-class Editor(Protocol):
-    """One reading of a file. Writing its paragraphs changes it, so it serves only once."""
-
-    def paragraphs(self) -> Iterable[Paragraph]:
-        """In the order in which a person would read them."""
-
-    def untranslated(self) -> Iterable[Left]:
-        """One for each thing that no paragraph holds. It is asked after all have been read."""
-
-    def saved(self) -> bytes:
-        """The file, in the target language."""
 
 
 class MonolingualDocument(Document):

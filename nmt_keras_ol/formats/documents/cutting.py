@@ -1,4 +1,4 @@
-"""Finding the sentences of a paragraph, however its pieces divide them."""
+"""Finding what to translate in a paragraph: its sentences, less any words translated already."""
 
 import bisect
 import itertools
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.pieces import (
     LINK,
     Code,
@@ -20,6 +21,7 @@ from nmt_keras_ol.formats.documents.pieces import (
 )
 from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.markup.segmentation import Cut, Span
+from nmt_keras_ol.text.languages import same_language
 
 _READ_AS = {Role.WORD: "Name", Role.SPACE: " ", Role.BREAK: " "}
 
@@ -78,8 +80,8 @@ def _sentences(pieces: list[Piece], cut: Cut) -> Iterator[Stretch]:
         yield Stretch(pieces, False)
         return
     spans = _joined_at_breaks(cut(reading(pieces)), pieces)
-    pieces = list(split_at(pieces, [edge for span in spans for edge in span]))
-    offsets, partner, done = offsets_of(pieces), partners(pieces), 0
+    pieces = list(_split_at(pieces, [edge for span in spans for edge in span]))
+    offsets, partner, done = _offsets_of(pieces), partners(pieces), 0
     for span in spans:
         places = range(*(bisect.bisect_left(offsets, edge) for edge in span))
         content = [place for place in places if is_content(pieces[place])]
@@ -92,13 +94,13 @@ def _sentences(pieces: list[Piece], cut: Cut) -> Iterator[Stretch]:
     yield Stretch(pieces[done:], False)
 
 
-def offsets_of(pieces: Sequence[Piece]) -> list[int]:
+def _offsets_of(pieces: Sequence[Piece]) -> list[int]:
     return list(itertools.accumulate((len(reading([piece])) for piece in pieces), initial=0))
 
 
 def _joined_at_breaks(spans: Sequence[Span], pieces: Sequence[Piece]) -> list[Span]:
     """Subtitles put `...` on both sides of a cue's end, which looks like the end of a sentence."""
-    placed = zip(offsets_of(pieces), pieces, strict=False)
+    placed = zip(_offsets_of(pieces), pieces, strict=False)
     breaks = {offset for offset, piece in placed if has_role(piece, Role.BREAK)}
     joined: list[Span] = []
     for start, end in spans:
@@ -113,7 +115,7 @@ def has_words(pieces: Sequence[Piece]) -> bool:
     return any(map(str.isalpha, blanked(text_of(pieces))))
 
 
-def split_at(pieces: Sequence[Piece], offsets: Sequence[int]) -> Iterator[Piece]:
+def _split_at(pieces: Sequence[Piece], offsets: Sequence[int]) -> Iterator[Piece]:
     start = 0
     for piece in pieces:
         end = start + len(reading([piece]))
@@ -142,3 +144,50 @@ def _with_partners(
         if partner.get(place, -1) in inside:
             end = place + 1
     return start, end
+
+
+def with_target_text_kept(pieces: Sequence[Piece], target: str, judge: Judge) -> list[Piece]:
+    """What the file marks so, if the judge believes it, becomes codes that hold their text."""
+    if not any(isinstance(p, Text) and same_language(p.language, target) for p in pieces):
+        return merged(list(map(_unmarked, pieces)))
+    text = "".join(p.text if isinstance(p, Text) else " " * len(reading([p])) for p in pieces)
+    kept = [
+        (start, end)
+        for start, end in _marked_spans(pieces, target)
+        if not (_parts_a_word(text, start) or _parts_a_word(text, end))
+        and judge.believes(text[start:end], target)
+    ]
+    pieces = list(_split_at(pieces, [edge for span in kept for edge in span]))
+    inside = {offset for span in kept for offset in range(*span)}
+    placed = zip(_offsets_of(pieces), pieces, strict=False)
+    return merged([_as_a_word(p) if offset in inside else _unmarked(p) for offset, p in placed])
+
+
+def _marked_spans(pieces: Sequence[Piece], target: str) -> Iterator[Span]:
+    """Without their outer spaces. Codes and spaces between two marked texts part nothing."""
+    placed = zip(_offsets_of(pieces), pieces, strict=False)
+    texts = [(offset, p) for offset, p in placed if isinstance(p, Text) and p.text.strip()]
+    for is_marked, group in itertools.groupby(
+        texts, lambda t: same_language(t[1].language, target)
+    ):
+        row = list(group)
+        if is_marked and any(letter.isalpha() for _, piece in row for letter in piece.text):
+            (start, first), (end, last) = row[0], row[-1]
+            spaces = len(first.text) - len(first.text.lstrip())
+            yield start + spaces, end + len(last.text.rstrip())
+
+
+def _parts_a_word(text: str, offset: int) -> bool:
+    """Scripts with no capitals may have no spaces either."""
+    neighbours = text[offset - 1 : offset + 1] if offset else ""
+    return sum(letter.lower() != letter.upper() for letter in neighbours) == 2
+
+
+def _as_a_word(piece: Piece) -> Piece:
+    if isinstance(piece, Text):
+        return Code(Role.WORD, piece, shown=piece.text)
+    return replace(piece, role=Role.WORD, shown=" ") if piece.role is Role.SPACE else piece
+
+
+def _unmarked(piece: Piece) -> Piece:
+    return Text(piece.text, piece.style) if isinstance(piece, Text) else piece

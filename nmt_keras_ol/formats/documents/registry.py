@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from pathlib import PurePath
 
-from nmt_keras_ol.formats.documents.base import Editor
+from nmt_keras_ol.formats.documents.editor import Editor, SourceFile
 from nmt_keras_ol.formats.documents.office.slides import SlidesEditor
 from nmt_keras_ol.formats.documents.office.word import WordEditor
 from nmt_keras_ol.formats.documents.office.workbook import WorkbookEditor
-from nmt_keras_ol.formats.documents.source_file import SourceFile
 from nmt_keras_ol.formats.documents.subtitles import SubtitleEditor
 from nmt_keras_ol.formats.documents.web.markdown import MarkdownEditor
 from nmt_keras_ol.formats.documents.web.web_page import HtmlEditor

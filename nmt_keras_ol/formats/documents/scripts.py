@@ -1,7 +1,10 @@
 """What a language's script asks of a document's layout."""
 
+import regex
+
 from nmt_keras_ol.text.languages import likely_script
 
+EAST_ASIAN_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _RIGHT_TO_LEFT = {"arab", "aran", "hebr", "syrc", "thaa", "nkoo", "adlm", "rohg"}
 _EAST_ASIAN = {"hans", "hant", "hani", "jpan", "kore", "hang"}
 _SHAPED = {"deva", "beng", "guru", "gujr", "orya", "taml", "telu", "knda", "mlym", "sinh"}

@@ -4,28 +4,109 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import python_calamine
 import regex
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.headings import (
+    HEADER_ROWS,
+    Heading,
+    columns_of,
+    read_heading,
+    refuse_other_headings,
+    refuse_reversed,
+)
 from nmt_keras_ol.formats.bilingual.table_cells import Dialect, TableCell
 from nmt_keras_ol.formats.bilingual.table_states import is_a_machines
-from nmt_keras_ol.formats.glossaries.columns import (
-    Columns,
-    Line,
-    Target,
-    first_two_columns,
-    named_columns,
-)
 from nmt_keras_ol.formats.glossaries.listing import Concept, Translation, tidied
 from nmt_keras_ol.text.encoding import decode
+from nmt_keras_ol.text.languages import same_language
 
 _SAMPLE_ROWS = 200
 _ALTERNATIVES = regex.compile(r"(?<!&#?\w+);|[|\n]| / ")  # Not the end of an entity
 _COMMENT = re.compile(r"#(\s|$)|sep=.?$")  # OmegaT's first line, and Excel's
 _YES = ("true", "yes", "y", "x", "1", "oui", "vrai")
+
+
+class Line(NamedTuple):
+    """A row that is not blank."""
+
+    number: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled_columns(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell.strip()]
+
+
+class _Target(NamedTuple):
+    column: int
+    language: str = ""
+    statuses: tuple[int, ...] = ()
+
+
+class _Columns(NamedTuple):
+    header: Line | None
+    sources: list[int]  # More than one hold synonyms.
+    targets: list[_Target]
+
+
+def _named_columns(lines: Sequence[Line], languages: Languages) -> _Columns | None:
+    for line in lines[:HEADER_ROWS]:
+        headings = [read_heading(cell, languages) for cell in line.cells]
+        sources, targets = (columns_of(line.cells, headings, side, languages) for side in (0, 1))
+        if sources and targets:
+            found = [
+                _Target(n, headings[n].language, _statuses(line, headings, n)) for n in targets
+            ]
+            return _Columns(line, sources, found)
+    return None
+
+
+def _first_two_columns(lines: Sequence[Line], name: str, languages: Languages) -> _Columns:
+    """For a table with no header. It is refused if it shows that they hold something else."""
+    rows = [line for line in lines if len(line.filled_columns) > 1]
+    remedy = f"write {languages[0]} and {languages[1]} above the terms and their translations"
+    if not rows:
+        raise InputError(
+            f"{name} has one column, but a glossary needs two: the {languages[0]} term, and its "
+            f"{languages[1]} translation"
+        )
+    for line in rows[:HEADER_ROWS]:
+        refuse_other_headings(line.cells, f"{name}, line {line.number}", languages, line is rows[0])
+    # A spreadsheet may leave columns empty.
+    source, target = sorted({column for line in rows for column in line.filled_columns})[:2]
+    for column in (source, target):
+        if 2 * sum(_is_a_number(line.cell(column)) for line in rows) > len(rows):
+            raise InputError(f"{name} has numbers in its column {column + 1}: {remedy}")
+    refuse_reversed([(line.cell(source), line.cell(target)) for line in rows], name, languages)
+    return _Columns(None, [source], [_Target(target)])
+
+
+def _statuses(header: Line, headings: Sequence[Heading], target: int) -> tuple[int, ...]:
+    """A heading that is repeated belongs each time to the column of terms before it."""
+    later_terms = (n for n in range(target + 1, len(headings)) if headings[n].holds_terms)
+    end, found = next(later_terms, len(headings)), []
+    for column, (language, role) in enumerate(headings):
+        is_other_language = language and not same_language(language, headings[target].language)
+        is_repeated = header.cells.count(header.cells[column]) > 1
+        if (
+            role == "status"
+            and not is_other_language
+            and (target < column < end or not is_repeated)
+        ):
+            found.append(column)
+    return tuple(found)
+
+
+def _is_a_number(cell: str) -> bool:
+    return cell.strip().removesuffix(".").isdecimal()
 
 
 class _Whole(str):
@@ -37,17 +118,17 @@ def text_concepts(
 ) -> Iterator[Concept]:
     text, _ = decode(content, name, encoding, "Save it as UTF-8, or as XLSX")
     lines = list(_lines(text, _dialect(text, name, languages)))
-    columns = named_columns(lines, languages) or first_two_columns(lines, name, languages)
+    columns = _named_columns(lines, languages) or _first_two_columns(lines, name, languages)
     return _concepts(lines, columns, "line", languages[1])
 
 
 def spreadsheet_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Concept]:
     """Each visible sheet whose header names the languages, or else the first that has text."""
     sheets = _sheets(content, name)
-    columns = {title: named_columns(lines, languages) for title, lines in sheets.items()}
+    columns = {title: _named_columns(lines, languages) for title, lines in sheets.items()}
     if sheets and not any(columns.values()):
         first = next(iter(sheets))
-        columns[first] = first_two_columns(sheets[first], name, languages)
+        columns[first] = _first_two_columns(sheets[first], name, languages)
     for title, found in columns.items():
         if found:
             yield from _concepts(sheets[title], found, f"{title}, row", languages[1])
@@ -91,7 +172,7 @@ def _dialect(text: str, name: str, languages: Languages) -> Dialect:
     shares = {}
     for dialect in (tabs, commas, semicolons):
         sample = list(itertools.islice(_lines(text, dialect), _SAMPLE_ROWS))
-        if named_columns(sample, languages):
+        if _named_columns(sample, languages):
             return dialect
         shares[dialect] = sum(len(line.cells) > 1 for line in sample) / max(len(sample), 1)
     # In one column of terms, a few may have a comma.
@@ -129,7 +210,7 @@ def _text(value: object) -> str:
 
 
 def _concepts(
-    lines: Sequence[Line], columns: Columns, unit: str, language: str
+    lines: Sequence[Line], columns: _Columns, unit: str, language: str
 ) -> Iterator[Concept]:
     header = columns.header
     for line in lines:
@@ -163,7 +244,7 @@ def _alternatives(cell: str, other_side: Iterable[str]) -> list[str]:
     return _ALTERNATIVES.split(cell.strip())
 
 
-def _status(line: Line, header: Line | None, target: Target) -> str:
+def _status(line: Line, header: Line | None, target: _Target) -> str:
     """A yes under "Forbidden" is the status "forbidden"."""
     words = []
     for column in target.statuses:

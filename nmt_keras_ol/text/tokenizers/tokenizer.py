@@ -1,5 +1,7 @@
 """What every tokenizer offers, the ids that all of them share, and batches of ids."""
 
+import itertools
+import re
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -10,6 +12,7 @@ PAD, UNK, BOS, EOS = range(4)
 # TensorFlow keeps a CPU kernel, with its buffers, for every shape that it meets. Long runs round
 # their shapes up to a multiple of this, so that their memory stays flat.
 SHAPE_STEP = 8
+_BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
 class Tokenizer(Protocol):
@@ -55,3 +58,28 @@ def shift_right(labels: NDArray[np.int32]) -> NDArray[np.int32]:
     previous = np.roll(labels, 1, axis=1)
     previous[:, :1] = BOS
     return np.where(labels == PAD, PAD, previous).astype(np.int32)
+
+
+def token_spans(tokenizer: Tokenizer, text: str) -> list[tuple[int, int]]:
+    """The characters of each token. Within a word that the tokenizer changes, they are a guess."""
+    pieces, spans, position = iter(tokenizer.split(text)), [], 0
+    for word, count in tokenizer.words(text):
+        start = text.find(word, position)
+        if start < 0:
+            start, word = position, text[position : position + 1]
+        position = start + len(word)
+        sizes = [_bytes_of(piece) for piece in itertools.islice(pieces, count)]
+        # The character of each byte, and the word's end.
+        places = [start + n for n, letter in enumerate(word) for _ in _utf8(letter)] + [position]
+        scale = (len(places) - 1) / max(sum(sizes), 1)
+        edges = [places[round(done * scale)] for done in itertools.accumulate(sizes, initial=0)]
+        spans += [(a, max(b, a + 1)) for a, b in itertools.pairwise(edges)]
+    return spans
+
+
+def _bytes_of(piece: str) -> int:
+    return 1 if _BYTE_PIECE.fullmatch(piece) else len(_utf8(piece.replace("\u2581", "")))
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")

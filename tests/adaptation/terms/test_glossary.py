@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from nmt_keras_ol import Term
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
-from nmt_keras_ol.adaptation.terms.writing.inflections import inflections
-from nmt_keras_ol.adaptation.terms.writing.nouns import uninflected
+from nmt_keras_ol.adaptation.terms.writing.inflections import inflections, uninflected
 from nmt_keras_ol.adaptation.terms.writing.rewriting import source_with
 from tests.adaptation.terms.aligned import Desk
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import nmt_keras_ol
-from nmt_keras_ol.adaptation.terms.writing.confined import ConfinedSearch
-from nmt_keras_ol.adaptation.terms.writing.lattice import Choice, Lattice
+from nmt_keras_ol.adaptation.terms.writing.lattice import Choice, ConfinedSearch, Lattice
 from nmt_keras_ol.online.rules import make_learner
 from nmt_keras_ol.settings.online import OnlineSettings
 from tests.adaptation.terms.aligned import gender_scores

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nmt_keras_ol.adaptation.terms.english import can_be_a_term, is_a_modifier, is_a_plural
-from nmt_keras_ol.adaptation.terms.judge import Candidate
+from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, is_a_modifier, is_a_plural
+from nmt_keras_ol.adaptation.terms.learned import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
 from nmt_keras_ol.adaptation.terms.words import key_of, stop_words, words_of

@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.english import is_a_modifier, is_a_plural
-from nmt_keras_ol.adaptation.terms.judge import Candidate
+from nmt_keras_ol.adaptation.terms.grammar import (
+    has_a_meaning,
+    is_a_modifier,
+    is_a_noun_form,
+    is_a_plural,
+    is_a_verb,
+    role_of,
+)
+from nmt_keras_ol.adaptation.terms.learned import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import (
     are_one_phrase,
@@ -12,7 +19,6 @@ from nmt_keras_ol.adaptation.terms.matching import (
     places_of,
     verb_and_rest,
 )
-from nmt_keras_ol.adaptation.terms.roles import has_a_meaning, is_a_noun_form, is_a_verb, role_of
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,

@@ -1,17 +1,16 @@
-"""An XLIFF file: its segments, and writing their targets."""
+"""An XLIFF file: its segments, and writing their targets and our notes."""
 
 import itertools
 from collections.abc import Iterator, Mapping
 
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import Document, Filling, Languages, Pair, State
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Languages, Pair, State
 from nmt_keras_ol.formats.bilingual.notes import Notes
-from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element
+from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
 from nmt_keras_ol.formats.bilingual.xliff import states
 from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_markup
 from nmt_keras_ol.formats.bilingual.xliff.locks import Locks, LockWriter, holds_locked_text
-from nmt_keras_ol.formats.bilingual.xliff.notes import write_notes
-from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment
+from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment, is_ours, notes_of
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
 from nmt_keras_ol.text.languages import language_tag, same_language, suiting
 from nmt_keras_ol.text.spacing import spaced_like
@@ -85,7 +84,7 @@ class XliffDocument(Document):
                 if holder is not None and not holder.get(attribute):
                     editor.set_attributes(holder, {attribute: language_tag(self._languages[1])})
         for whole, names in self._names.items():
-            write_notes(editor, whole, Notes(names, self.entries, changes))
+            _write_notes(editor, whole, Notes(names, self.entries, changes))
         return editor.written()
 
 
@@ -214,3 +213,35 @@ def _add_segments(editor: XmlEditor, unit: Unit, markups: Mapping[object, str]) 
 
 def _spaces(between: str | None) -> str:
     return " " if between and between.isspace() else ""
+
+
+def _write_notes(editor: XmlEditor, unit: Element, notes: Notes) -> None:
+    """`unit` is a `trans-unit`, whose target has been written by now, or XLIFF 2's `unit`."""
+    stale = [each for each in notes_of(unit) if is_ours(each) and notes.is_stale(each.text or "")]
+    if not (stale or notes.new):
+        return
+    prefix, is_version_2 = f"{unit.prefix}:" if unit.prefix else "", local_name(unit) == "unit"
+    author, side = ("category", "appliesTo") if is_version_2 else ("from", "annotates")
+    start = f'<{prefix}note {author}="{TOOL_NAME}" {side}="target">'
+    markups = [f"{start}{editor.escaped(text)}</{prefix}note>" for text in notes.new]
+    if not is_version_2:
+        *_, last = unit.iterchildren("{*}source", "{*}seg-source", "{*}target")
+    elif len(stale) < len(notes_of(unit)):
+        last = notes_of(unit)[-1]
+    else:
+        _replace_list(editor, unit, prefix, markups)
+        return
+    for markup in markups:
+        editor.insert_after(last, markup)
+    for note in stale:
+        editor.remove(note)
+
+
+def _replace_list(editor: XmlEditor, unit: Element, prefix: str, markups: list[str]) -> None:
+    """XLIFF 2's `notes` comes before the unit's text, and may not be empty."""
+    for old in unit.iterfind("{*}notes"):
+        editor.remove(old)
+    if markups:
+        first = next(unit.iterchildren("{*}originalData", "{*}segment", "{*}ignorable"))
+        markup = f"<{prefix}notes>{''.join(markups)}</{prefix}notes>"
+        editor.insert_before(first, markup + editor.indentation(first))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nmt_keras_ol.formats.bilingual.base import Comment, Entry, Languages, State
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment, Entry, Languages, State
 from nmt_keras_ol.formats.bilingual.safe_xml import (
     XML_LANG,
     XML_SPACE,
@@ -15,7 +15,6 @@ from nmt_keras_ol.formats.bilingual.safe_xml import (
 from nmt_keras_ol.formats.bilingual.xliff import states
 from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_text
 from nmt_keras_ol.formats.bilingual.xliff.locks import Locks
-from nmt_keras_ol.formats.bilingual.xliff.notes import is_ours, notes_of
 
 _WRAP = re.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 
@@ -138,3 +137,11 @@ def _segment_marks(element: Element) -> list[Element]:
 
 def _mids(marks: list[Element]) -> list[str | None]:
     return [mark.get("mid") for mark in marks]
+
+
+def notes_of(unit: Element) -> list[Element]:
+    return [*unit.iterfind("{*}note"), *unit.iterfind("{*}notes/{*}note")]
+
+
+def is_ours(note: Element) -> bool:
+    return TOOL_NAME in (note.get("from"), note.get("category"))

@@ -7,11 +7,10 @@ from typing import ClassVar
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.editor import Left, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.office.package import Package
 from nmt_keras_ol.formats.documents.office.target_language import TargetLanguage
 from nmt_keras_ol.formats.documents.pieces import Paragraph, Piece
-from nmt_keras_ol.formats.documents.source_file import SourceFile
-from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
 
 # By the root element of the main part
 _KINDS = {

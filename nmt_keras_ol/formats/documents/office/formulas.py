@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.editor import has_letters
 from nmt_keras_ol.formats.documents.office.package import Package
-from nmt_keras_ol.formats.documents.untranslated import has_letters
 
 _FORMULAS = [
     f"{{*}}{name}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.editor import Left
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
@@ -11,7 +12,6 @@ from nmt_keras_ol.formats.documents.office.drawings import (
 )
 from nmt_keras_ol.formats.documents.office.runs import plain_paragraph
 from nmt_keras_ol.formats.documents.pieces import Paragraph
-from nmt_keras_ol.formats.documents.untranslated import Left
 
 _TEMPLATES = ("sldLayout", "sldMaster")
 

@@ -15,8 +15,12 @@ from lxml import etree
 from nmt_keras_ol.formats.bilingual.base import Languages
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.runs import added, attribute, own_runs
-from nmt_keras_ol.formats.documents.office.word_languages import EAST_ASIAN
-from nmt_keras_ol.formats.documents.scripts import is_complex, is_east_asian, is_right_to_left
+from nmt_keras_ol.formats.documents.scripts import (
+    EAST_ASIAN_LETTER,
+    is_complex,
+    is_east_asian,
+    is_right_to_left,
+)
 from nmt_keras_ol.text.languages import base_language, language_tag, likely_script, same_language
 
 _ARABIC_OR_HEBREW = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
@@ -85,7 +89,7 @@ class TargetLanguage:
         is_rtl = _ARABIC_OR_HEBREW.search(text) or (self._is_rtl and not is_simple)
         if is_right_to_left(self._source) and not is_rtl:
             _switch(_child(run, "rPr"), "rtl", False)
-        if is_east_asian(self._target) and EAST_ASIAN.search(text):
+        if is_east_asian(self._target) and EAST_ASIAN_LETTER.search(text):
             # Without the hint, quotation marks get the Latin font.
             _set(_child(_child(run, "rPr"), "rFonts"), "hint", "eastAsia")
             _set(_child(_child(run, "rPr"), "lang"), "eastAsia", self._tag)

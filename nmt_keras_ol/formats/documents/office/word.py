@@ -2,16 +2,18 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+import regex
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.editor import Left, has_letters
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
     chart_labels,
     drawing_paragraphs,
 )
-from nmt_keras_ol.formats.documents.office.drop_caps import body_of, with_drop_cap
 from nmt_keras_ol.formats.documents.office.runs import (
     add_text,
     added,
@@ -19,19 +21,26 @@ from nmt_keras_ol.formats.documents.office.runs import (
     attribute_paragraphs,
     new_run,
     plain_paragraph,
+    value_of,
 )
 from nmt_keras_ol.formats.documents.office.word_fields import CHOICE_HOLDERS, choice_paragraphs
-from nmt_keras_ol.formats.documents.office.word_languages import RunLanguages
 from nmt_keras_ol.formats.documents.office.word_reading import (
     NO_BREAK_HYPHEN,
     PROPERTIES,
     Container,
     InRun,
+    RunLanguages,
     WordReader,
     is_code,
 )
-from nmt_keras_ol.formats.documents.pieces import Paragraph, Piece, Role, Text, with_words_kept
-from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
+from nmt_keras_ol.formats.documents.pieces import (
+    Paragraph,
+    Piece,
+    Role,
+    Text,
+    is_content,
+    with_words_kept,
+)
 
 _LEVEL = re.compile(r"(%\d(?:\W?%\d)*)")
 # Elements with an attribute that people read, that attribute, and the segment's note
@@ -41,6 +50,7 @@ _LABELS = {
     "hyperlink": ("tooltip", "Tip of a link"),
     **dict.fromkeys(["tblCaption", "tblDescription"], ("val", "Description of a table")),
 }
+_INITIAL = regex.compile(r"\p{P}{0,2}\s?(?=[\p{Cased}\p{Han}\d])\X")
 
 
 class WordEditor(OfficeEditor):
@@ -93,8 +103,8 @@ class WordEditor(OfficeEditor):
             is_copy=any(map(_is_a_list, element.iterancestors("{*}sdt"))),
         )
         if (cap := self._drop_caps.get(element)) is not None:
-            yield with_drop_cap(cap, paragraph)
-        elif (body := body_of(element)) is not None and not is_code(body):
+            yield _with_drop_cap(cap, paragraph)
+        elif (body := _body_after_drop_cap(element)) is not None and not is_code(body):
             self._drop_caps[body] = element
         else:
             yield paragraph
@@ -175,3 +185,44 @@ def _unbind_controls(paragraph: Element) -> None:
         if control.find("{*}sdtPr/{*}date") is None and not _is_a_list(control):
             for binding in control.findall("{*}sdtPr/{*}dataBinding"):
                 binding.getparent().remove(binding)
+
+
+def _body_after_drop_cap(paragraph: Element) -> Element:
+    """The paragraph that this one is the drop cap of, or None."""
+    if value_of(paragraph.find("{*}pPr"), "framePr", "dropCap") not in ("drop", "margin"):
+        return None
+    following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
+    has_texts = all(
+        each is not None and local_name(each) == "p" and each.findtext(".//{*}t")
+        for each in (paragraph, following)
+    )
+    return following if has_texts else None
+
+
+def _with_drop_cap(cap: Element, body: Paragraph) -> Paragraph:
+    """The letter is translated as part of its word."""
+    letter = "".join(text.text or "" for text in cap.iter("{*}t"))
+    first = next((piece for piece in body.pieces if isinstance(piece, Text)), Text(""))
+    write = functools.partial(_write_drop_cap, cap, body.write)
+    return body._replace(pieces=[first._replace(text=letter), *body.pieces], write=write)
+
+
+def _write_drop_cap(
+    cap: Element, write: Callable[[list[Piece]], None], pieces: list[Piece]
+) -> None:
+    texts, body = list(cap.iter("{*}t")), _body_after_drop_cap(cap)
+    for text in texts:
+        text.text = ""
+    place = next((n for n, piece in enumerate(pieces) if is_content(piece)), None)
+    first = None if place is None else pieces[place]
+    if place is not None and isinstance(first, Text) and (found := _INITIAL.match(first.text)):
+        texts[0].text = found[0]
+        write(
+            [*pieces[:place], first._replace(text=first.text[found.end() :]), *pieces[place + 1 :]]
+        )
+        return
+    # Arabic joins its letters, so none can stand apart. Bookmarks and the like go to the body.
+    write(pieces)
+    start = len(body.findall("{*}pPr"))
+    body[start:start] = [child for child in cap if local_name(child) != "pPr"]
+    cap.getparent().remove(cap)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
+from nmt_keras_ol.formats.documents.editor import has_letters
 from nmt_keras_ol.formats.documents.office.runs import attribute_paragraphs
 from nmt_keras_ol.formats.documents.pieces import Code, Paragraph, Piece, Role, Text
-from nmt_keras_ol.formats.documents.untranslated import has_letters
 
 _PROSE = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF", "INCLUDETEXT"}
 _PROSE |= {"TITLE", "SUBJECT", "DOCPROPERTY", "IF", "QUOTE", "FILLIN"}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.documents.editor import Left, has_letters
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
@@ -25,7 +26,6 @@ from nmt_keras_ol.formats.documents.office.runs import (
     new_run,
     plain_paragraph,
 )
-from nmt_keras_ol.formats.documents.office.workbook_texts import cell_text, header, input_messages
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
@@ -36,11 +36,14 @@ from nmt_keras_ol.formats.documents.pieces import (
     laid_out,
     text_of,
 )
-from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
 
 _HEADERS = [page + end for page in ("odd", "even", "first") for end in ("Header", "Footer")]
 _ESCAPE = re.compile("(_x[0-9A-Fa-f]{4}_)")  # Such as a carriage return
 _IS_COMPARED = "A formula or a list depends on this text"
+_MESSAGE_LENGTHS = {"promptTitle": 32, "prompt": 255, "errorTitle": 32, "error": 225}
+_HEADER_LENGTH = 255
+_HEADER_CODE = re.compile(r'(&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+ ?|P[+-]\d+|.))', re.DOTALL)
+_HEADER_ROLES = dict.fromkeys("LCR", Role.CUT) | dict.fromkeys("PNDTZFA", Role.WORD)
 
 
 class WorkbookEditor(OfficeEditor):
@@ -88,11 +91,11 @@ class WorkbookEditor(OfficeEditor):
         elif name == "text" and local_name(element.getparent()) == "threadedComment":
             yield plain_paragraph(element, "")
         elif name == "dataValidation":
-            yield from input_messages(element)
+            yield from _input_messages(element)
         elif name == "hyperlink":
             yield from attribute_paragraphs(element, "Tip of a link", "tooltip")
         elif name in _HEADERS:
-            yield header(element)
+            yield _header(element)
         else:
             yield from drawing_paragraphs(element)
             yield from map(self._locked_if_compared, chart_labels(element))
@@ -115,9 +118,9 @@ class WorkbookEditor(OfficeEditor):
         return paragraph
 
     def _write_cell(self, string: Element, pieces: list[Piece]) -> None:
-        old = cell_text(string)
+        old = _cell_text(string)
         _write(string, pieces)
-        self._translations[string] = old, cell_text(string)
+        self._translations[string] = old, _cell_text(string)
 
 
 def _pieces(string: Element) -> list[Piece]:
@@ -144,3 +147,39 @@ def _write(string: Element, pieces: list[Piece]) -> None:
     else:
         add_text(string, text_of(texts))
     string.extend(string.findall("{*}phoneticPr"))  # It must come last.
+
+
+def _cell_text(string: Element) -> str:
+    return "".join(t.text or "" for t in string.findall("{*}t") + string.findall("{*}r/{*}t"))
+
+
+def _input_messages(validation: Element) -> Iterator[Paragraph]:
+    for key in filter(validation.get, _MESSAGE_LENGTHS):
+        pieces = list(laid_out(validation.get(key).replace("_x000a_", "\n")))
+        yield Paragraph(pieces, functools.partial(_write_message, validation, key), "Input message")
+
+
+def _header(element: Element) -> Paragraph:
+    """Such as `&LSales&RPage &P of &N`."""
+    pieces: list[Piece] = []
+    for number, part in enumerate(_HEADER_CODE.split(element.text or "")):
+        if number % 2 == 0 or part == "&&":
+            pieces += laid_out(part.replace("&&", "&"))
+        else:
+            pieces.append(Code(_HEADER_ROLES.get(part[1], Role.MARK), part))
+    return Paragraph(pieces, functools.partial(_write_header, element), "Header or footer")
+
+
+def _write_message(validation: Element, key: str, pieces: list[Piece]) -> None:
+    text, longest = text_of(pieces), _MESSAGE_LENGTHS[key]
+    validation.set(key, text if len(text) <= longest else text[: longest - 1] + "…")
+
+
+def _write_header(element: Element, pieces: list[Piece]) -> None:
+    text = ""
+    for piece in pieces:
+        part = piece.text.replace("&", "&&") if isinstance(piece, Text) else piece.content
+        joins_a_size = part[:1].isdigit() and re.search(r"(?<!&)&\d+$", text)
+        text += f" {part}" if joins_a_size else part
+    if len(text) <= _HEADER_LENGTH:
+        element.text = text

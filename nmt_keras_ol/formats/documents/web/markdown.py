@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
+from nmt_keras_ol.formats.documents.editor import Left, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.edits import Edits, Part
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
@@ -17,13 +18,6 @@ from nmt_keras_ol.formats.documents.pieces import (
     text_of,
     with_words_kept,
 )
-from nmt_keras_ol.formats.documents.source_file import SourceFile
-from nmt_keras_ol.formats.documents.untranslated import Left, has_letters
-from nmt_keras_ol.formats.documents.web.html_paragraphs import (
-    attribute_paragraphs,
-    html_paragraphs,
-    untranslated_in,
-)
 from nmt_keras_ol.formats.documents.web.html_tokens import tokens_of
 from nmt_keras_ol.formats.documents.web.markdown_reading import (
     INLINE,
@@ -32,9 +26,15 @@ from nmt_keras_ol.formats.documents.web.markdown_reading import (
     events_of,
     html_token,
     inline_pieces,
+    template_code,
+    without,
 )
-from nmt_keras_ol.formats.documents.web.markdown_templates import template_code, without
 from nmt_keras_ol.formats.documents.web.markdown_writing import MarkdownWriter
+from nmt_keras_ol.formats.documents.web.web_page import (
+    attribute_paragraphs,
+    html_paragraphs,
+    untranslated_in,
+)
 
 _FRONT_MATTER = re.compile(
     r"\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?=\S)(?s:.*?)\n(?:\1|\.\.\.)[ \t]*(?=\r?\n|$))?"

@@ -1,6 +1,6 @@
 import pytest
 
-from nmt_keras_ol.markup.invisible import visible
+from nmt_keras_ol.text.spacing import visible
 
 
 def test_what_parts_a_word_unseen_goes():

@@ -1,8 +1,25 @@
-"""The kinds of content that stay in the source language, and the notice that counts them."""
+"""What each format of documents provides: its paragraphs, and what it leaves untranslated."""
 
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
+from typing import NamedTuple, Protocol
+
+from nmt_keras_ol.formats.bilingual.base import Languages
+from nmt_keras_ol.formats.documents.pieces import Paragraph
+from nmt_keras_ol.text.encoding import MARK, decode
+
+
+class SourceFile(NamedTuple):
+    content: bytes
+    name: str
+    languages: Languages
+    encoding: str  # Of text that states none
+
+    def text(self) -> tuple[str, str]:
+        """With its line ends and any byte-order mark left in, and the codec to write it with."""
+        text, encoding = decode(self.content, self.name, self.encoding)
+        return text, encoding.codec_info.name if text.startswith(MARK) else "utf-8"
 
 
 class Left(Enum):
@@ -44,3 +61,16 @@ def notices_of(left: Iterable[Left]) -> list[str]:
 
 def has_letters(text: str | None) -> bool:
     return any(map(str.isalpha, text or ""))
+
+
+class Editor(Protocol):
+    """One reading of a file. Writing its paragraphs changes it, so it serves only once."""
+
+    def paragraphs(self) -> Iterable[Paragraph]:
+        """In the order in which a person would read them."""
+
+    def untranslated(self) -> Iterable[Left]:
+        """One for each thing that no paragraph holds. It is asked after all have been read."""
+
+    def saved(self) -> bytes:
+        """The file, in the target language."""
