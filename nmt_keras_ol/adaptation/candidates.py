@@ -1,6 +1,5 @@
 """Choosing a sentence's translation among whole ones that the network wrote, by the check."""
 
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,10 +12,11 @@ from nmt_keras_ol.adaptation.checks.check import findings
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.searcher import Searcher
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
-from nmt_keras_ol.markup.numbers import Languages, with_numbers_carried
+from nmt_keras_ol.markup.marks import unused_numbers
+from nmt_keras_ol.markup.numbers import with_numbers_carried
 from nmt_keras_ol.markup.segmentation import clauses
 from nmt_keras_ol.text.dictionary import uncapitalised
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import Languages, base_language
 from nmt_keras_ol.text.spacing import gap_after
 
 Options = dict[str, list[Hypothesis]]  # By sentence, the preferred first
@@ -41,7 +41,7 @@ class _Rewording(NamedTuple):
 class Candidates:
     """Makes and ranks them. All texts are as the model sees them, and fit it."""
 
-    def __init__(self, searcher: Searcher, languages: tuple[str, str], beam_size: int) -> None:
+    def __init__(self, searcher: Searcher, languages: Languages, beam_size: int) -> None:
         self._searcher = searcher
         self._languages = languages
         self._beam_size = beam_size
@@ -154,15 +154,14 @@ def _rewordings(sentence: str, languages: Languages) -> list[_Rewording]:
 def _in_digits(sentence: str, language: str) -> _Rewording:
     """A model copies 96 more surely than it translates ninety-six."""
     try:
-        return _Rewording(alpha2digit(sentence, language_code(language), _SMALLEST_IN_DIGITS), str)
+        return _Rewording(alpha2digit(sentence, base_language(language), _SMALLEST_IN_DIGITS), str)
     except ValueError:  # It does not know the language.
         return _Rewording(sentence, str)
 
 
 def _without_code(sentence: str) -> _Rewording:
     """Each name becomes a number, as a placeholder does."""
-    taken = set(re.findall(r"\d+", sentence))
-    numbers = (text for text in map(str, itertools.count(2)) if text not in taken)
+    numbers = unused_numbers(re.findall(r"\d+", sentence), first=2)
     stand_ins = dict(zip(dict.fromkeys(_NAME_OF_CODE.findall(sentence)), numbers, strict=False))
     names = {number: name for name, number in stand_ins.items()}
 

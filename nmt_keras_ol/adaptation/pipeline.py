@@ -27,18 +27,13 @@ from nmt_keras_ol.markup.messages import translate_message
 from nmt_keras_ol.markup.model_view import ModelView, ModelViews
 from nmt_keras_ol.markup.numbers import with_numbers_carried
 from nmt_keras_ol.markup.placement import Links
-from nmt_keras_ol.markup.segmentation import (
-    Span,
-    cut_to_fit,
-    list_label,
-    rest_after,
-    sentence_spans,
-)
+from nmt_keras_ol.markup.segmentation import cut_to_fit, list_label, rest_after, sentence_spans
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.chunking import groups_of_similar_length
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.spacing import spaced_like
+from nmt_keras_ol.text.spans import Span
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
 
 _GROUP_TOKENS = 128

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stop_words import safe_get_stop_words
-
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.dictionary import stop_words
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -25,14 +23,13 @@ class Effort:
 
 def measure_effort(hypotheses: Sequence[str], post_edits: Sequence[str], language: str) -> Effort:
     """A content word has two letters or more and is no stop word. Each segment counts it once."""
-    stop_words = set(safe_get_stop_words(language_code(language)))
     seen: Counter[str] = Counter()
     needed: Counter[int] = Counter()
     recalled: Counter[int] = Counter()
     corrected: set[str] = set()
     corrections = repeated = returns = 0
     for hypothesis, post_edit in zip(hypotheses, post_edits, strict=True):
-        wanted = set(_WORD.findall(post_edit.lower())) - stop_words
+        wanted = set(_WORD.findall(post_edit.lower())) - stop_words(language)
         missing = wanted - set(_WORD.findall(hypothesis.lower()))
         needed.update(seen[word] for word in wanted)
         recalled.update(seen[word] for word in wanted - missing)

@@ -8,7 +8,7 @@ from nltk.translate.meteor_score import single_meteor_score
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from nmt_keras_ol.evaluation.metrics import Scoring, Statistics
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language
 
 _SNOWBALL = {
     "ar": "arabic", "da": "danish", "de": "german", "en": "english", "es": "spanish",
@@ -35,7 +35,7 @@ class Meteor:
 
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
-        self._stems = _SNOWBALL.get(language_code(scoring.language))
+        self._stems = _SNOWBALL.get(base_language(scoring.language))
         self._stemmer = SnowballStemmer(self._stems) if self._stems else _NoLexicon()
         self._tokenize = str if scoring.on_tokens else Tokenizer13a()
 

@@ -8,7 +8,7 @@ import numpy as np
 import sacrebleu
 from numpy.typing import NDArray
 
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.tokenizers.words import splitter
 
 Statistics = NDArray[np.float64]
@@ -55,7 +55,7 @@ class Bleu:
 
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
-        of_text = {"zh": "zh", "ja": "char"}.get(language_code(scoring.language), "13a")
+        of_text = {"zh": "zh", "ja": "char"}.get(base_language(scoring.language), "13a")
         self._bleu = sacrebleu.BLEU(tokenize="none" if scoring.on_tokens else of_text, force=True)
 
     def statistics(self, hypothesis: str, reference: str) -> Sequence[float]:

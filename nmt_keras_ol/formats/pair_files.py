@@ -1,6 +1,5 @@
 """Opening files of pairs, and documents to translate. The ending of the name tells the format."""
 
-import functools
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -8,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Document, Languages, Pair
+from nmt_keras_ol.formats.bilingual.base import Document, Pair
 from nmt_keras_ol.formats.bilingual.plain import PlainDocument
 from nmt_keras_ol.formats.bilingual.po import PoDocument
 from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, OneColumn, has_columns
@@ -19,8 +18,9 @@ from nmt_keras_ol.formats.documents.editor import SourceFile
 from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.registry import EDITORS, document_format_of
 from nmt_keras_ol.formats.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
-from nmt_keras_ol.markup.segmentation import Cut, sentence_spans
+from nmt_keras_ol.markup.segmentation import Cut
 from nmt_keras_ol.text.encoding import decode
+from nmt_keras_ol.text.languages import Languages
 
 _FORMATS = {
     **dict.fromkeys([".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"], "xliff"),
@@ -28,6 +28,7 @@ _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], "table"),
     ".tmx": "tmx",
 }
+_DOCUMENTS = {"tmx": TmxDocument, "xliff": XliffDocument, "po": PoDocument}
 
 
 def read_pairs(
@@ -57,7 +58,7 @@ def dated_pairs_in(
     if kind == "tmx":
         dated = dated_tmx_pairs(file, name, languages)
     else:
-        pairs = _bilingual(file.read(), name, kind, languages, encoding).pairs()
+        pairs = _bilingual(file.read(), name, languages, encoding).pairs()
         dated = (("", pair) for pair in pairs)
     for date, pair in dated:
         source, target = (unicodedata.normalize("NFC", text).strip() for text in pair)
@@ -88,11 +89,8 @@ def open_document(
     if not as_stored:
         refuse_other_kinds(content, name, kind)
     if kind in EDITORS:
-        return MonolingualDocument(
-            SourceFile(content, name, languages, encoding),
-            EDITORS[kind],
-            judge or Judge(languages[0]),
-        )
+        file = SourceFile(content, name, languages, encoding)
+        return MonolingualDocument(file, EDITORS[kind], judge or Judge(languages[0]))
     if kind is None and not as_stored:
         refuse_markup_as_text(content, name)
     return open_pairs_or_text(content, name, languages, encoding, judge, as_stored)
@@ -109,12 +107,11 @@ def open_pairs_or_text(
     """Any file that is not one of pairs is plain text, even HTML."""
     if (kind := format_of(name)) in (None, "table"):
         text, codec = decode(content, name, encoding)
-        if kind is None or not has_columns(text, languages, is_csv(name)):
-            if kind:
-                return OneColumn(text, codec)
-            cut = cut or functools.partial(sentence_spans, language=languages[0])
-            return PlainDocument(text, cut)
-    document = _bilingual(content, name, kind, languages, encoding, as_stored)
+        if kind is None:
+            return PlainDocument(text, cut or Judge(languages[0]))
+        if not has_columns(text, languages, is_csv(name)):
+            return OneColumn(text, codec)
+    document = _bilingual(content, name, languages, encoding, as_stored)
     if document.language_mismatch:
         raise InputError(document.language_mismatch)
     return document
@@ -136,18 +133,8 @@ def open_binary(path: Path) -> BinaryIO:
 
 
 def _bilingual(
-    content: bytes,
-    name: str,
-    kind: str | None,
-    languages: Languages,
-    encoding: str,
-    as_stored: bool = False,
+    content: bytes, name: str, languages: Languages, encoding: str, as_stored: bool = False
 ) -> Document:
-    match kind:
-        case "tmx":
-            return TmxDocument(content, name, languages)
-        case "xliff":
-            return XliffDocument(content, name, languages)
-        case "po":
-            return PoDocument(content, name, languages)
+    if (kind := format_of(name)) in _DOCUMENTS:
+        return _DOCUMENTS[kind](content, name, languages)
     return DelimitedFile(*decode(content, name, encoding), name, languages, is_csv(name), as_stored)

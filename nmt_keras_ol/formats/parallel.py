@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect
 from nmt_keras_ol.formats.bilingual.tabular import has_columns
 from nmt_keras_ol.formats.file_kinds import check_kind
 from nmt_keras_ol.formats.pair_files import format_of, is_csv, open_binary, read_pairs
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.corpus import LineCount, aligned_length, iterate_lines
+from nmt_keras_ol.text.languages import Languages
 
 SOURCE, TARGET = 0, 1
 _SAMPLE_LINES = 2000

@@ -42,8 +42,8 @@ class Accelerator(NamedTuple):
         return [sign.start() for sign in _SIGN.finditer(blanked(text)) if sign[0] == self.sign]
 
 
-def find_accelerator(text: str, language: str) -> int | None:
-    """Where the sign stands, if the text is a label with one. `R&D` and `user_name` have none."""
+def find_accelerator(text: str, language: str) -> Accelerator | None:
+    """That of the text, if it is a label with one. `R&D` and `user_name` have none."""
     if len(_SIGN.findall(text)) != 1 or len(text.split()) > _LONGEST_LABEL:
         return None
     found = _MARKED_WORD.search(blanked(text).replace("\0", " "))
@@ -57,4 +57,4 @@ def find_accelerator(text: str, language: str) -> int | None:
         is_code = head.islower() or ("_" in found[0] and min(len(head), len(tail)) > 2)
         is_a_name = tail != tail.lower() or (is_code and are_words)
         is_a_key = not is_a_name and bool(lemma(head + tail, language))
-    return found.end(1) if is_a_key else None
+    return Accelerator(text[found.end(1)], tail[0]) if is_a_key else None

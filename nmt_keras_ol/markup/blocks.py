@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.marks import blanked, find_marks, offsets_within, with_letters_spelt
+from nmt_keras_ol.markup.marks import blanked, find_marks, with_letters_spelt
 from nmt_keras_ol.markup.placement import nearest
-from nmt_keras_ol.markup.segmentation import Span
 from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.text.spans import Span, offsets_within, spliced
 
 _BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|button|caption|d[dlt]|details|div|fig(?:caption|ure)|"
@@ -91,14 +91,12 @@ def _between_cuts(text: str, cuts: list[Span]) -> Iterator[Span]:
 
 
 def _unwrapped(html: str) -> str:
-    characters = list(html)
-    for start, end in _between_cuts(html, []):
-        for wrap in _line_breaks(html[start:end]):
-            characters[start + wrap.start() : start + wrap.end()] = [
-                " ",
-                *[""] * (len(wrap[0]) - 1),
-            ]
-    return "".join(characters)
+    blocks = _between_cuts(html, [])
+    return spliced(html, ((a, b, _on_one_line(html[a:b])) for a, b in blocks))
+
+
+def _on_one_line(text: str) -> str:
+    return spliced(text, ((*wrap.span(), " ") for wrap in _line_breaks(text)))
 
 
 def _line_breaks(text: str) -> list[re.Match[str]]:

@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stop_words import safe_get_stop_words
-
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.dictionary import stop_words
+from nmt_keras_ol.text.languages import base_language
+from nmt_keras_ol.text.spans import Span
 from nmt_keras_ol.text.tokenizers.tokenizer import UNK, Tokenizer
-
-Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 # B12, MAX_SIZE, SUM(, ISO.CEILING and U.S. are names or code, in whatever case their sentence is.
@@ -37,8 +35,7 @@ class Truecaser:
 
     def __init__(self, tokenizer: Tokenizer, language: str) -> None:
         self._tokenizer = tokenizer
-        self._language = language_code(language)
-        self._stop_words = frozenset(safe_get_stop_words(self._language))
+        self._language = base_language(language)
         self._cost = functools.lru_cache(maxsize=8192)(self._count_tokens)
 
     def recase(self, text: str) -> Recased:
@@ -69,7 +66,7 @@ class Truecaser:
     def _is_emphasis(self, text: str, run: Sequence[re.Match[str]], is_alone: bool) -> bool:
         """As against acronyms and keywords, which the model should see as they are."""
         start, end = run[0].start(), run[-1].end()
-        has_stop_word = any(len(w[0]) > 1 and w[0].lower() in self._stop_words for w in run)
+        has_stop_word = any(w[0].lower() in stop_words(self._language) for w in run if w[0][1:])
         is_label = not text[:start].strip() and text[end : end + 1] in (":", "!")
         is_phrase = len(run) > 2 and "," not in text[start:end]
         could_be = is_label or is_phrase or (has_stop_word and (is_alone or len(run) > 1))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-Span = tuple[int, int]
+from nmt_keras_ol.text.spans import Span, spliced
 
 _HEAD = re.compile(r"\{\s*\w[\w.]*\s*,\s*(plural|selectordinal|select)\s*,(?:\s*offset:\s*\d+)?")
 _SELECTOR = re.compile(r"\s*(=?[\w.-]+)\s*\{")
@@ -56,11 +56,7 @@ def syntax_spans(message: str) -> Iterator[Span]:
 
 
 def replace_choices(message: str, replacement: Callable[[Choice], str]) -> str:
-    parts, position = [], 0
-    for choice in choices(message):
-        parts += [message[position : choice.start], replacement(choice)]
-        position = choice.end
-    return "".join(parts) + message[position:]
+    return spliced(message, ((c.start, c.end, replacement(c)) for c in choices(message)))
 
 
 def replace_count(branch: str, text: str) -> str:

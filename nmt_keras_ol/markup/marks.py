@@ -2,12 +2,14 @@
 
 import functools
 import html
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 import regex
 
 from nmt_keras_ol.markup import icu
+from nmt_keras_ol.text.spans import spliced
 
 Kind = Literal["tag", "kept", "address", "placeholder", "weblate", "emoji", "entity", "syntax"]
 
@@ -83,9 +85,9 @@ def find_marks(text: str, bare_tags: bool = False) -> list[Found]:
     return found + list(_between(text, position, len(text), bare_tags))
 
 
-def offsets_within(spans: Iterable[tuple[int, int]]) -> set[int]:
-    """Those at which a cut would part one of the spans."""
-    return {offset for start, end in spans for offset in range(start + 1, end)}
+def unused_numbers(taken: Collection[str | None], first: int = 1) -> Iterator[str]:
+    """For naming tags and stand-ins, so that none is mistaken for one that the text has."""
+    return (number for number in map(str, itertools.count(first)) if number not in taken)
 
 
 def is_mark(text: str) -> bool:
@@ -102,11 +104,7 @@ def is_positional(mark: str) -> bool:
 @functools.lru_cache(maxsize=256)
 def blanked(text: str) -> str:
     """Of the same length, with nothing to be found where its marks are."""
-    parts, position = [], 0
-    for mark in find_marks(text):
-        parts += [text[position : mark.start], "\0" * len(mark.text)]
-        position = mark.end
-    return "".join(parts) + text[position:]
+    return spliced(text, ((m.start, m.end, "\0" * len(m.text)) for m in find_marks(text)))
 
 
 def with_letters_spelt(text: str) -> str:
@@ -126,16 +124,8 @@ def _between(text: str, position: int, end: int, bare_tags: bool) -> Iterator[Fo
             position = closing
             yield Found("kept", match.start(), closing, text[match.start() : closing])
         elif bare_tags or not _is_bare(match, text):
-            alone = bool(match["alone"] or not name)
-            yield Found(
-                "tag",
-                match.start(),
-                match.end(),
-                match[0],
-                name or "",
-                bool(match["closes"]),
-                alone,
-            )
+            closes, alone = bool(match["closes"]), bool(match["alone"] or not name)
+            yield Found("tag", match.start(), match.end(), match[0], name or "", closes, alone)
         else:
             position = match.start() + 1
 

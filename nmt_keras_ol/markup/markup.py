@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nmt_keras_ol.markup.marks import Found, blanked, find_marks, with_letters_spelt
+from nmt_keras_ol.markup.marks import Found, blanked, find_marks, unused_numbers, with_letters_spelt
 from nmt_keras_ol.text.codec import clean
 
 AMPERSAND = "&"
@@ -52,8 +52,7 @@ class Markup:
         if not (found := find_marks(source)):
             return cls(with_letters_spelt(source))
         taken = set(re.findall(r"\d+", with_letters_spelt(blanked(source))))
-        numbers = (text for text in map(str, itertools.count(2)) if text not in taken)
-        stand_ins = numbers if numbered else itertools.repeat("")
+        stand_ins = unused_numbers(taken, first=2) if numbered else itertools.repeat("")
         plain, marks, position = "", [], 0
         for mark in found:
             plain += with_letters_spelt(source[position : mark.start])

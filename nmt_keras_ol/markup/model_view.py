@@ -10,7 +10,7 @@ from nmt_keras_ol.markup.casing import Recased, Truecaser, in_capitals
 from nmt_keras_ol.markup.markup import Markup
 from nmt_keras_ol.markup.placement import Links, restore, translated_spans
 from nmt_keras_ol.text.codec import Codec, clean
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.spacing import visible
 
 
@@ -50,9 +50,8 @@ class ModelView:
             if not self.casing.is_all_capitals:
                 spans = translated_spans(self.plain, self.casing.capitals, plain, found)
             start = len(self.hide(typed))
-            plain = in_capitals(
-                plain, [(max(a, start), max(b, start)) for a, b in spans], self.plain
-            )
+            untyped = [(max(a, start), max(b, start)) for a, b in spans]
+            plain = in_capitals(plain, untyped, self.plain)
         return restore(self.markup, plain, found, typed)
 
 
@@ -61,11 +60,10 @@ class ModelViews:
 
     def __init__(self, codec: Codec, protects: bool) -> None:
         self._protects = protects
-        self._language = language_code(codec.source_language)
+        self._language = base_language(codec.source_language)
         # A digit that has no subword of its own would only derail the sentence.
-        self._knows_numbers = any(
-            "2" in s and "<0x" not in s for s in codec.source_tokenizer.split("2")
-        )
+        pieces = codec.source_tokenizer.split("2")
+        self._knows_numbers = any("2" in piece and "<0x" not in piece for piece in pieces)
         self._source_caser = Truecaser(codec.source_tokenizer, codec.source_language)
         self._target_caser = Truecaser(codec.target_tokenizer, codec.target_language)
 
@@ -74,11 +72,9 @@ class ModelViews:
         source, accelerator = clean(visible(source) if tidied else source), None
         if not self._protects:
             return ModelView(Markup(source), Recased(source))
-        if tidied and (place := find_accelerator(source, self._language)) is not None:
-            accelerator = Accelerator(source[place], source[place + 1])
+        if tidied and (accelerator := find_accelerator(source, self._language)):
             source = accelerator.removed_from(source)
         markup = Markup.of(icu.usual_wording(source), self._language, self._knows_numbers)
         casing = self._source_caser.recase(markup.plain)
-        return ModelView(
-            replace(markup, plain=casing.text), casing, self._target_caser, accelerator
-        )
+        markup = replace(markup, plain=casing.text)
+        return ModelView(markup, casing, self._target_caser, accelerator)

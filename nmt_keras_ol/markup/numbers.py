@@ -19,9 +19,8 @@ from babel.numbers import (
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from nmt_keras_ol.markup.marks import blanked
-from nmt_keras_ol.text.languages import language_code, language_tag
-
-Languages = tuple[str, str]
+from nmt_keras_ol.text.languages import Languages, base_language, language_tag
+from nmt_keras_ol.text.spans import spliced
 
 _GAP = "[ \u00a0\u2009\u202f'’٬]"  # These part thousands in any language that has them.
 NUMBER = re.compile(
@@ -167,11 +166,7 @@ def with_numbers_carried(source: str, translation: str, languages: Languages) ->
 
 
 def rewritten(text: str, edits: Iterable[tuple[Figure, str]]) -> str:
-    parts, position = [], 0
-    for figure, new in sorted(edits):
-        parts += [text[position : figure.start], new]
-        position = figure.end
-    return "".join(parts) + text[position:]
+    return spliced(text, ((figure.start, figure.end, new) for figure, new in edits))
 
 
 def is_a_label(figure: Figure, text: str) -> bool:
@@ -191,7 +186,7 @@ def minus_before(figure: Figure, text: str) -> str:
 
 def says_minus(text: str, language: str) -> bool:
     """Whether it has the language's word for minus, or for the zero of "below zero"."""
-    words = [spelt.split()[0] for spelt in spellings(-1, language_code(language))]
+    words = [spelt.split()[0] for spelt in spellings(-1, base_language(language))]
     return any(word in text.lower() for word in words) or bool(find_spelt("0", text, language))
 
 
@@ -201,7 +196,7 @@ def before(figure: Figure, text: str) -> str:
 
 def find_spelt(number: str, text: str, language: str) -> list[Figure]:
     """Where the text has this value in words, such as `deux`, `deuxième` or `février` for 2."""
-    pattern = _spelling_pattern(number, language_code(language))
+    pattern = _spelling_pattern(number, base_language(language))
     return find(pattern, text) if pattern else []
 
 
@@ -222,7 +217,7 @@ def spellings(number: int, language: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=256)
 def locale_of(language: str) -> Locale | None:
     """With its region's conventions, where Babel has them: `de-CH` differs from `de`."""
-    for name in (language_tag(language), language_code(language)):
+    for name in (language_tag(language), base_language(language)):
         try:
             return Locale.parse(name, sep="-")
         except (UnknownLocaleError, ValueError):

@@ -8,12 +8,12 @@ import regex
 import sentencex
 from rapidfuzz.distance import Levenshtein
 
-from nmt_keras_ol.markup.marks import find_marks, offsets_within
+from nmt_keras_ol.markup.marks import find_marks
 from nmt_keras_ol.text.dictionary import uncapitalised
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.spacing import gap_after
+from nmt_keras_ol.text.spans import Span, offsets_within
 
-Span = tuple[int, int]
 Cut = Callable[[str], list[Span]]  # From a text to its segments. What lies between them is blank.
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")

@@ -12,13 +12,13 @@ from nmt_keras_ol.markup.numbers import (
     CODE,
     NUMBER,
     Figure,
-    Languages,
     bare,
     find,
     find_spelt,
     rewritten,
     written_like,
 )
+from nmt_keras_ol.text.languages import Languages
 
 _DIGIT_OR_UNDERSCORE = re.compile(r"[\d_]")
 _WORD_START = re.compile(r"\w{1,3}")
@@ -92,7 +92,7 @@ def _with_marks_of(source: str, twin: Pair) -> Pair | None:
     old, new = ([mark.text for mark in side] for side in (theirs, ours))
     if old == new:
         return twin
-    in_target = [Figure(m.start, m.end, m.text) for m in find_marks(twin.target)]
+    in_target = _marks(twin.target)
     written = [mark.text for mark in in_target]
     is_in_order = written == old or not any(map(is_positional, new))
     if not (is_in_order and sorted(written) == sorted(old) and len(old) == len(new)):

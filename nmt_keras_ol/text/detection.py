@@ -4,9 +4,8 @@ import functools
 import re
 from typing import Any
 
-from stop_words import safe_get_stop_words
-
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.dictionary import stop_words
+from nmt_keras_ol.text.languages import base_language
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LEAST_ODDS = 10  # At 4, one English word in 200 passes for French.
@@ -20,17 +19,12 @@ def probabilities(text: str) -> dict[str, float]:
 
 def is_plainly_in(text: str, language: str, rather_than: str) -> bool:
     """False in any doubt: if the text is too short to tell, or has a phrase of the other."""
-    ours, other = language_code(language), language_code(rather_than)
-    others_words = set(_WORD.findall(text.lower())) & _stop_words(other) - _stop_words(ours)
+    ours, other = base_language(language), base_language(rather_than)
+    others_words = set(_WORD.findall(text.lower())) & stop_words(other) - stop_words(ours)
     if len(others_words) > _MOST_STOP_WORDS:
         return False
     found = probabilities(text)
     return ours in found and other in found and found[ours] > _LEAST_ODDS * found[other]
-
-
-@functools.cache
-def _stop_words(code: str) -> frozenset[str]:
-    return frozenset(safe_get_stop_words(code))
 
 
 @functools.cache

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 import simplemma
 from rapidfuzz.distance import Prefix
 from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+from stop_words import safe_get_stop_words
 
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language
 
 # These write a compound as one word, whose last part inflects.
 COMPOUNDING = frozenset({"da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "sv"})
@@ -30,9 +31,15 @@ _VOWEL = "[aeiouyäöüåæøáéíóúàèìòùâêîôû]"
 def _entries(language: str) -> Mapping[str, str]:
     """The lemma of each form."""
     try:
-        return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(language_code(language))
+        return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(base_language(language))
     except ValueError:
         return {}
+
+
+@functools.cache
+def stop_words(language: str) -> frozenset[str]:
+    """They take in some words with a meaning of their own, such as "value" and "page"."""
+    return frozenset(safe_get_stop_words(base_language(language)))
 
 
 def has_dictionary(language: str) -> bool:
@@ -42,7 +49,7 @@ def has_dictionary(language: str) -> bool:
 @functools.lru_cache(maxsize=4096)
 def lemma(word: str, language: str) -> str | None:
     """Its form in the dictionary, which has a capital for a name. None for an unknown word."""
-    code = language_code(language)
+    code = base_language(language)
     if word and has_dictionary(code) and simplemma.is_known(word, code, low_memory=True):
         return simplemma.lemmatize(word, code, low_memory=True)
     return None
@@ -52,7 +59,7 @@ def lemma(word: str, language: str) -> str | None:
 def lemmas(word: str, language: str) -> frozenset[str]:
     """The word, and each that it may be a form of, in lower case."""
     word, entries = word.lower(), _entries(language)
-    if language_code(language) == "en" and (readings := english_readings(word)):
+    if base_language(language) == "en" and (readings := english_readings(word)):
         return frozenset({word}.union(*readings.values()))
     front, head = _split_at_its_head(word, language)
     found = {entries[each] for each in (head, head.capitalize()) if each in entries}
@@ -65,7 +72,7 @@ def lemmas(word: str, language: str) -> frozenset[str]:
 
 def _as_finite(participle: str, language: str) -> list[str]:
     """What to look up for its verb, as the dictionary takes some participles for adjectives."""
-    changes = _PARTICIPLES.get(language_code(language), ())
+    changes = _PARTICIPLES.get(base_language(language), ())
     return [re.sub(old, new, participle) for old, new in changes if re.search(old, participle)]
 
 
@@ -86,7 +93,7 @@ def _english_forms(readings: dict[str, tuple[str, ...]]) -> Iterator[str]:
 
 def is_a_form_of(word: str, base: str, language: str) -> bool:
     """One way only, if `base` is a word in its own right: "light" is no form of "a lighter"."""
-    readings = english_readings(base) if language_code(language) == "en" else {}
+    readings = english_readings(base) if base_language(language) == "en" else {}
     if any(base in own for own in readings.values()):
         return base in lemmas(word, language)
     return are_forms(word, base, language)
@@ -102,9 +109,8 @@ def is_a_word(word: str, language: str) -> bool:
 
 def are_forms(one: str, other: str, language: str) -> bool:
     """Whether they are forms of one word. Both are in lower case."""
-    if _as_in_capitals(one) == _as_in_capitals(other) or lemmas(one, language) & lemmas(
-        other, language
-    ):
+    is_spelt_alike = _as_in_capitals(one) == _as_in_capitals(other)
+    if is_spelt_alike or lemmas(one, language) & lemmas(other, language):
         return True
     # The dictionary lacks the plural of many a loanword, and takes some plurals for a verb's form.
     shorter, longer = sorted((one, other), key=len)
@@ -117,11 +123,11 @@ def are_forms(one: str, other: str, language: str) -> bool:
 @functools.lru_cache(maxsize=4096)
 def forms(word: str, language: str) -> tuple[str, ...]:
     """The word and its other forms in the dictionary, in lower case, the most alike first."""
-    if language_code(language) == "en" and (readings := english_readings(word.lower())):
+    if base_language(language) == "en" and (readings := english_readings(word.lower())):
         return tuple(dict.fromkeys([word.lower(), *_english_forms(readings)]))
     front, head = _split_at_its_head(word.lower(), language)
     spellings = {each for base in lemmas(head, language) for each in _spelt_like(base, language)}
-    if language_code(language) == "de":  # A noun is no form of the verb with its stem.
+    if base_language(language) == "de":  # A noun is no form of the verb with its stem.
         spellings = {each for each in spellings if each[0].isupper() == word[0].isupper()}
     found = {each.lower() for each in spellings} - {head}
     # "ausschalten" has forms of its own, though it is also one of "ausschelten".
@@ -138,7 +144,7 @@ def other_endings(word: str, language: str) -> tuple[str, ...]:
     """Its forms that differ only in their last letters, as in agreement."""
     stem = re.escape(word[: max(len(word) - 3, min(len(word) - 1, 3), 2)])
     found = re.findall(rf"\n({stem}\w{{0,5}})(?=\n)", _spellings(language).get(_initial(word), ""))
-    most = 2 if language_code(language) == "de" else 5  # From "nouveau" to "nouvelle"
+    most = 2 if base_language(language) == "de" else 5  # From "nouveau" to "nouvelle"
     near = (each for each in found if 0 < _unshared(word, each) <= most)
     ranked = sorted(near, key=lambda each: _unshared(word, each))
     return tuple(each for each in ranked if are_forms(word, each, language))[:_MOST_ENDINGS]
@@ -146,7 +152,7 @@ def other_endings(word: str, language: str) -> tuple[str, ...]:
 
 def is_infinitive(word: str, language: str) -> bool:
     """In German and the Romance languages, where a verb has more forms than any other word."""
-    if not word.endswith("n" if language_code(language) == "de" else ("r", "re")):
+    if not word.endswith("n" if base_language(language) == "de" else ("r", "re")):
         return False
     return len(forms(word, language)) > _MOST_ADJECTIVE_FORMS and bool(lemma(word, language))
 
@@ -162,7 +168,7 @@ def _unshared(one: str, other: str) -> int:
 
 def _split_at_its_head(word: str, language: str) -> tuple[str, str]:
     """A compound that the dictionary lacks, before its longest known end. Else nothing, and it."""
-    if language_code(language) in COMPOUNDING:
+    if base_language(language) in COMPOUNDING:
         for start in (0, *range(3, len(word) - _SHORTEST_HEAD + 1)):
             if lemma(word[start:], language):
                 return word[:start], word[start:]
@@ -172,7 +178,7 @@ def _split_at_its_head(word: str, language: str) -> tuple[str, str]:
 @functools.lru_cache(maxsize=4096)
 def last_part(word: str, language: str) -> str:
     """Of a compound, the longest known noun after a known beginning. Of another word, itself."""
-    if language_code(language) not in COMPOUNDING:
+    if base_language(language) not in COMPOUNDING:
         return word
     base = lemma(word, language) or word  # "Funktionen" does not end in "Ionen".
     for start in range(_SHORTEST_HEAD, len(base) - _SHORTEST_HEAD + 1):
@@ -189,7 +195,7 @@ def _spelt_like(word: str, language: str) -> Iterator[str]:
     stem = word[: max(len(word) - 3, min(len(word) - 1, 3), 1)]
     parts = re.findall(f"{_VOWEL}+|.", stem)
     # A participle may have "ge", and an infinitive "zu", even within the word.
-    infix = "(?:ge|zu)?" if language_code(language) in ("de", "nl") else ""
+    infix = "(?:ge|zu)?" if base_language(language) in ("de", "nl") else ""
     letters = "".join(
         infix + (f"{_VOWEL}+" if re.match(_VOWEL, p) else re.escape(p)) for p in parts
     )
@@ -217,6 +223,6 @@ def uncapitalised(text: str, language: str) -> str:
     word = "".join(itertools.takewhile(lambda letter: letter.isalpha() or letter == "-", text))
     form = lemma(word, language) if word else None
     keeps = word[1:] != word[1:].lower() or (form or "")[:1].isupper()
-    if language_code(language) == "de":  # An unknown word is mostly a compound noun.
+    if base_language(language) == "de":  # An unknown word is mostly a compound noun.
         keeps = keeps or not form or word == "Sie" or word.startswith(("Ihr", "Ihnen"))
     return text if keeps else text[:1].lower() + text[1:]

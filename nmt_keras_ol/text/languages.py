@@ -6,13 +6,15 @@ from collections.abc import Iterable
 
 from langcodes import Language, LanguageTagError, tag_distance
 
+Languages = tuple[str, str]  # Of the source, and of the target
+
 # Gettext's modifiers, and the names that Windows once gave to the two Chinese scripts.
 _SCRIPT_NAMES = {"latin": "latn", "cyrillic": "cyrl", "chs": "hans", "cht": "hant"}
 _ANOTHER_NAME = 1  # The distance of `no` from `nb`. That of two languages is at least 4.
 
 
 def language_code(language: str) -> str:
-    """`fr` for `fr`, `FR-ca` and `fr_FR`."""
+    """`fr` for `fr`, `FR-ca` and `fr_FR`. Unlike `base_language`, it keeps `sr@latin` whole."""
     return language_tag(language).partition("-")[0].strip().lower()
 
 
@@ -24,6 +26,10 @@ def language_tag(language: str) -> str:
 def base_language(language: str) -> str:
     """Without its region, script or charset: `sr` for `sr@latin` and `sr_RS.UTF-8`."""
     return _subtags(language)[0]
+
+
+def base_languages(languages: Languages) -> Languages:
+    return base_language(languages[0]), base_language(languages[1])
 
 
 @functools.lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.text.corpus import iterate_lines
 
 
-def read_dictionary(path: Path, encoding: str = "utf-8") -> dict[str, str]:
+def read_dictionary(path: Path) -> dict[str, str]:
     """A `.pkl` dict, or lines of `word<TAB>translation`."""
     if path.suffix == ".pkl":
         entries = _unpickle(path)
@@ -20,7 +20,7 @@ def read_dictionary(path: Path, encoding: str = "utf-8") -> dict[str, str]:
             raise InputError(f"{path} must map each word to one translation")
         return entries
     entries = {}
-    for number, line in enumerate(iterate_lines(path, encoding), 1):
+    for number, line in enumerate(iterate_lines(path), 1):
         fields = [field.strip() for field in line.strip().split("\t")]
         if len(fields) == 2:
             entries[fields[0]] = fields[1]

@@ -14,7 +14,7 @@ from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
     ],
 )
 def test_the_sign_of_a_label_is_found(label, place):
-    assert find_accelerator(label, "EN-us") == place
+    assert find_accelerator(label, "EN-us") == Accelerator(*label[place : place + 2])
 
 
 @pytest.mark.parametrize(

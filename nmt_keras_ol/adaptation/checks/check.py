@@ -17,8 +17,8 @@ from nmt_keras_ol.adaptation.checks.passage import Passage
 from nmt_keras_ol.adaptation.checks.repetitions import repetition_findings
 from nmt_keras_ol.adaptation.checks.untranslated import untranslated_findings
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.markup.accelerators import Accelerator, find_accelerator
-from nmt_keras_ol.markup.numbers import Languages
+from nmt_keras_ol.markup.accelerators import find_accelerator
+from nmt_keras_ol.text.languages import Languages
 from nmt_keras_ol.text.spacing import visible
 
 
@@ -51,8 +51,7 @@ def findings(
 def _findings(source: str, translation: str, languages: Languages) -> Iterator[Finding]:
     translation = with_the_count_as_one(source, translation, languages[0])
     yield from mark_findings(source, translation)
-    if (place := find_accelerator(source, languages[0])) is not None:
-        accelerator = Accelerator(source[place], source[place + 1])
+    if accelerator := find_accelerator(source, languages[0]):
         yield from accelerator_findings(accelerator.sign, source, translation)
         source, translation = map(accelerator.removed_from, (source, translation))
     ours, theirs = Passage.of(source, languages[0]), Passage.of(translation, languages[1])

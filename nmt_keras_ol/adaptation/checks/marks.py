@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.markup import icu
 from nmt_keras_ol.markup.marks import Found, blanked, find_marks, is_positional
-from nmt_keras_ol.markup.numbers import Figure, find_spelt, rewritten
+from nmt_keras_ol.markup.numbers import find_spelt
+from nmt_keras_ol.text.spans import spliced
 
 _CODES = ("tag", "kept", "placeholder", "weblate")
 _COPIED = ("address", "emoji", "syntax")  # A translation may add these, but should lose none.
@@ -16,6 +17,7 @@ _SPAN_STARTS = {"ec": "sc", "em": "sm", "ex": "bx", "ept": "bpt"}
 _DATE_CODES = {"%Y", "%y", "%m", "%b", "%B", "%H", "%I", "%M"}  # Each says what it stands for.
 _NUMBERED = re.compile(r"%\d+\$")
 _PRINTF = re.compile(r"%(?:\(\w+\)|\d+\$)?[-+#0-9'.*]*[hljzt]*[sdiufgxXc]")
+_ONE = re.compile(r"(?<![\w.,])1(?![\w.,])|^An? ")
 _COUNT = re.compile(r"%(?:\(\w+\)|1\$)?'?[ljz]*[diu]|%n\b|\{(?:0|n|count|num\w*)?\}")
 _MOST_BRANCHES = 12
 
@@ -30,9 +32,7 @@ def with_the_count_as_one(source: str, target: str, language: str) -> str:
     counts = list(_COUNT.finditer(target))
     if len(counts) != 1 or counts[0][0] in source or _COUNT.search(source):
         return target
-    says_one = re.search(r"(?<![\w.,])1(?![\w.,])|^An? ", source) or find_spelt(
-        "1", source, language
-    )
+    says_one = _ONE.search(source) or find_spelt("1", source, language)
     return _COUNT.sub("1", target) if says_one else target
 
 
@@ -51,9 +51,8 @@ def mark_findings(source: str, target: str) -> list[Finding]:
         "Not in the source": [code for code in codes_of(target) if code not in source],
     }
     messages = [f"{fault}: {' '.join(texts)}" for fault, texts in faults.items() if texts]
-    if any(_PRINTF.fullmatch(code) for code in wanted) and _lone_signs(target) > _lone_signs(
-        source
-    ):
+    is_printf = any(_PRINTF.fullmatch(code) for code in wanted)
+    if is_printf and blanked(target).count("%") > blanked(source).count("%"):
         messages.append("A lone % breaks the message: write %% for a percent sign")
     if wanted == found:
         if _positional(codes) != _positional(written) and _DATE_CODES.isdisjoint(wanted):
@@ -67,10 +66,8 @@ def accelerator_findings(sign: str, source: str, target: str) -> list[Finding]:
     """`sign` stands before the source's access key. A doubled one, such as &&, is text."""
     texts = (blanked(text).replace(sign * 2, "") for text in (source, target))
     wanted, count = (len(re.findall(rf"{sign}\w", text)) for text in texts)
-    fault = "More than one" if count else "Missing"
-    return (
-        [] if count in (1, wanted) else [Finding("mark", f"{fault} {sign} before the access key")]
-    )
+    message = f"{'More than one' if count else 'Missing'} {sign} before the access key"
+    return [] if count in (1, wanted) else [Finding("mark", message)]
 
 
 def _numbered(text: str) -> str:
@@ -78,15 +75,7 @@ def _numbered(text: str) -> str:
     if _NUMBERED.search(text):
         return text
     codes = [m for m in find_marks(text) if is_positional(m.text) and m.text[0] == "%"]
-    edits = (
-        (Figure(code.start, code.end, code.text), f"%{number}${code.text[1:]}")
-        for number, code in enumerate(codes, 1)
-    )
-    return rewritten(text, edits)
-
-
-def _lone_signs(text: str) -> int:
-    return blanked(text).count("%")
+    return spliced(text, ((c.start, c.end, f"%{n}${c.text[1:]}") for n, c in enumerate(codes, 1)))
 
 
 def _occurrences(codes: list[Found], target: str) -> list[Found]:

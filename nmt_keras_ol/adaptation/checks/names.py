@@ -12,9 +12,8 @@ from rapidfuzz import fuzz, process
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage, folded
 from nmt_keras_ol.adaptation.checks.vocabulary import are_known, is_only_a_name
-from nmt_keras_ol.adaptation.terms.words import stop_words
 from nmt_keras_ol.markup.numbers import locale_of
-from nmt_keras_ol.text.dictionary import lemma
+from nmt_keras_ol.text.dictionary import lemma, stop_words
 
 _CAPITALISED = regex.compile(r"(?<![\w'’+])\p{Lu}\p{Ll}{2,}+(?![\w+])")  # Maj+Entrée has none.
 _IDENTIFIER = regex.compile(  # LibreOffice, iPhone, PAPER_JAM

@@ -15,7 +15,8 @@ from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage
 from nmt_keras_ol.adaptation.checks.vocabulary import are_known
 from nmt_keras_ol.markup import numbers
-from nmt_keras_ol.markup.numbers import Figure, Languages
+from nmt_keras_ol.markup.numbers import Figure
+from nmt_keras_ol.text.languages import Languages, base_language
 
 _READ_IN_WORDS = ("da", "de", "en", "es", "fr", "it", "nl", "pt")  # By text2num
 # Words of the known languages, and the figures that a translator may turn them into.
@@ -182,7 +183,7 @@ def _numbers(text: str, language: str) -> list[_Number]:
         parts = [Decimal(part) for part in unicodedata.normalize("NFKC", match[0]).split("⁄")]
         values = frozenset([*parts, parts[0] / parts[-1]] if len(parts) > 1 else parts)
         found.append(_Number(match[0], values, is_optional=True))
-    return [*found, *_in_words(text, numbers.language_code(language))]
+    return [*found, *_in_words(text, base_language(language))]
 
 
 def _in_digits(figure: Figure, text: str, language: str, clock: re.Match[str] | None) -> _Number:

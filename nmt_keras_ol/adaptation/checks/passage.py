@@ -13,6 +13,7 @@ from nmt_keras_ol.markup.marks import find_marks, with_letters_spelt
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.spacing import visible
+from nmt_keras_ol.text.spans import spliced
 
 MARK = "\ufffc"  # Stands for a placeholder or an address.
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*")
@@ -33,12 +34,8 @@ class Passage:
 
     @classmethod
     def of(cls, text: str, language: str) -> "Passage":
-        parts, position = [], 0
-        for mark in find_marks(text):
-            stand_in = MARK if mark.kind in _WORD_KINDS else " "
-            parts += [text[position : mark.start], stand_in]
-            position = mark.end
-        plain = visible(with_letters_spelt("".join(parts) + text[position:]))
+        marks = ((m.start, m.end, MARK if m.kind in _WORD_KINDS else " ") for m in find_marks(text))
+        plain = visible(with_letters_spelt(spliced(text, marks)))
         return cls(regex.sub(r"  +", " ", plain).strip(), base_language(language))
 
     @classmethod
@@ -68,8 +65,7 @@ class Passage:
 
     @functools.cached_property
     def words(self) -> list[str]:
-        words: list[str] = WORD.findall(self.text)
-        return words
+        return WORD.findall(self.text)
 
     @functools.cached_property
     def keys(self) -> list[str]:

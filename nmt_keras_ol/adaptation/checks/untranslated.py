@@ -5,9 +5,9 @@ import regex
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.adaptation.checks.passage import Passage, quoted
 from nmt_keras_ol.adaptation.checks.vocabulary import are_known, is_only_a_name
-from nmt_keras_ol.adaptation.terms.words import stop_words
-from nmt_keras_ol.markup.numbers import Languages, locale_of
-from nmt_keras_ol.text.dictionary import lemma
+from nmt_keras_ol.markup.numbers import locale_of
+from nmt_keras_ol.text.dictionary import lemma, stop_words
+from nmt_keras_ol.text.languages import Languages
 
 _SHORTEST_RUN = 5  # Words, inside a sentence that is otherwise translated
 _QUOTATION = regex.compile(r'"[^"]{1,300}"|“[^“”]{1,300}”|„[^“”]{1,300}[“”]|«[^«»]{1,300}»')

@@ -24,6 +24,7 @@ from nmt_keras_ol.markup.model_view import ModelView
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.markup.substitution import Pair, foreign_numbers, with_figures_of
 from nmt_keras_ol.text.codec import Codec, clean
+from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
 
 # The names of `recall.fits`.
@@ -209,7 +210,7 @@ class DatastoreBuilder:
 
     def _tokens_of(self, phrases: Sequence[str], words: Sequence[str]) -> list[int]:
         """Those of the words of these phrases, in any form."""
-        language = self._codec.target_language
+        language = base_language(self._codec.target_language)
         keys = [key for each in phrases for key in key_of(each) if key.isalnum()]
         telling = [(key,) for key in keys if not is_function_word(key, language)]
         return [

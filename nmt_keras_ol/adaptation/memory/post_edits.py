@@ -13,8 +13,9 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.learned import LearnedTerms
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.markup.substitution import Languages, Pair, exact_translation, shape
+from nmt_keras_ol.markup.substitution import Pair, exact_translation, shape
 from nmt_keras_ol.text.codec import clean
+from nmt_keras_ol.text.languages import Languages
 
 MEMORY_FORMAT = 2  # The first had no corrections and no glossary.
 _TWINS_TRIED = 4
@@ -146,9 +147,7 @@ class Memory:
 
     def finder(self, languages: Languages, learned: bool = True) -> TermFinder:
         """It finds the glossary's terms and, if `learned`, those that the post-edits teach."""
-        return TermFinder(
-            self.glossary, self._learned if learned else LearnedTerms(), self, languages
-        )
+        return TermFinder(self, self._learned if learned else LearnedTerms(), languages)
 
     def __bytes__(self) -> bytes:
         """What a checkpoint stores: nothing, for an empty memory."""

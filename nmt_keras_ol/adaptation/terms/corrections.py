@@ -12,16 +12,9 @@ from rapidfuzz.distance import Prefix
 from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, has_a_meaning
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.words import (
-    Key,
-    Word,
-    is_function_word,
-    key_of,
-    stop_words,
-    words_of,
-)
-from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, english_readings
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.adaptation.terms.words import Key, Word, is_function_word, key_of, words_of
+from nmt_keras_ol.text.dictionary import COMPOUNDING, are_forms, english_readings, stop_words
+from nmt_keras_ol.text.languages import Languages
 
 _LONGEST_PHRASE = 3
 _LONGEST_REPLACEMENT = 5
@@ -53,7 +46,7 @@ def corrections_between(shown: WordLinks, edited: WordLinks) -> tuple[Correction
 
 
 @functools.lru_cache(maxsize=16384)
-def changes_a_word(correction: Correction, languages: tuple[str, str]) -> bool:
+def changes_a_word(correction: Correction, languages: Languages) -> bool:
     """Not if it changes grammar: a form, a small word, or how a compound is put together."""
     source, rejected, chosen = map(key_of, correction)
     ours, language = languages
@@ -76,7 +69,7 @@ def changes_a_word(correction: Correction, languages: tuple[str, str]) -> bool:
 
 def _is_a_noun_phrase(words: Key, language: str) -> bool:
     """Such as "edit mask" or "capital letter". Of another language than English, any may be."""
-    if language_code(language) != "en":
+    if language != "en":
         return True
     *others, last = (english_readings(word).keys() or {"NOUN"} for word in words)
     return (
@@ -179,9 +172,7 @@ def _telling(words: list[Word], run: Iterable[int], language: str) -> list[int]:
 def _is_phrase(links: WordLinks, run: range) -> bool:
     words, language = [links.target_words[index] for index in run], links.languages[1]
     # A language that writes compounds needs no preposition for one word's translation.
-    if language_code(language) in COMPOUNDING and any(
-        is_function_word(w.key, language) for w in words
-    ):
+    if language in COMPOUNDING and any(is_function_word(w.key, language) for w in words):
         return False
     return len(run) <= _LONGEST_REPLACEMENT and all(w.has_letters or w.key in "'-" for w in words)
 

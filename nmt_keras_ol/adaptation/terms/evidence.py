@@ -12,7 +12,6 @@ from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.adaptation.terms.grammar import Role
 from nmt_keras_ol.adaptation.terms.matching import places_of
 from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, without_marks
-from nmt_keras_ol.text.languages import language_code
 
 _DECAY = 0.7  # Of a post-edit's weight, for each newer one with the same source words
 _OTHER_CASE = 0.3  # "Next" may be a keyword, where "next" is a word.
@@ -114,7 +113,7 @@ class Evidence:
     def articles(self) -> frozenset[str]:
         """The words that the translator has put just before the term in the singular."""
         texts = [each.edited for each in self.examples if not each.is_plural]
-        if language_code(self.language) != "de":  # There a plural has the same articles.
+        if self.language != "de":  # There a plural has the same articles.
             texts += [each.target for each in self.sightings]
         return frozenset(self._before(self._chosen, texts))
 

@@ -1,9 +1,9 @@
 """The terms that apply to a source: the glossary's, and where it has none, learned ones."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.grammar import (
     conflict,
     is_a_product,
@@ -11,11 +11,16 @@ from nmt_keras_ol.adaptation.terms.grammar import (
     role_in,
     role_of,
 )
-from nmt_keras_ol.adaptation.terms.learned import Candidate, Judge, LearnedTerms, PostEdits
+from nmt_keras_ol.adaptation.terms.learned import Candidate, Judge, LearnedTerms
 from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
 from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of, without_marks, words_of
 from nmt_keras_ol.text.dictionary import english_readings
+from nmt_keras_ol.text.languages import Languages, base_languages
+from nmt_keras_ol.text.spans import without_overlaps
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.adaptation.memory.post_edits import Memory
 
 _CODE = re.compile(r"\\|/.*/.*/|^[~.]?/\w|[$%].*/|\w!\w|\w\(\)")
 
@@ -23,17 +28,11 @@ _CODE = re.compile(r"\\|/.*/.*/|^[~.]?/\w|[$%].*/|\w!\w|\w\(\)")
 class TermFinder:
     """Judges a memory's corrections and its glossary, for one pair of languages."""
 
-    def __init__(
-        self,
-        glossary: Glossary,
-        learned: LearnedTerms,
-        post_edits: PostEdits,
-        languages: tuple[str, str],
-    ) -> None:
-        self._glossary = glossary
+    def __init__(self, memory: "Memory", learned: LearnedTerms, languages: Languages) -> None:
+        self.languages = base_languages(languages)
+        self._glossary = memory.glossary
         self._learned = learned
-        self._judge = Judge(post_edits, languages)
-        self.languages = languages
+        self._judge = Judge(memory, self.languages)
 
     def __bool__(self) -> bool:
         return bool(self._glossary or self._learned)
@@ -87,13 +86,14 @@ class TermFinder:
         holding = [each for each in learned if each and each.term.origin == "learned"]
         others = [each for each in learned if proposed and each and each.term.origin != "learned"]
         ranked = [each for own in (given, holding, others) for each in sorted(own, key=_longer)]
-        return _without_overlaps(
+        suiting = (
             each
             for each in ranked
             if not is_in_an_idiom(keys, each.run, language)
             and not _is_in_code(text, words[each.run[0]])
             and self._suits_the_capital(each, text, words)
         )
+        return without_overlaps(suiting, lambda each: (each.run.start, each.run.stop))
 
     def withdrawn(self, text: str) -> list[str]:
         """The translations of this source's words that were removed or replaced in the glossary."""
@@ -146,11 +146,3 @@ def _is_in_code(text: str, word: Word) -> bool:
 
 def _longer(candidate: Candidate) -> int:
     return -len(candidate.run) - (candidate.place.particle is not None)
-
-
-def _without_overlaps(ranked: Iterable[Candidate]) -> list[Candidate]:
-    kept: list[Candidate] = []
-    for candidate in ranked:
-        if all(set(candidate.run).isdisjoint(each.run) for each in kept):
-            kept.append(candidate)
-    return kept

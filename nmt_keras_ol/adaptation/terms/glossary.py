@@ -7,7 +7,6 @@ from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
 from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of
 from nmt_keras_ol.text.dictionary import uncapitalised
-from nmt_keras_ol.text.languages import language_code
 
 _Name = tuple[Key, str]  # A source's words, and an acronym's spelling: "IT" is not "it".
 
@@ -88,5 +87,5 @@ def _suits_the_case(term: Term, found: str, language: str) -> bool:
     if _is_acronym(term.source):
         return found.startswith(term.source)
     is_name = term.source == term.target and not term.source.islower()
-    is_a_noun = language_code(language) == "de" and uncapitalised(term.source, "de")[0].isupper()
+    is_a_noun = language == "de" and uncapitalised(term.source, "de")[0].isupper()
     return not ((is_name or is_a_noun) and found.islower())

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from typing import Literal
 
 from nmt_keras_ol.adaptation.terms.term import Term
-from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, stop_words, word_set
+from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, word_set
 from nmt_keras_ol.text.dictionary import (
     english_readings,
     has_dictionary,
     is_infinitive,
     lemma,
     lemmas,
+    stop_words,
 )
-from nmt_keras_ol.text.languages import language_code
 
 Role = Literal["noun", "verb"] | None  # None: it may be either, or neither.
 DETERMINERS = word_set("the a an my your his its our their each every any no another")
@@ -46,7 +46,7 @@ _TWO_FORMS_TO_A_NOUN = frozenset({"ca", "es", "fr", "gl", "it", "pt"})
 
 def role_in(text: Key, run: range, language: str) -> Role:
     """That of a single word in an English sentence, by the words beside it."""
-    if language_code(language) != "en" or len(run) != 1:
+    if language != "en" or len(run) != 1:
         return None
     readings = english_readings(text[run.start])
     if "NOUN" not in readings:
@@ -69,7 +69,7 @@ def role_in(text: Key, run: range, language: str) -> Role:
 
 def is_in_an_idiom(text: Key, run: range, language: str) -> bool:
     """As "example" is in "for example", which no term is meant for."""
-    if language_code(language) != "en" or len(run) != 1 or not run.start:
+    if language != "en" or len(run) != 1 or not run.start:
         return False
     words = text[run.start - 1 : run.stop + 1]
     is_a_preposition = words[1] == "using" and words[0] not in ("is", "are", "be", "when", "before")
@@ -83,7 +83,7 @@ def is_a_product(text: str) -> bool:
 
 def can_be_a_term(word: str, language: str) -> bool:
     """A noun, a verb, an adjective or a name."""
-    if language_code(language) != "en" or is_function_word(word, language):
+    if language != "en" or is_function_word(word, language):
         return not is_function_word(word, language)
     kinds = english_readings(word).keys()
     if word not in stop_words(language):
@@ -93,7 +93,7 @@ def can_be_a_term(word: str, language: str) -> bool:
 
 def is_a_modifier(text: Key, run: range, language: str) -> bool:
     """Whether an English noun follows it, as in "line break"."""
-    if language_code(language) != "en" or run.stop == len(text):
+    if language != "en" or run.stop == len(text):
         return False
     after, next_one = text[run.stop], range(run.stop, run.stop + 1)
     is_telling = "NOUN" in english_readings(after) and not is_function_word(after, "en")
@@ -102,7 +102,7 @@ def is_a_modifier(text: Key, run: range, language: str) -> bool:
 
 def is_a_plural(word: str, language: str) -> bool | None:
     """None unless it is an English noun."""
-    if language_code(language) != "en":
+    if language != "en":
         return None
     if singulars := english_readings(word).get("NOUN"):
         return word not in singulars
@@ -116,30 +116,35 @@ def conflict(one: Role, other: Role) -> bool:
 
 def role_of(term: Term, language: str) -> Role:
     """That of a glossary's term, which is in its dictionary form."""
-    code = language_code(language)
-    if code == "de":
+    if language == "de":
         last = term.target.replace("-", " ").split()[-1]
         if last[0].isupper():  # Unless a cell's capital hides an infinitive, as in "Speichern".
-            is_either = term.source[0].isupper() and is_infinitive(last.lower(), code)
+            is_either = term.source[0].isupper() and is_infinitive(last.lower(), language)
             return None if is_either else "noun"
-        return "verb" if is_infinitive(last, code) else None
-    if code in _TWO_FORMS_TO_A_NOUN and has_dictionary(code):
-        first = next((word for word in key_of(term.target) if not is_function_word(word, code)), "")
-        return "verb" if first and is_infinitive(first, code) else "noun"
+        return "verb" if is_infinitive(last, language) else None
+    if language in _TWO_FORMS_TO_A_NOUN and has_dictionary(language):
+        first = next(
+            (word for word in key_of(term.target) if not is_function_word(word, language)), ""
+        )
+        return "verb" if first and is_infinitive(first, language) else "noun"
     return None
 
 
 def looks_like_a_noun(words: str, translation: str, language: str) -> bool | None:
     """Whether these words of a translation are one. None in a language that gives no sign."""
-    code, first = language_code(language), (*key_of(words), "")[0]
-    if code == "de":
+    first = (*key_of(words), "")[0]
+    if language == "de":
         last = words.replace("-", " ").split()[-1]
         is_inside = translation.find(last) > 0
-        return last[0].isupper() and (is_inside or not is_infinitive(last.lower(), code))
-    if code not in _ARTICLES:
+        return last[0].isupper() and (is_inside or not is_infinitive(last.lower(), language))
+    if language not in _ARTICLES:
         return None
     before = ("", *key_of(translation[: max(translation.find(words), 0)]))[-1]
-    return before in _ARTICLES[code] or not lemma(first, code) or is_a_noun_form(first, code)
+    return (
+        before in _ARTICLES[language]
+        or not lemma(first, language)
+        or is_a_noun_form(first, language)
+    )
 
 
 def has_a_meaning(word: str, language: str) -> bool:
@@ -149,7 +154,7 @@ def has_a_meaning(word: str, language: str) -> bool:
 
 def is_a_noun_form(word: str, language: str) -> bool:
     """Whether the dictionary shows it to be one: by a German capital, or by a plural."""
-    if language_code(language) == "de":
+    if language == "de":
         return word[0].isupper() and (lemma(word.lower(), language) or "")[:1].isupper()
     word = word.lower()
     base = word.removesuffix("s")
@@ -159,14 +164,14 @@ def is_a_noun_form(word: str, language: str) -> bool:
 def is_a_verb(words: Sequence[str], language: str) -> bool:
     """Whether one of them is a form of a verb, in a language whose infinitives `role_of` knows."""
     bases = (base for word in words for base in lemmas(word, language))
-    return any(is_infinitive(base, language_code(language)) for base in bases)
+    return any(is_infinitive(base, language) for base in bases)
 
 
 def singular(noun: str, language: str, is_plural: bool | None = None) -> str:
     """A noun as a dictionary has it."""
-    if is_plural is False and language_code(language) == "de" and not noun.endswith(("s", "n")):
+    if is_plural is False and language == "de" and not noun.endswith(("s", "n")):
         return noun  # "Spalte" is a word of its own, though it is also the plural of "Spalt".
-    if language_code(language) == "en":
+    if language == "en":
         singulars = english_readings(noun.lower()).get("NOUN", (noun.lower(),))
         return noun if noun.lower() in singulars else _with_its_capital(noun, singulars[0])
     found = lemma(noun, language) or noun
@@ -177,11 +182,10 @@ def singular(noun: str, language: str, is_plural: bool | None = None) -> str:
 
 
 def infinitive(verb: str, language: str) -> str | None:
-    code = language_code(language)
-    if code == "en":
+    if language == "en":
         return next(iter(english_readings(verb.lower()).get("VERB", ())), None)
-    found = sorted(base for base in lemmas(verb, code) if is_infinitive(base, code))
-    return min(found, key=lambda base: (lemma(base, code) != base, len(base)), default=None)
+    found = sorted(base for base in lemmas(verb, language) if is_infinitive(base, language))
+    return min(found, key=lambda base: (lemma(base, language) != base, len(base)), default=None)
 
 
 def _with_its_capital(word: str, form: str) -> str:

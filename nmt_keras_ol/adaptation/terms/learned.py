@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction, changes_a_word
 from nmt_keras_ol.adaptation.terms.evidence import Evidence, Example, Sighting, plain_key
@@ -19,6 +19,10 @@ from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place, are_one_p
 from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of
 from nmt_keras_ol.text.dictionary import forms
+from nmt_keras_ol.text.languages import Languages
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.adaptation.memory.post_edits import Memory
 
 Numbered = tuple[int, Correction]  # With the number of its post-edit
 _SIGHTINGS = 10
@@ -66,20 +70,6 @@ class LearnedTerms:
         return {place: sorted(each, reverse=True) for place, each in found.items()}
 
 
-class _PostEdit(Protocol):
-    @property
-    def source(self) -> str: ...
-    @property
-    def target(self) -> str: ...
-    @property
-    def shown(self) -> str | None: ...
-
-
-class PostEdits(Protocol):
-    def at(self, number: int) -> _PostEdit: ...
-    def newest_with(self, spellings: Iterable[str]) -> list[int]: ...
-
-
 class Candidate(NamedTuple):
     """A term, at its place in a source."""
 
@@ -95,8 +85,8 @@ class Candidate(NamedTuple):
 class Judge:
     """Finds the term, if any, in the corrections of some source words."""
 
-    def __init__(self, post_edits: PostEdits, languages: tuple[str, str]) -> None:
-        self._post_edits = post_edits
+    def __init__(self, memory: "Memory", languages: Languages) -> None:
+        self._memory = memory
         self.languages = languages
 
     def best(
@@ -126,7 +116,7 @@ class Judge:
         return max(candidates, key=lambda each: each[0])[1] if candidates else None
 
     def _example(self, number: int, correction: Correction) -> Example:
-        post_edit, language = self._post_edits.at(number), self.languages[0]
+        post_edit, language = self._memory.at(number), self.languages[0]
         keys = plain_key(post_edit.source)
         places = places_of(key_of(correction.source), keys, language)
         role = role_in(keys, places[0].run, language) if places else None
@@ -150,8 +140,8 @@ class Judge:
         language = self.languages[0]
         word = max(phrase, key=len)
         spellings = {*forms(word, language), *forms(word.capitalize(), language)}
-        for number in self._post_edits.newest_with(spellings):
-            post_edit = self._post_edits.at(number)
+        for number in self._memory.newest_with(spellings):
+            post_edit = self._memory.at(number)
             theirs = plain_key(post_edit.source)
             runs = [place.run for place in places_of(phrase, theirs, language)]
             if runs := [run for run in runs if not conflict(role, role_in(theirs, run, language))]:
@@ -160,7 +150,7 @@ class Judge:
 
 
 def _as_in_a_dictionary(
-    source: str, target: str, evidence: Evidence, languages: tuple[str, str]
+    source: str, target: str, evidence: Evidence, languages: Languages
 ) -> tuple[str, str]:
     """A noun in the singular, and a verb in the infinitive. A name and a phrase stay as taught."""
     if source == target or len(key_of(source)) > 1 or len(key_of(target)) > 1:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, is_a_modifier, is_a_noun_form
-from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, key_of, stop_words, words_of
-from nmt_keras_ol.text.dictionary import COMPOUNDING, last_part, lemma
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.adaptation.terms.words import Word, is_function_word, key_of, words_of
+from nmt_keras_ol.text.dictionary import COMPOUNDING, last_part, lemma, stop_words
+from nmt_keras_ol.text.languages import Languages, base_languages
+from nmt_keras_ol.text.spans import Span
 
-Span = tuple[int, int]  # Characters
 _BALANCING_ROUNDS = 3
 _LATER_TOKEN = 0.5  # Of the weight of the token before it
 _SURE = 0.12  # A word that gives less of its attention than this to a phrase is not part of it.
@@ -27,14 +27,14 @@ class WordLinks:
 
     source: str
     target: str
-    languages: tuple[str, str]
+    languages: Languages
     attention: NDArray[np.floating]
 
     @classmethod
     def of_tokens(
         cls,
         texts: tuple[str, str],
-        languages: tuple[str, str],
+        languages: Languages,
         spans: tuple[Sequence[Span], Sequence[Span]],
         attention: NDArray[np.floating],
     ) -> "WordLinks":
@@ -44,7 +44,7 @@ class WordLinks:
         pooled = _as_shares(_first_tokens_ahead(rows) @ by_token @ columns.T)
         for _ in range(_BALANCING_ROUNDS):  # Target words compete, as each source word needs few.
             pooled = _as_shares(pooled / (pooled.sum(axis=0) + 0.5))
-        return cls(*texts, languages, pooled)
+        return cls(*texts, base_languages(languages), pooled)
 
     @cached_property
     def source_words(self) -> list[Word]:
@@ -113,7 +113,7 @@ class WordLinks:
         """Whether these target words stand for a word beside the source too, as a compound does."""
         language, text = self.languages[0], self.target_text(target)
         is_a_compound = last_part(text, self.languages[1]) != text and len(target) == 1
-        if language_code(self.languages[1]) in COMPOUNDING and not is_a_compound:
+        if self.languages[1] in COMPOUNDING and not is_a_compound:
             is_plain = (
                 len(target) == 1 and len(text) < _LONG_WORD and lemma(text, self.languages[1])
             )

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, stop_words
+from nmt_keras_ol.adaptation.terms.words import Key, is_function_word
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,
     are_forms,
@@ -13,8 +13,8 @@ from nmt_keras_ol.text.dictionary import (
     is_infinitive,
     lemma,
     lemmas,
+    stop_words,
 )
-from nmt_keras_ol.text.languages import language_code
 
 _PARTICLES = {
     "de": "ab an auf aus bei bereit dar durch ein fest fort frei her heraus herunter hin hinzu hoch"
@@ -69,13 +69,12 @@ def places_of(phrase: Key, text: Key, language: str) -> list[Place]:
 @functools.lru_cache(maxsize=4096)
 def verb_and_rest(phrase: Key, language: str) -> tuple[str, Key] | None:
     """Of a phrase such as "mettre à jour" or "sich anmelden", whose verb may stand apart."""
-    code = language_code(language)
-    if len(phrase) < 2 or code not in ("de", "fr"):
+    if len(phrase) < 2 or language not in ("de", "fr"):
         return None
     words = tuple(itertools.dropwhile(_REFLEXIVES.__contains__, phrase)) or phrase
-    verb, rest = (words[-1], words[:-1]) if code == "de" else (words[0], words[1:])
-    is_a_noun = code == "de" and (lemma(verb, code) or "")[:1].isupper()
-    return (verb, rest) if not is_a_noun and is_infinitive(verb, code) else None
+    verb, rest = (words[-1], words[:-1]) if language == "de" else (words[0], words[1:])
+    is_a_noun = language == "de" and (lemma(verb, language) or "")[:1].isupper()
+    return (verb, rest) if not is_a_noun and is_infinitive(verb, language) else None
 
 
 def are_one_phrase(one: Key, other: Key, language: str) -> bool:
@@ -87,7 +86,7 @@ def are_one_phrase(one: Key, other: Key, language: str) -> bool:
 def is_form_or_compound(word: str, of: str, language: str) -> bool:
     if are_forms(word, of, language):
         return True
-    if language_code(language) not in COMPOUNDING or len(of) < _SHORTEST_PART:
+    if language not in COMPOUNDING or len(of) < _SHORTEST_PART:
         return False
     stems = {
         each.removesuffix(end) for each in lemmas(of, language) for end in ("", "e", "en", "n")
@@ -114,10 +113,10 @@ def _is_part(letters: str, language: str) -> bool:
 @functools.lru_cache(maxsize=4096)
 def verb_parts(phrase: Key, language: str) -> tuple[str, str] | None:
     """The verb and the particle of a separable verb, such as "ausschalten" or "turn off"."""
-    particles = _PARTICLES.get(language_code(language), "").split()
+    particles = _PARTICLES.get(language, "").split()
     if len(phrase) == 2 and phrase[1] in particles:
         return phrase[0], phrase[1]
-    if len(phrase) != 1 or language_code(language) == "en":
+    if len(phrase) != 1 or language == "en":
         return None
     bases = sorted(lemmas(phrase[0], language))
     for infinitive in sorted(bases, key=lambda each: ("zu" in each[1:], each != phrase[0])):
@@ -129,22 +128,21 @@ def verb_parts(phrase: Key, language: str) -> tuple[str, str] | None:
 
 
 def is_a_particle(word: str, language: str) -> bool:
-    return word in _PARTICLES.get(language_code(language), "").split()
+    return word in _PARTICLES.get(language, "").split()
 
 
 def particles_after(verb: int, text: Key, language: str) -> Iterator[int]:
     """Those that end a clause, up to the end of the sentence."""
-    code = language_code(language)
-    last = verb + 2 + _LONGEST_ENGLISH_OBJECT if code == "en" else len(text)
+    last = verb + 2 + _LONGEST_ENGLISH_OBJECT if language == "en" else len(text)
     for index in range(verb + 1, min(last, len(text))):
-        if text[index] in ".;!?" or (code == "en" and ends_a_clause(index, text, language)):
+        if text[index] in ".;!?" or (language == "en" and ends_a_clause(index, text, language)):
             return
         if is_a_particle(text[index], language) and ends_a_clause(index + 1, text, language):
             yield index
 
 
 def ends_a_clause(index: int, text: Key, language: str) -> bool:
-    ends = _CLAUSE_ENDS.get(language_code(language), "").split()
+    ends = _CLAUSE_ENDS.get(language, "").split()
     return index >= len(text) or text[index] in _CLAUSE_SIGNS or text[index] in ends
 
 

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from nmt_keras_ol.adaptation.terms.matching import places_of
 from nmt_keras_ol.adaptation.terms.words import key_of, without_marks
+from nmt_keras_ol.text.languages import base_language
 
 
 class Term(NamedTuple):
@@ -15,7 +16,8 @@ class Term(NamedTuple):
 
     def is_in(self, translation: str, language: str) -> bool:
         """Whether it has `target`: in any form, in a compound, or as a separated verb."""
-        return bool(places_of(key_of(self.target), key_of(without_marks(translation)), language))
+        words = key_of(without_marks(translation))
+        return bool(places_of(key_of(self.target), words, base_language(language)))
 
 
 class Occurrence(NamedTuple):

@@ -18,6 +18,7 @@ from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.model.products import Tensor
+from nmt_keras_ol.text.languages import base_languages
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP, token_spans
 
 Search = Callable[[list[str]], list[list[str]]]  # Each source's translations, the best first
@@ -28,6 +29,7 @@ class Terminology:
 
     def __init__(self, network: Network, attend: PairReader) -> None:
         self._codec = network.codec
+        self._languages = base_languages(network.codec.languages)
         self._attend = attend
         self._confined = ConfinedSearch(network)
         self._read = PairReader(
@@ -50,12 +52,12 @@ class Terminology:
 
         A translation that has its terms is left as it is, and so is one that none can be made for.
         """
-        texts, language = [draft for _, draft in pairs], self._codec.target_language
+        texts = [text for _, text in pairs]
         candidates = {source: finder.candidates(source) for source, _ in pairs}
         doubted = [
             number
             for number, (source, draft) in enumerate(pairs)
-            if len(draft) > fixed and needs_work(candidates[source], draft, language)
+            if len(draft) > fixed and needs_work(candidates[source], draft, self._languages[1])
         ]
         links = dict(zip(doubted, self.links([pairs[n] for n in doubted]), strict=True))
         links = {n: own for n, own in links.items() if own.target_words}
@@ -86,7 +88,7 @@ class Terminology:
         self, links: dict[int, WordLinks], unplaced: dict[int, list[Candidate]], search: Search
     ) -> dict[int, str]:
         """Where a term has no word to replace, the network translates anew."""
-        languages, found = self._codec.languages, {}
+        languages, found = self._languages, {}
         sources = [source_with(links[n].source, own, languages) for n, own in unplaced.items()]
         for (n, own), options in zip(unplaced.items(), search(sources), strict=True):
             sound = (text for text in options if is_sound(text, links[n], own))
@@ -103,7 +105,7 @@ class Terminology:
             for n, own in links.items()
         }
         nouns = [noun for n, own in links.items() for noun in nouns_of(own, slots[n])]
-        genders = Genders(nouns, self._codec.target_language, self._end_scores)
+        genders = Genders(nouns, self._languages[1], self._end_scores)
         numbers, lattices = [], []
         for n, own in links.items():
             for choices in choices_for(own, slots[n], genders) if slots[n] else ():

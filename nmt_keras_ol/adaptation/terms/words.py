@@ -1,13 +1,11 @@
 """Text as the words and signs that terms are made of."""
 
-import functools
 from typing import NamedTuple
 
 import regex
-from stop_words import safe_get_stop_words
 
 from nmt_keras_ol.markup.marks import blanked
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.dictionary import stop_words
 
 # Scripts that put no space between words are taken a character at a time.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -52,12 +50,6 @@ def without_marks(text: str) -> str:
 
 def _folded(text: str) -> str:
     return text.replace("İ", "i").lower().replace("’", "'")
-
-
-@functools.cache
-def stop_words(language: str) -> frozenset[str]:
-    """They take in some words with a meaning of their own, such as "value" and "page"."""
-    return frozenset(safe_get_stop_words(language_code(language)))
 
 
 def is_function_word(word: str, language: str) -> bool:

@@ -1,14 +1,13 @@
 """What the formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 
 Pair = tuple[str, str]
-Languages = tuple[str, str]
 Comment = tuple[str, str]  # Its heading and its text
 TOOL_NAME = "nmt-keras-ol"
 
@@ -44,12 +43,6 @@ class Filling(NamedTuple):
     reviewed: bool  # By a person. Otherwise the file marks it as a draft.
     typed: bool = False  # A person's draft, which unlike a machine's may replace any text
     notes: tuple[str, ...] = ()  # What may be wrong with a machine's draft, for XLIFF and PO
-
-
-class Splice(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 class Document(ABC):
@@ -111,15 +104,6 @@ class Document(ABC):
 
 def cut_off(name: str, line: int) -> InputError:
     return InputError(f"{name} is cut off in line {line}: copy, download or export it again")
-
-
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """Insertions at one place keep their order."""
-    parts, position = [], 0
-    for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
-        parts += [text[position : splice.start], splice.text]
-        position = splice.end
-    return "".join(parts) + text[position:]
 
 
 def line_ending(text: str) -> str:

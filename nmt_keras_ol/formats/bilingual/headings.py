@@ -9,9 +9,8 @@ from babel import localedata
 from babel.core import Locale
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Languages
 from nmt_keras_ol.text.detection import is_plainly_in
-from nmt_keras_ol.text.languages import base_language, distance, same_language, suiting
+from nmt_keras_ol.text.languages import Languages, base_language, distance, same_language, suiting
 
 HEADER_ROWS = 10  # A title, a date and the like may stand above it.
 _HEADING_CHARACTERS = 100

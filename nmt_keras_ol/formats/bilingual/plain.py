@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, Splice, spliced
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling
 from nmt_keras_ol.markup.segmentation import Cut
 from nmt_keras_ol.text.corpus import lines_in
 from nmt_keras_ol.text.encoding import MARK
+from nmt_keras_ol.text.spans import spliced
 
 _WRAP = re.compile(r"(?<!\s)\s*\n\s*")
 
@@ -34,5 +35,5 @@ class PlainDocument(Document):
             start, end = self._spans[number]
             if number and not filling.text:  # It is joined to the one before.
                 start = self._spans[number - 1][1]
-            splices.append(Splice(start, end, filling.text))
+            splices.append((start, end, filling.text))
         return spliced(self._text, splices).replace("\n", self._ending).encode(self._encoding)

@@ -6,17 +6,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from nmt_keras_ol.formats.bilingual.base import (
-    Document,
-    Entry,
-    Filling,
-    Languages,
-    Pair,
-    Splice,
-    State,
-    line_ending,
-    spliced,
-)
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, Pair, State, line_ending
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.plurals import PluralRule, usual_header
 from nmt_keras_ol.formats.bilingual.po_syntax import (
@@ -28,8 +18,9 @@ from nmt_keras_ol.formats.bilingual.po_syntax import (
     read_messages,
 )
 from nmt_keras_ol.text.encoding import MARK, decode, exactly
-from nmt_keras_ol.text.languages import same_language
+from nmt_keras_ol.text.languages import Languages, same_language
 from nmt_keras_ol.text.spacing import spaced_like
+from nmt_keras_ol.text.spans import Splice, spliced
 
 _UTF_8 = "text/plain; charset=UTF-8"
 
@@ -157,7 +148,7 @@ class PoDocument(Document):
             keyword = "msgstr" if message.plural is None else f"msgstr[{form}]"
             lines += f"{keyword} {quoted(text)}{self._ending}"
         fields = list(message.forms.values())
-        return [Splice(fields[0].start, fields[-1].end, lines)]
+        return [(fields[0].start, fields[-1].end, lines)]
 
     def _note_splices(
         self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
@@ -166,12 +157,8 @@ class PoDocument(Document):
         place = message.notes_place or 0
         lines = [as_note(text, self._charset) + self._ending for text in notes.new]
         return [
-            *(
-                Splice(old.start, old.end, "")
-                for old in message.our_notes
-                if notes.is_stale(old.text)
-            ),
-            *(Splice(place, place, line) for line in lines),
+            *((old.start, old.end, "") for old in message.our_notes if notes.is_stale(old.text)),
+            *((place, place, line) for line in lines),
         ]
 
     def _flag_splices(self, message: Message, fuzzy: bool) -> list[Splice]:
@@ -179,13 +166,13 @@ class PoDocument(Document):
             return []
         if not message.flag_lines:
             place = message.flags_place or 0
-            return [Splice(place, place, f"#, fuzzy{self._ending}")]
+            return [(place, place, f"#, fuzzy{self._ending}")]
         splices = []
         for line in message.flag_lines[:1] if fuzzy else message.flag_lines:
             others = [flag for flag in flags_of(line) if flag != "fuzzy"]
             flags = ["fuzzy", *others] if fuzzy else others
             text = f"#, {', '.join(flags)}{self._ending}" if flags else ""
-            splices.append(Splice(line.start, line.end, text))
+            splices.append((line.start, line.end, text))
         return splices
 
     def _missing_fields(self, text: str) -> dict[str, str]:
@@ -220,6 +207,6 @@ class PoDocument(Document):
         text = self._ending.join(['msgstr ""', *strings, ""])
         if not self._header:
             start = 1 if self._text.startswith(MARK) else 0
-            return [Splice(start, start, f'msgid ""{self._ending}{text}{self._ending}')]
+            return [(start, start, f'msgid ""{self._ending}{text}{self._ending}')]
         old = next(iter(self._header.forms.values()))
-        return [Splice(old.start, old.end, text), *self._flag_splices(self._header, False)]
+        return [(old.start, old.end, text), *self._flag_splices(self._header, False)]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeAlias
+from xml.sax.saxutils import escape
 
 from lxml import etree
 
@@ -19,18 +20,11 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _END_BYTES = 4096
 
 
-def parse(content: bytes, name: str, root_name: str) -> Element:
+def parse(content: bytes, name: str, root_name: str = "") -> Element:
+    """The root element, which must have that name if one is given."""
     with _explained(file := io.BytesIO(content), name):
         tree = etree.parse(file, etree.XMLParser(strip_cdata=False, **_SAFE))
-    _check(tree, name, root_name)
-    return tree
-
-
-def parse_any(content: bytes, name: str) -> Element:
-    """The root element, whatever its name."""
-    with _explained(file := io.BytesIO(content), name):
-        tree = etree.parse(file, etree.XMLParser(**_SAFE))
-    _check(tree, name, local_name(tree.getroot()))
+    _check(tree, name, root_name or local_name(tree.getroot()))
     return tree.getroot()
 
 
@@ -55,6 +49,20 @@ def local_name(node: Element) -> str:
 def writable(text: str) -> str:
     """XML cannot hold control characters in any form."""
     return _FORBIDDEN.sub(" ", text)
+
+
+def escaped(text: str) -> str:
+    return escape(writable(text), {"\r": "&#13;"})
+
+
+def language_of(element: Element) -> str:
+    """TMX 1.1 and old termbases have `lang` for `xml:lang`."""
+    return element.get(XML_LANG) or element.get("lang") or ""
+
+
+def ancestor(element: Element, *names: str) -> Element:
+    """The nearest that has one of these local names, or None."""
+    return next(element.iterancestors(*(f"{{*}}{name}" for name in names)), None)
 
 
 def inherited(element: Element, attribute: str) -> str | None:

@@ -6,30 +6,25 @@ from typing import NamedTuple
 
 import regex
 
+from nmt_keras_ol.text.spans import Span
+
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 ONE_COLUMN = "\0"  # As a delimiter: no text has it.
 
 
-class TableCell(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-
 class Row(NamedTuple):
+    """A row of a table, with the number of its first line."""
+
     line: int
-    cells: list[TableCell]
+    cells: list[str]
+    spans: list[Span]  # Of each cell in the file's text, with its quotes. A spreadsheet has none.
 
-    def text(self, column: int | None) -> str:
-        return "" if column is None or column >= len(self.cells) else self.cells[column].text
-
-    @property
-    def texts(self) -> list[str]:
-        return [cell.text for cell in self.cells]
+    def text(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
     @property
-    def filled_cells(self) -> int:
-        return sum(bool(cell.text.strip()) for cell in self.cells)
+    def filled_columns(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell.strip()]
 
 
 class Dialect(NamedTuple):
@@ -51,29 +46,28 @@ class Dialect(NamedTuple):
             rf"\ufeff*+(?:{padding}(?P<quoted>{quoted}){padding}|(?P<plain>[^{self.delimiter}\n]*))"
             rf"(?:(?P<delimiter>{self.delimiter})|\r*\n|\r*\Z)"
         )
-        row, line = Row(1, []), 1
+        row, line = Row(1, [], []), 1
         text = text if "\n" in text else text.replace("\r", "\n")  # As old Macs end lines
         for match in cell.finditer(text):
             if match["quoted"]:
                 content = match["quoted"][1:-1].replace('""', '"').replace("\r\n", "\n")
-                row.cells.append(TableCell(content, *match.span("quoted")))
+                row.spans.append(match.span("quoted"))
                 line += content.count("\n")
             else:
                 content, start = match["plain"], match.start("plain")
                 content = content if match["delimiter"] else content.rstrip("\r")
-                row.cells.append(TableCell(content, start, start + len(content)))
+                row.spans.append((start, start + len(content)))
+            row.cells.append(content)
             if not match["delimiter"]:
-                if "".join(row.texts).strip():
+                if "".join(row.cells).strip():
                     yield row
                 line += 1
-                row = Row(line, [])
+                row = Row(line, [], [])
 
     def written(self, text: str, always_quoted: bool = False) -> str:
         """`text` as a cell."""
-        if text.lstrip("\t\r\n").startswith(
-            ("=", "+", "-", "@")
-        ):  # A spreadsheet would run it as a formula.
-            text = f" {text}"
+        if text.lstrip("\t\r\n").startswith(("=", "+", "-", "@")):
+            text = f" {text}"  # Or a spreadsheet would run it as a formula.
         if not self.is_quoted:
             return re.sub(r"[\t\r\n]+", " ", text)
         # With one column, nothing tells a spreadsheet at which sign not to cut.

@@ -9,15 +9,7 @@ import webencodings
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual import table_states
-from nmt_keras_ol.formats.bilingual.base import (
-    Document,
-    Entry,
-    Filling,
-    Languages,
-    Splice,
-    State,
-    spliced,
-)
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
 from nmt_keras_ol.formats.bilingual.headings import (
     HEADER_ROWS,
     columns_of,
@@ -28,8 +20,9 @@ from nmt_keras_ol.formats.bilingual.headings import (
 from nmt_keras_ol.formats.bilingual.table_cells import ONE_COLUMN, Dialect, Row
 from nmt_keras_ol.formats.bilingual.table_states import is_a_state
 from nmt_keras_ol.text.encoding import MARK
-from nmt_keras_ol.text.languages import same_language
+from nmt_keras_ol.text.languages import Languages, same_language
 from nmt_keras_ol.text.spacing import spaced_like
+from nmt_keras_ol.text.spans import Splice, spliced
 
 _STATE_HEADING = re.compile(r"(?i)(translation )?(status|state|statut)\s*([(\[].*)?")
 _KEY = re.compile(r"\d+|(?![^\W\d]\.)\w+(?:[._]\w+)+")  # Not "e.g"
@@ -48,20 +41,20 @@ class _Header(NamedTuple):
 
 def _find_header(rows: Sequence[Row], languages: Languages) -> _Header | None:
     for place, row in enumerate(rows[:HEADER_ROWS]):
-        headings = [read_heading(text, languages) for text in row.texts]
-        sources, targets = (columns_of(row.texts, headings, side, languages) for side in (0, 1))
+        headings = [read_heading(text, languages) for text in row.cells]
+        sources, targets = (columns_of(row.cells, headings, side, languages) for side in (0, 1))
         # Among pairs, "English" and "Français" may well be one more pair.
         is_a_pair_too = (
             (sources, targets) == ([0], [1])
             and _is_a_pair(row)
-            and all(text.strip().isalpha() and len(text.strip()) > 3 for text in row.texts[:2])
+            and all(text.strip().isalpha() and len(text.strip()) > 3 for text in row.cells[:2])
             and all(heading.language for heading in headings[:2])
-            and any(above.filled_cells > 1 for above in rows[:place])
+            and any(len(above.filled_columns) > 1 for above in rows[:place])
         )
         if sources and targets and not is_a_pair_too:
             states = [
                 column
-                for column, (text, heading) in enumerate(zip(row.texts, headings, strict=True))
+                for column, (text, heading) in enumerate(zip(row.cells, headings, strict=True))
                 if _STATE_HEADING.fullmatch(text.strip())
                 and same_language(heading.language or languages[1], languages[1])
             ]
@@ -71,13 +64,13 @@ def _find_header(rows: Sequence[Row], languages: Languages) -> _Header | None:
 
 def _is_a_pair(row: Row) -> bool:
     """In a table with no header, only its state may follow a pair."""
-    return len(row.cells) > 1 and all(not t.strip() or is_a_state(t) for t in row.texts[2:])
+    return len(row.cells) > 1 and all(not t.strip() or is_a_state(t) for t in row.cells[2:])
 
 
 def _refuse_other_columns(rows: Sequence[Row], name: str, languages: Languages) -> None:
     """For a table with no header, which shows that its first two columns are no pairs."""
-    if first := next((row for row in rows if row.filled_cells > 1), None):
-        refuse_other_headings(first.texts, f"{name}, line {first.line}", languages)
+    if first := next((row for row in rows if len(row.filled_columns) > 1), None):
+        refuse_other_headings(first.cells, f"{name}, line {first.line}", languages)
     keyed = [
         row
         for row in rows
@@ -105,14 +98,14 @@ class _Table(Document):
     def _splices(self, row: Row, texts: Mapping[int, str]) -> list[Splice]:
         """That put `texts` in those columns of a row, which may be too short."""
         splices = []
-        for column, cell in enumerate(row.cells):
+        for column, (start, end) in enumerate(row.spans):
             if column in texts:
-                was_quoted = self._text.startswith('"', cell.start, cell.end)
-                written = self._dialect.written(texts[column], was_quoted)
-                splices.append(Splice(cell.start, cell.end, written))
+                was_quoted = self._text.startswith('"', start, end)
+                splices.append((start, end, self._dialect.written(texts[column], was_quoted)))
         new = (texts.get(column, "") for column in range(len(row.cells), max(texts) + 1))
         added = "".join(self._dialect.delimiter + self._dialect.written(text) for text in new)
-        return [*splices, Splice(row.cells[-1].end, row.cells[-1].end, added)]
+        _, row_end = row.spans[-1]
+        return [*splices, (row_end, row_end, added)]
 
     def _encoded(self, splices: list[Splice]) -> bytes:
         """In its own encoding or, if that lacks a character, as spreadsheets know UTF-8."""
@@ -158,8 +151,8 @@ class DelimitedFile(_Table):
         self._narrowest = max(2, min((len(row.cells) for row in rows), default=0))
         header = _find_header(rows, languages)
         self._header = header or _Header(-1, 0, 1, range(2, self._width))
-        self._names = rows[header.place].texts if header else None
-        self._rows = [row for row in rows[self._header.place + 1 :] if row.texts != self._names]
+        self._names = rows[header.place].cells if header else None
+        self._rows = [row for row in rows[self._header.place + 1 :] if row.cells != self._names]
         if not (header or as_stored):
             _refuse_other_columns(rows, name, languages)
         for row in self._rows:
@@ -191,10 +184,10 @@ class DelimitedFile(_Table):
         if as_stored or self._dialect.delimiter == "\t" or len(row.cells) <= width:
             return ""
         # An empty cell too many does no harm, unless a sentence was cut to make it.
-        cuts = (cell.start - 2 for cell in row.cells[1:width])
+        cuts = (start - 2 for start, _ in row.spans[1:width])
         is_cut = any(_WITHIN_A_SENTENCE.search(self._text, n, n + 4) for n in cuts)
         is_spaced = self._names and self._names[1].startswith(" ")
-        if (is_cut and not is_spaced) or (self._names and "".join(row.texts[width:]).strip()):
+        if (is_cut and not is_spaced) or (self._names and "".join(row.cells[width:]).strip()):
             return (
                 f" has {len(row.cells)} cells, but the table has {width} columns: put text that "
                 f"has {delimiter} in quotes, or name each column in a first row"
@@ -206,7 +199,7 @@ class DelimitedFile(_Table):
         state = table_states.stated_state(map(row.text, self._header.states))
         # The table may be read the other way round than it was filled.
         sides = zip(texts, self._languages, strict=True)
-        is_a_machines = any(table_states.is_a_machines(*side, row.texts) for side in sides)
+        is_a_machines = any(table_states.is_a_machines(*side, row.cells) for side in sides)
         is_typed_in = state is State.UNTRANSLATED and target.strip() != source.strip()
         if is_typed_in or (is_a_machines and state is State.CONFIRMED):
             state = State.DRAFT
@@ -218,13 +211,13 @@ class DelimitedFile(_Table):
         for number, filling in changes.items():
             row, source = self._rows[number], self.entries[number].source
             texts[row.line] = {self._header.target: spaced_like(source, filling.text)}
-            column = table_states.column_for_state(row.texts, self._header.states, language)
+            column = table_states.column_for_state(row.cells, self._header.states, language)
             if column is not None or not filling.reviewed:
                 column = self._width if column is None else column
                 texts[row.line][column] = table_states.state_cell(filling, language)
         if any(self._width in cells for cells in texts.values()):
             for row in self._all_rows[max(self._header.place, 0) :]:
-                heading = f"status ({language})" if row.texts == self._names else ""
+                heading = f"status ({language})" if row.cells == self._names else ""
                 texts.setdefault(row.line, {}).setdefault(self._width, heading)
         changed = (row for row in self._all_rows if row.line in texts)
         return self._encoded(
@@ -272,4 +265,4 @@ def _samples(text: str) -> dict[Dialect, Sequence[Row]]:
 
 
 def _is_excels_hint(row: Row) -> bool:
-    return row.line == 1 and "".join(row.texts).strip() == "sep="
+    return row.line == 1 and "".join(row.cells).strip() == "sep="

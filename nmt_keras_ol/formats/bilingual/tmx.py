@@ -10,26 +10,25 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import BinaryIO, NamedTuple
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
 from nmt_keras_ol import __version__
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import (
-    TOOL_NAME,
-    Document,
-    Entry,
-    Filling,
-    Languages,
-    Pair,
-    State,
-)
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Entry, Filling, Pair, State
 from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
-from nmt_keras_ol.formats.bilingual.safe_xml import XML_LANG, Element, local_name, writable
+from nmt_keras_ol.formats.bilingual.safe_xml import (
+    XML_LANG,
+    Element,
+    escaped,
+    language_of,
+    local_name,
+    writable,
+)
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
-from nmt_keras_ol.markup.marks import is_mark
-from nmt_keras_ol.text.languages import is_of_another_region, language_tag, suiting
+from nmt_keras_ol.markup.marks import is_mark, unused_numbers
+from nmt_keras_ol.text.languages import Languages, is_of_another_region, language_tag, suiting
 from nmt_keras_ol.text.spacing import spaced_like
 
 _MACHINE = "MT!"  # The author that Trados and others give to a machine's translation
@@ -47,7 +46,7 @@ class _Unit(NamedTuple):
 
     @classmethod
     def of(cls, unit: Element, languages: Languages) -> "_Unit":
-        codes = {v: v.get(XML_LANG) or v.get("lang") or "" for v in unit.iterchildren("{*}tuv")}
+        codes = {v: language_of(v) for v in unit.iterchildren("{*}tuv")}
         chosen = []
         for wanted in languages:
             nearest = next(iter(suiting(codes.values(), wanted)), None)
@@ -125,8 +124,8 @@ class TmxDocument(Document):
 
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
         self._content, self._name, self._language = content, name, languages[1]
-        self._tree = safe_xml.parse(content, name, "tmx")
-        units = (_Unit.of(element, languages) for element in self._tree.iter("{*}tu"))
+        self._root = safe_xml.parse(content, name, "tmx")
+        units = (_Unit.of(element, languages) for element in self._root.iter("{*}tu"))
         self._units = [unit for unit in units if _has_text(unit.entry().source)]
         self.entries = [unit.entry() for unit in self._units]
 
@@ -134,7 +133,7 @@ class TmxDocument(Document):
         return (pair for _, pair in _dated_pairs(self._units, self._language))
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
-        editor = XmlEditor(self._content, self._name, self._tree)
+        editor = XmlEditor(self._content, self._name, self._root)
         for number, filling in changes.items():
             unit = self._units[number]
             source, target = _segment(unit.source), _segment(unit.target)
@@ -216,8 +215,7 @@ def _segment_markup(editor: XmlEditor, text: str, source: Element, target: Eleme
 
 def _exported_markup(pair: Pair) -> Pair:
     """The two texts as XML. Their tags become codes, which `x` matches across the languages."""
-    taken = {match["number"] for text in pair for match in _SHORT_TAG.finditer(text)}
-    free = (number for number in map(str, itertools.count(1)) if number not in taken)
+    free = unused_numbers({match["number"] for text in pair for match in _SHORT_TAG.finditer(text)})
     numbers: dict[tuple[str, int], str] = {}
     source, target = (_exported(writable(text), numbers, free) for text in pair)
     return source, target
@@ -230,8 +228,7 @@ def _parts(segment: Element) -> list[str | _Code]:
         return pieces
     # Half a pair would be a tag that nothing closes, so its two ends are shown the same way.
     opaque_pairs = {e.get("i") for e in elements if _is_paired(e) and not _is_mark(e)}
-    taken = {element.get(key) for element in elements for key in "ix"}
-    free = (number for number in map(str, itertools.count(1)) if number not in taken)
+    free = unused_numbers({element.get(key) for element in elements for key in "ix"})
     pair_numbers: dict[str | None, str] = {}
     parts: list[str | _Code] = []
     for piece in pieces:
@@ -324,7 +321,7 @@ def _exported(text: str, numbers: dict[tuple[str, int], str], free: Iterator[str
             continue  # A bare <word> that nothing closes is text.
         # Half of a pair of short tags can be kept only as the content of a placeholder.
         is_empty = bool(short and (is_paired or not short["pair"]))
-        content = "" if is_empty else _escaped(tag[0])
+        content = "" if is_empty else escaped(tag[0])
         if tag in start_of:
             code = f'<ept i="{number_of[start_of[tag]]}">{content}</ept>'
         else:
@@ -334,9 +331,9 @@ def _exported(text: str, numbers: dict[tuple[str, int], str], free: Iterator[str
             x = number_of[tag] = numbers[key]
             name, i = ("bpt", f' i="{x}"') if is_paired else ("ph", "")
             code = f'<{name}{i} x="{x}">{content}</{name}>'
-        markup += [_escaped(text[position : tag.start()]), code]
+        markup += [escaped(text[position : tag.start()]), code]
         position = tag.end()
-    return "".join(markup) + _escaped(text[position:])
+    return "".join(markup) + escaped(text[position:])
 
 
 def _starts_of_ends(tags: list[re.Match[str]]) -> dict[re.Match[str], re.Match[str]]:
@@ -355,7 +352,3 @@ def _starts_of_ends(tags: list[re.Match[str]]) -> dict[re.Match[str], re.Match[s
         elif unclosed.get(key):
             starts[tag] = unclosed[key].pop()
     return starts
-
-
-def _escaped(text: str) -> str:
-    return escape(text, {"\r": "&#13;"})

@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 from xml.parsers import expat
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
 import webencodings
 from lxml import etree
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import Splice, line_ending, spliced
+from nmt_keras_ol.formats.bilingual.base import line_ending
 from nmt_keras_ol.formats.bilingual.safe_xml import Element
 from nmt_keras_ol.text.encoding import decode, exactly
+from nmt_keras_ol.text.spans import Splice, spliced
 
 _TAG = re.compile(r"""<(?:[^>"']+|"[^"]*"|'[^']*')*+>""")
 _NAME = re.compile(r"<([^\s/>]+)")
@@ -28,16 +29,16 @@ class _Span(NamedTuple):
 
 
 class XmlEditor:
-    """Collects changes to the elements of `tree`, which was parsed from `content`."""
+    """Collects changes to the elements under `root`, which was parsed from `content`."""
 
-    def __init__(self, content: bytes, name: str, tree: Element) -> None:
+    def __init__(self, content: bytes, name: str, root: Element) -> None:
         try:
-            declared = exactly(tree.docinfo.encoding or "utf-8")
+            declared = exactly(root.getroottree().docinfo.encoding or "utf-8")
             self._text, self._encoding = decode(content, name, declared, "Save it as UTF-8")
             spans = _spans(self._text)
         except (LookupError, expat.ExpatError):
             raise InputError(f"{name} cannot be written back as it is: save it as UTF-8") from None
-        self._spans = dict(zip(tree.iter(etree.Element), spans, strict=True))
+        self._spans = dict(zip(root.iter(etree.Element), spans, strict=True))
         self._ending = line_ending(self._text)
         self._start_tags: dict[Element, str] = {}
         self._contents: dict[Element, str] = {}
@@ -54,7 +55,7 @@ class XmlEditor:
         return f"</{_NAME.findall(self._own_start_tag(element))[0]}>"
 
     def escaped(self, text: str) -> str:
-        return escape(safe_xml.writable(text), {"\r": "&#13;"}).replace("\n", self._ending)
+        return safe_xml.escaped(text).replace("\n", self._ending)
 
     def content(self, element: Element) -> str:
         return self._text[self._spans[element].content_start : self._spans[element].content_end]
@@ -62,7 +63,7 @@ class XmlEditor:
     def content_with(self, element: Element, inner: Mapping[Element, str]) -> str:
         """Its content as the file has it, with other content in the descendants named."""
         span = self._spans[element]
-        splices = [Splice(0, span.content_start, ""), Splice(span.content_end, len(self._text), "")]
+        splices = [(0, span.content_start, ""), (span.content_end, len(self._text), "")]
         splices += [self._with_content(each, content) for each, content in inner.items()]
         return spliced(self._text, splices)
 
@@ -89,25 +90,25 @@ class XmlEditor:
     def insert_after(self, element: Element, markup: str) -> None:
         """On a line of its own, with the same indentation, if `element` starts a line."""
         end = self._spans[element].end
-        self._splices.append(Splice(end, end, self.indentation(element) + markup))
+        self._splices.append((end, end, self.indentation(element) + markup))
 
     def insert_before(self, element: Element, markup: str) -> None:
         start = self._spans[element].start
-        self._splices.append(Splice(start, start, markup))
+        self._splices.append((start, start, markup))
 
     def append(self, element: Element, markup: str) -> None:
         """To an element that has content."""
         end = self._spans[element].content_end
-        self._splices.append(Splice(end, end, markup))
+        self._splices.append((end, end, markup))
 
     def remove(self, element: Element) -> None:
         span = self._spans[element]
-        self._splices.append(Splice(span.start - len(self.indentation(element)), span.end, ""))
+        self._splices.append((span.start - len(self.indentation(element)), span.end, ""))
 
     def written(self) -> bytes:
         splices = [self._with_content(*change) for change in self._contents.items()]
         splices += [
-            Splice(self._spans[element].start, self._spans[element].content_start, tag)
+            (self._spans[element].start, self._spans[element].content_start, tag)
             for element, tag in self._start_tags.items()
             if element not in self._contents
         ]
@@ -121,7 +122,7 @@ class XmlEditor:
     def _with_content(self, element: Element, content: str) -> Splice:
         span = self._spans[element]
         markup = self.start_tag(element) + content + self.end_tag(element)
-        return Splice(span.start, span.end, markup)
+        return (span.start, span.end, markup)
 
 
 def with_attribute(tag: str, name: str, value: str | None) -> str:

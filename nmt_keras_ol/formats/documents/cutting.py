@@ -20,8 +20,9 @@ from nmt_keras_ol.formats.documents.pieces import (
     text_of,
 )
 from nmt_keras_ol.markup.marks import blanked
-from nmt_keras_ol.markup.segmentation import Cut, Span
+from nmt_keras_ol.markup.segmentation import Cut
 from nmt_keras_ol.text.languages import same_language
+from nmt_keras_ol.text.spans import Span
 
 _READ_AS = {Role.WORD: "Name", Role.SPACE: " ", Role.BREAK: " "}
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple, Protocol
 
-from nmt_keras_ol.formats.bilingual.base import Languages
 from nmt_keras_ol.formats.documents.pieces import Paragraph
 from nmt_keras_ol.text.encoding import MARK, decode
+from nmt_keras_ol.text.languages import Languages
 
 
 class SourceFile(NamedTuple):

@@ -1,7 +1,8 @@
 """What a document does not settle by itself, and libraries must judge."""
 
-from nmt_keras_ol.markup.segmentation import Span, sentence_spans
+from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.detection import is_plainly_in
+from nmt_keras_ol.text.spans import Span
 
 
 class Judge:

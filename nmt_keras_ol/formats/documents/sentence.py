@@ -22,6 +22,7 @@ from nmt_keras_ol.formats.documents.pieces import (
     text_of,
 )
 from nmt_keras_ol.formats.documents.tags import Tag, codes_in, tree_of
+from nmt_keras_ol.markup.marks import unused_numbers
 
 # A word with the space and closing signs that follow it. Chinese and Japanese part anywhere.
 _WORD = re.compile(r"\s*(?:[\u3040-\u30ff\u3400-\u9fff]|\S[^\s\u3040-\u30ff\u3400-\u9fff]*)"
@@ -137,11 +138,7 @@ def _is_break(token: _Token) -> bool:
 
 
 def _space_for(edge: _Edge) -> str:
-    return " " if _parts_words(edge) else ""
-
-
-def _parts_words(edge: _Edge) -> bool:
-    return edge.tag.role in (Role.BREAK, Role.WORD)
+    return " " if edge.tag.role in (Role.BREAK, Role.WORD) else ""
 
 
 class Sentence:
@@ -184,8 +181,7 @@ class Sentence:
         return merged([*self._root.opening, *self._spaced(pieces), *self._root.closing])
 
     def _labelled(self) -> dict[_Edge, str]:
-        taken = set(re.findall(r"(?:<\w|\{)(\d+)\b", self._own_text))
-        numbers = (number for number in itertools.count(1) if str(number) not in taken)
+        numbers = unused_numbers(set(re.findall(r"(?:<\w|\{)(\d+)\b", self._own_text)))
         line_break = "<lb/>" if "<br/>" in self._own_text else "<br/>"
         labels = {}
         for token in self._tokens:

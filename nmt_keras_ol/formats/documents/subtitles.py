@@ -223,7 +223,7 @@ class SubtitleEditor:
                 if isinstance(piece, Code):
                     text += piece.content
                 else:
-                    text += _escaped(piece.text) if self._is_webvtt else piece.text
+                    text += html.escape(piece.text, False) if self._is_webvtt else piece.text
             text += "".join(f"</{name}>" for name, _ in reversed(tags))
         return text
 
@@ -241,10 +241,6 @@ def _rolls(before: Sequence[str], after: Sequence[str]) -> bool:
 def _as_a_cut(piece: Piece) -> Piece:
     is_a_line_end = isinstance(piece, Code) and piece.role is Role.SPACE
     return Code(Role.CUT, "\n") if is_a_line_end else piece
-
-
-def _escaped(text: str) -> str:
-    return html.escape(text, quote=False)
 
 
 def _with_styles(pieces: Sequence[Piece]) -> Iterator[tuple[Style | None, Piece]]:

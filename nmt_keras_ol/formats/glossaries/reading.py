@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.formats.glossaries.listing import Concept, GlossaryFile, chosen_terms
 from nmt_keras_ol.formats.glossaries.tables import spreadsheet_concepts, text_concepts
 from nmt_keras_ol.formats.glossaries.tbx import tbx_concepts
 from nmt_keras_ol.formats.pair_files import open_binary
+from nmt_keras_ol.text.languages import Languages
 
 
 def read_glossary(

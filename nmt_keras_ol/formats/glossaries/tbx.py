@@ -1,15 +1,15 @@
 """TBX, the format of termbases: version 2 (`martif`), version 3 (`tbx`) and TBX-Min."""
 
 from collections.abc import Iterable, Iterator
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Languages, Pair
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Pair
 from nmt_keras_ol.formats.bilingual.headings import codes_on_side
-from nmt_keras_ol.formats.bilingual.safe_xml import XML_LANG, Element, local_name
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, language_of, local_name
 from nmt_keras_ol.formats.glossaries.listing import Concept, Translation
-from nmt_keras_ol.text.languages import language_tag
+from nmt_keras_ol.text.languages import Languages, language_tag
 
 _ENTRIES = ("{*}termEntry", "{*}conceptEntry", "{*}entry")
 _SECTIONS = ("{*}langSet", "{*}langSec", "{*}langGroup")
@@ -23,10 +23,10 @@ _STATUSES = {
 
 
 def tbx_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Concept]:
-    root = safe_xml.parse_any(content, name)
+    root = safe_xml.parse(content, name)
     if local_name(root).lower() not in ("martif", "tbx"):
         raise InputError(f"{name} is not TBX: its root element is <{local_name(root)}>")
-    codes = sorted(set(map(_code, root.iter(*_SECTIONS))))
+    codes = sorted(set(map(language_of, root.iter(*_SECTIONS))))
     sources, targets = (codes_on_side(codes, side, languages) for side in (0, 1))
     if codes and not (sources and targets):
         found = ", ".join(filter(None, codes)) or "no named language"
@@ -36,7 +36,9 @@ def tbx_concepts(content: bytes, name: str, languages: Languages) -> Iterator[Co
         for section in entry.iterchildren(*_SECTIONS):
             for term in section.iter("{*}term"):
                 text = "".join(term.itertext()) if len(term) else term.text or ""
-                if (code := _code(section)) in sources:  # Even a deprecated one may be in a text.
+                if (
+                    code := language_of(section)
+                ) in sources:  # Even a deprecated one may be in a text.
                     concept.sources.append(text)
                 elif code in targets:
                     concept.translations.append(Translation(text, code, _status(term)))
@@ -57,14 +59,10 @@ def tbx_file(terms: Iterable[Pair], languages: Languages) -> bytes:
     for number, pair in enumerate(terms, 1):
         lines.append(f'    <termEntry id="c{number}">')
         for code, text in zip(codes, pair, strict=True):
-            term = f"<term>{escape(safe_xml.writable(text))}</term>"
+            term = f"<term>{safe_xml.escaped(text)}</term>"
             lines.append(f"      <langSet xml:lang={code}><tig>{term}</tig></langSet>")
         lines.append("    </termEntry>")
     return "\n".join([*lines, "  </body></text>", "</martif>", ""]).encode()
-
-
-def _code(section: Element) -> str:
-    return section.get(XML_LANG) or section.get("lang") or ""
 
 
 def _status(term: Element) -> str:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Languages, Pair
+from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.formats.pair_files import dated_pairs_in, format_of, oldest_first, open_binary
+from nmt_keras_ol.text.languages import Languages
 
 _XLIFF_TAG = re.compile(r"</?(?:bpt|bx|ept|ex|g|it|mrk|ph|x)(?: [^<>]*)?/?>")
 

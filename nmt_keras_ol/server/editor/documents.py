@@ -8,7 +8,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Languages, State
+from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.editor.recutting import recut
 from nmt_keras_ol.server.editor.segments import POSITION, SELECT_SEGMENTS, Segment
@@ -26,6 +26,7 @@ from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.records import Deleted
+from nmt_keras_ol.text.languages import Languages
 
 _NO_SUCH = "This profile has no such document or segment"
 _locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()

@@ -18,11 +18,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Comment, Document, Languages, State
+from nmt_keras_ol.formats.bilingual.base import Comment, Document, State
 from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.pair_files import is_csv, open_document, open_pairs_or_text
-from nmt_keras_ol.markup.segmentation import Span
-from nmt_keras_ol.text.languages import base_language
+from nmt_keras_ol.text.languages import Languages, base_language
+from nmt_keras_ol.text.spans import Span
 
 _VERSION_2, _VERSION_3 = "v2-", "v3-"
 _FIRST_GAP = re.compile(

@@ -8,9 +8,10 @@ from rapidfuzz import fuzz
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
-from nmt_keras_ol.markup.substitution import Languages, shape
+from nmt_keras_ol.markup.substitution import shape
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.records import Record
+from nmt_keras_ol.text.languages import Languages
 
 _MOST_KEPT = 512
 _MOST_MISSED = 2  # Post-edits that a suggestion may lack

@@ -13,14 +13,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from nmt_keras_ol.text.spans import Span, overlap, spliced
 from nmt_keras_ol.text.tokenizers.pretrained import UNKNOWN
 
 _CONTEXT = 12  # Characters that are compared on either side.
 _BOUNDARY = re.compile(r"(?<!\w)|(?!\w)")
 _UNIT_BEFORE, _UNIT_AFTER = re.compile(r"(\w+|\W?)$"), re.compile(r"\w+|\W?")
 _UNKNOWNS = re.compile(f"{UNKNOWN}+")
-
-_Span = tuple[int, int]
 
 
 class _Stray(NamedTuple):
@@ -38,7 +37,7 @@ class _Stray(NamedTuple):
         is_spelling = all(unicodedata.category(each)[0] in "LM" for each in self.text)
         return bool(self.reading.strip()) and not (is_spelling and touches_a_word)
 
-    def likeness(self, translation: str, span: _Span) -> float:
+    def likeness(self, translation: str, span: Span) -> float:
         """How many characters round `span` are as in the source. Like position breaks a tie."""
         before, after = f"\n{translation[: span[0]]}", f"{translation[span[1] :]}\n"
         shared = _shared(f"\n{self.before}"[::-1], before[::-1]) + _shared(f"{self.after}\n", after)
@@ -53,10 +52,10 @@ def carry_over(source: str, translation: str, reading: Callable[[str], str], typ
     """
     translation = _UNKNOWNS.sub(UNKNOWN, translation)
     read, strays = _strays(source, reading)
-    edits: dict[_Span, str] = {}
+    edits: dict[Span, str] = {}
 
-    def settle(group: Sequence[_Stray], spans: Iterable[_Span]) -> None:
-        free = [span for span in spans if not any(_overlap(span, taken) for taken in edits)]
+    def settle(group: Sequence[_Stray], spans: Iterable[Span]) -> None:
+        free = [span for span in spans if not any(overlap(span, taken) for taken in edits)]
         for stray, span in _pairs(group, free, translation):
             edits[span] = stray.text
             strays.remove(stray)
@@ -80,8 +79,8 @@ def carry_over(source: str, translation: str, reading: Callable[[str], str], typ
         ):
             last, text = place
             edits[last, last] = edits.get((last, last), "") + text
-    for (start, end), text in sorted(edits.items(), reverse=True):
-        translation = translation[:start] + text.replace(UNKNOWN, "") + translation[end:]
+    splices = ((*span, text.replace(UNKNOWN, "")) for span, text in edits.items())
+    translation = spliced(translation, splices)
     rest = re.sub(f"(?<= ){UNKNOWN} |{UNKNOWN}", "", translation[typed:])
     return translation[:typed] + rest
 
@@ -102,7 +101,7 @@ def _strays(source: str, reading: Callable[[str], str]) -> tuple[str, list[_Stra
     return read, [_Stray(text, read[a:b], read[:a], read[b:]) for text, a, b in found]
 
 
-def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list[_Span]:
+def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list[Span]:
     """Where the translation has this reading of a stray, and not ordinary text that is like it."""
     spans = _spans(stray.reading, translation)
     before, after = _units_round(stray.before, stray.after)
@@ -122,13 +121,13 @@ def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list
 
 
 def _pairs(
-    strays: Sequence[_Stray], spans: Sequence[_Span], translation: str
-) -> list[tuple[_Stray, _Span]]:
+    strays: Sequence[_Stray], spans: Sequence[Span], translation: str
+) -> list[tuple[_Stray, Span]]:
     """In order if they are as many, so that brackets stay right; otherwise the most alike."""
     if len(strays) == len(spans):
         return list(zip(strays, spans, strict=True))
     options = [(stray, span) for stray in strays for span in spans]
-    chosen: dict[_Stray, _Span] = {}
+    chosen: dict[_Stray, Span] = {}
     for stray, span in sorted(options, key=lambda pair: -pair[0].likeness(translation, pair[1])):
         if stray not in chosen and span not in chosen.values():
             chosen[stray] = span
@@ -136,7 +135,7 @@ def _pairs(
 
 
 def _place(
-    stray: _Stray, translation: str, edits: Iterable[_Span], earliest: int
+    stray: _Stray, translation: str, edits: Iterable[Span], earliest: int
 ) -> tuple[int, str] | None:
     """Where a stray that has no reading in the translation goes, and with which spaces."""
     if not stray.reading.strip():
@@ -164,12 +163,8 @@ def _units_round(before: str, after: str) -> tuple[str, str]:
     return _UNIT_BEFORE.findall(before[-4 * _CONTEXT :])[0], _UNIT_AFTER.findall(after)[0]
 
 
-def _spans(text: str, translation: str, start: int = 0) -> list[_Span]:
+def _spans(text: str, translation: str, start: int = 0) -> list[Span]:
     return [match.span() for match in re.compile(re.escape(text)).finditer(translation, start)]
-
-
-def _overlap(one: _Span, other: _Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _shared(one: str, other: str) -> int:

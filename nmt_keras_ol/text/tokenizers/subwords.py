@@ -7,9 +7,8 @@ from typing import Self
 import sentencepiece
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.text.tokenizers.pretrained import WORD_START
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, UNK
-
-_WORD_START = "\u2581"
 
 
 class SubwordTokenizer:
@@ -66,24 +65,22 @@ class SubwordTokenizer:
         groups: list[list[int]] = []
         for token, piece in zip(self.encode(text), self.split(text), strict=True):
             # A space with no word after it joins the next word.
-            if not groups or (piece.startswith(_WORD_START) and self.decode(groups[-1]).strip()):
+            if not groups or (piece.startswith(WORD_START) and self.decode(groups[-1]).strip()):
                 groups.append([])
             groups[-1].append(token)
         return [(self.decode(group).strip(), len(group)) for group in groups]
 
     def spellings(self) -> list[str]:
         pieces = self._processor.id_to_piece(list(range(len(self))))
-        return [piece[1:] if piece.startswith(_WORD_START) else f"@@{piece}" for piece in pieces]
+        return [piece[1:] if piece.startswith(WORD_START) else f"@@{piece}" for piece in pieces]
 
     def surfaces(self) -> list[bytes]:
         def surface(token: int, piece: str) -> bytes:
             if self._processor.is_byte(token):
                 return bytes([int(piece[1:-1], 16)])
-            return piece.replace(_WORD_START, " ").encode() if token > EOS else b""
+            return piece.replace(WORD_START, " ").encode() if token > EOS else b""
 
-        return list(
-            map(surface, range(len(self)), self._processor.id_to_piece([*range(len(self))]))
-        )
+        return [surface(token, self._processor.id_to_piece(token)) for token in range(len(self))]
 
     def unspeakable_ids(self) -> list[int]:
         """The special ids, and control bytes such as line breaks."""

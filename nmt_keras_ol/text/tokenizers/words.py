@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, PAD, UNK
 
 _SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
@@ -23,7 +23,7 @@ def splitter(method: str, language: str) -> Splitter:
     if method == "moses":
         from sacremoses import MosesDetokenizer, MosesTokenizer  # Slow, and seldom needed.
 
-        code = language_code(language)
+        code = base_language(language)
         return Splitter(
             functools.partial(
                 MosesTokenizer(code).tokenize, escape=False, protected_patterns=[_SPECIAL[UNK]]

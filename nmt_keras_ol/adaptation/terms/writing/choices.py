@@ -5,6 +5,7 @@ All are a dictionary's words.
 """
 
 import itertools
+import operator
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -24,7 +25,7 @@ from nmt_keras_ol.adaptation.terms.writing.inflections import (
 from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
 from nmt_keras_ol.adaptation.terms.writing.slots import Slot, is_a_noun
 from nmt_keras_ol.text.dictionary import other_endings
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.spans import without_overlaps
 
 _MOST_SHAPES = 4
 _WORDS_BEFORE, _WORDS_AFTER = 4, 6
@@ -68,22 +69,15 @@ def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> li
         for choice in kind(links, slot, genders)
     ]
     shapes = itertools.islice(itertools.product(*own), _MOST_SHAPES)
-    return [_apart([*itertools.chain(*shape), *others]) for shape in shapes]
-
-
-def _apart(ranked: Sequence[Choice]) -> list[Choice]:
-    kept: list[Choice] = []
-    for choice in ranked:
-        if all(choice.end <= each.start or each.end <= choice.start for each in kept):
-            kept.append(choice)
-    return sorted(kept, key=lambda choice: choice[:2])
+    span = operator.attrgetter("start", "end")
+    return [sorted(without_overlaps(itertools.chain(*s, others), span), key=span) for s in shapes]
 
 
 def _has_a_gender(links: WordLinks, slot: Slot) -> bool:
     """Whether other words may have to change with it."""
     if not is_a_noun(slot.candidate, links.languages[1]):
         return False
-    return not _is_german(links) or _has_a_german_gender(links, slot)
+    return links.languages[1] != "de" or _has_a_german_gender(links, slot)
 
 
 def _choices_before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
@@ -98,7 +92,7 @@ def _choices_before(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[
 def _choices_after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[Choice]:
     if pronoun := _pronoun(links, slot):
         yield from _articles(links, slot, pronoun, genders)
-    elif not _is_german(links):
+    elif links.languages[1] != "de":
         end = min(slot.rival.stop + _WORDS_AFTER, len(links.target_words))
         for index in range(slot.rival.stop, end):
             if not _article_at(links, index):
@@ -107,7 +101,7 @@ def _choices_after(links: WordLinks, slot: Slot, genders: Genders) -> Iterator[C
 
 def _agreeing(links: WordLinks, slot: Slot, index: int, genders: Genders) -> Iterator[Choice]:
     """A French adjective changes only with the gender. Beside the term, it is expected to."""
-    if language_code(links.languages[1]) != "fr":
+    if links.languages[1] != "fr":
         yield from _endings(links, index)
         return
     old, new = (int(genders.doubts(*each).argmin()) for each in _with_articles(links, slot))
@@ -143,9 +137,9 @@ def _ends_the_phrase(links: WordLinks, index: int) -> bool:
     word = links.target_words[index]
     if word.key in ",.;:!?(" or word.key in _PREPOSITIONS:
         return True
-    if _is_german(links):
+    if links.languages[1] == "de":
         return links.target[word.start].isupper() and links.target[word.end] != "-"
-    is_french = language_code(links.languages[1]) == "fr"
+    is_french = links.languages[1] == "fr"
     return is_french and word.has_letters and word.key not in _FRENCH_BEFORE_A_NOUN
 
 
@@ -162,15 +156,11 @@ def _article_before(links: WordLinks, slot: Slot) -> range | None:
 def _pronoun(links: WordLinks, slot: Slot) -> range | None:
     """After a German noun, only a relative pronoun agrees with it."""
     keys, end = key_of(links.target), slot.rival.stop
-    if not (_is_german(links) and keys[end : end + 1] == (",",)):
+    if not (links.languages[1] == "de" and keys[end : end + 1] == (",",)):
         return None
     place = end + 1 + (keys[end + 1 : end + 2] in [(each,) for each in _PREPOSITIONS])
     is_one = keys[place : place + 1] in (("der",), ("die",), ("das",), ("den",), ("dem",))
     return range(place, place + 1) if is_one else None
-
-
-def _is_german(links: WordLinks) -> bool:
-    return language_code(links.languages[1]) == "de"
 
 
 def _endings(links: WordLinks, index: int) -> Iterator[Choice]:
@@ -208,7 +198,7 @@ def _with_articles(links: WordLinks, slot: Slot) -> list[tuple[str, frozenset[st
     """The old noun and the new, each with the articles that it is known to take."""
     (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
     run = _article_before(links, slot)
-    is_telling = run and old != new and not _is_german(links)  # "der" may be of two genders.
+    is_telling = run and old != new and links.languages[1] != "de"  # "der" may be of two genders.
     own = frozenset([links.target_words[run[-1]].key] if run and is_telling else [])
     return [(old, own), (new, evidence.articles if evidence else frozenset())]
 
@@ -242,7 +232,7 @@ def _articles(links: WordLinks, slot: Slot, run: range, genders: Genders) -> Ite
 
 def _rows_for(links: WordLinks, slot: Slot, run: range) -> list[list[list[str]]]:
     rows = article_rows(links.languages[1])
-    if not _is_german(links):
+    if links.languages[1] != "de":
         return rows
     genitive = run.start < slot.rival.start and is_genitive(links, slot)
     return [row for row in rows if row[0][0].removesuffix("selben").endswith("es") == genitive]

@@ -7,7 +7,6 @@ import numpy as np
 
 from nmt_keras_ol.adaptation.terms.words import Key, key_of
 from nmt_keras_ol.text.dictionary import forms, last_part, lemma
-from nmt_keras_ol.text.languages import language_code
 
 # For each source, the log-probability of the end of a translation, given its beginning
 Scorer = Callable[[Sequence[tuple[str, str, str]]], list[float]]
@@ -48,7 +47,7 @@ _TAUGHT = 20.0
 @functools.cache
 def article_rows(language: str) -> list[list[list[str]]]:
     """By row and gender: the article, and its form before a vowel if it has one."""
-    rows = _ARTICLES.get(language_code(language), "").split(", ")
+    rows = _ARTICLES.get(language, "").split(", ")
     return [[cell.split("|") for cell in row.split("/")] for row in rows if row]
 
 
@@ -63,7 +62,7 @@ class Genders:
 
     def __init__(self, nouns: Sequence[str], language: str, score: Scorer) -> None:
         self._language = language
-        probes = _PROBES.get(language_code(language), {})
+        probes = _PROBES.get(language, {})
         nouns = list(dict.fromkeys(nouns)) if probes else []
         asked = [
             (source, beginning, last_part(noun, language))
@@ -85,7 +84,7 @@ class Genders:
 
     def _by_its_forms(self, noun: str) -> np.ndarray | float:
         """A German feminine has no genitive in -s, and nearly always a plural in -n."""
-        if language_code(self._language) != "de":
+        if self._language != "de":
             return 0.0
         word, *others = forms(noun.split()[-1], "de")
         if lemma(noun, "de") != noun:  # "Spalte" is given the forms of "Spalt" too.

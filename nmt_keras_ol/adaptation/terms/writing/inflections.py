@@ -24,7 +24,7 @@ from nmt_keras_ol.adaptation.terms.words import Key, is_function_word, key_of, w
 from nmt_keras_ol.adaptation.terms.writing.lattice import Choice
 from nmt_keras_ol.adaptation.terms.writing.slots import Slot
 from nmt_keras_ol.text.dictionary import forms, lemma, lemmas, uncapitalised
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import Languages
 
 _MOST_FORMS = 48
 _MOST_IN_A_PHRASE = 6  # Of each of its words
@@ -114,7 +114,7 @@ def noun_choice(links: WordLinks, slot: Slot) -> Choice:
     plural = is_plural(links, slot)
     if plural is None or len(texts) == 1:
         costs = dict.fromkeys(texts, 0.0)
-    elif language_code(language) == "de":
+    elif language == "de":
         costs = _german_costs(texts, plain, plural, is_genitive(links, slot))
     else:
         costs = {text: _WRONG_NUMBER * (plural == (text == plain)) for text in texts}
@@ -133,7 +133,7 @@ def is_plural(links: WordLinks, slot: Slot) -> bool | None:
     if not is_a_guess and " " not in rival and lemma(rival, language):
         texts = inflections(rival, language)
         plain = uninflected(texts, language)
-        if language_code(language) == "de":
+        if language == "de":
             plurals = _german_plurals(texts, plain)
             # "Namen" and "Kunden" may be singulars.
             may_be_weak = plain.endswith("e") and _follows_a_singular_article(links, slot)
@@ -145,7 +145,7 @@ def is_plural(links: WordLinks, slot: Slot) -> bool | None:
     return in_source
 
 
-def _is_a_base_form(term: Term, text: str, languages: tuple[str, str]) -> bool:
+def _is_a_base_form(term: Term, text: str, languages: Languages) -> bool:
     """Whether `text` is the term in the singular, whatever else the dictionary takes it for."""
     is_one_word = key_of(text) == key_of(term.target) and len(key_of(text)) == 1
     return is_one_word and not is_a_plural(key_of(term.source)[-1], languages[0])
@@ -221,16 +221,16 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     (start, end), rival = links.span(slot.rival), links.target_text(slot.rival)
     whole = Choice(start, end, _by_likeness(_forms_for(links, slot), rival, language))
     target = in_a_sentence(slot.candidate, language)
-    if language_code(language) not in _SEPARATING or not target.islower():
+    if language not in _SEPARATING or not target.islower():
         return [[whole]]
     parts = verb_parts(key_of(target), language)
-    if language_code(language) == "de" and _needs_zu(keys, slot.rival.start):
+    if language == "de" and _needs_zu(keys, slot.rival.start):
         infinitive = next((f for f in forms(target, language) if _is_plain(f, language)), target)
         has_zu = links.target[:start].endswith(" zu ")
         if parts:
             return [[Choice(start - len("zu ") * has_zu, end, {f"{parts[1]}zu{parts[0]}": 0.0})]]
         return [[Choice(start, end, {infinitive if has_zu else f"zu {infinitive}": 0.0})]]
-    if language_code(language) == "de" and _follows_an_auxiliary(keys, slot.rival.start):
+    if language == "de" and _follows_an_auxiliary(keys, slot.rival.start):
         participles = [each for each in forms(target, language) if _can_be_a_participle(each)]
         return [[Choice(start, end, dict.fromkeys(participles, 0.0))] if participles else []]
     if _is_a_participle(rival.lower(), language) or _is_an_attribute(links, slot):
@@ -267,7 +267,7 @@ def _by_likeness(texts: Sequence[str], rival: str, language: str) -> dict[str, f
     if _is_plain(rival.lower(), language):
         costs = [_UNLIKE * (not _is_plain(text.lower(), language)) for text in texts]
     else:
-        longest = 3 if language_code(language) in _SEPARATING else 2  # As in "-ten" and "-ez"
+        longest = 3 if language in _SEPARATING else 2  # As in "-ten" and "-ez"
         costs = [_BY_SHARED_LETTERS[min(Postfix.similarity(t, rival), longest)] for t in texts]
     # A long form is a rare one, though a subword model may not know that.
     costs = [cost + _LETTER * len(text) for cost, text in zip(costs, texts, strict=True)]
@@ -277,7 +277,7 @@ def _by_likeness(texts: Sequence[str], rival: str, language: str) -> dict[str, f
 
 def _is_a_participle(word: str, language: str) -> bool:
     """One with "ge", which its infinitive lacks."""
-    found = _PARTICIPLE.search(word) if language_code(language) in _SEPARATING else None
+    found = _PARTICIPLE.search(word) if language in _SEPARATING else None
     rest = word[found.start() + 2 :] if found else ""
     return bool(found and lemma(rest, language) and found.start() != 1)
 

@@ -16,6 +16,7 @@ from nmt_keras_ol.model.network import Network, Output
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.chunking import chunks
+from nmt_keras_ol.text.spans import spliced
 from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, SHAPE_STEP, UNK, Tokenizer, pad
 
 DEAD, START = 0, 1  # No token leaves the dead state.
@@ -83,9 +84,8 @@ class Lattice:
                 new_ends.setdefault(state, owed)
             if root:
                 for end, owed in ends.items():
-                    states[end] = {t: (to, cost + owed) for t, (to, cost) in root.items()} | states[
-                        end
-                    ]
+                    entered = {token: (to, cost + owed) for token, (to, cost) in root.items()}
+                    states[end] = entered | states[end]
                 ends = new_ends
         width = max(map(len, states))
         rows = [[(token, *rest) for token, rest in own.items()] for own in states]
@@ -100,10 +100,8 @@ class Lattice:
         skipped = len(self._tokenizer.encode(before))
         every = itertools.product(*(choice.options.items() for choice in choices))
         for picks in itertools.islice(every, _MOST_OPTIONS):
-            piece, position = "", start
-            for choice, (option, _) in zip(choices, picks, strict=True):
-                piece, position = piece + text[position : choice.start] + option, choice.end
-            piece += text[position:end]
+            splices = ((*choice[:2], pick[0]) for choice, pick in zip(choices, picks, strict=True))
+            piece = spliced(text[:end], splices)[start:]
             ids = self._tokenizer.encode(before + piece)[skipped:]
             yield _Option(piece, sum(cost for _, cost in picks), ids)
 
@@ -177,10 +175,8 @@ class _Confined:
         before = _at(edges, states, width)
         after = ops.max(ops.where(before.tokens == last_words[:, None], before.targets, DEAD), 1)
         states = ops.where(time > 0, after, states)
-        return output._replace(logits=_logits(_at(edges, states, width), output.logits)), (
-            cache,
-            states,
-        )
+        logits = _logits(_at(edges, states, width), output.logits)
+        return output._replace(logits=logits), (cache, states)
 
 
 def _logits(here: Edges, logits: Tensor) -> Tensor:

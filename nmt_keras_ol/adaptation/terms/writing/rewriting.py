@@ -6,24 +6,24 @@ from nmt_keras_ol.adaptation.terms.grammar import can_be_a_term, is_a_modifier, 
 from nmt_keras_ol.adaptation.terms.learned import Candidate
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import is_form_or_compound, places_of
-from nmt_keras_ol.adaptation.terms.words import key_of, stop_words, words_of
+from nmt_keras_ol.adaptation.terms.words import key_of, words_of
 from nmt_keras_ol.adaptation.terms.writing.inflections import in_a_sentence
 from nmt_keras_ol.adaptation.terms.writing.slots import lacks_its_plural
-from nmt_keras_ol.markup.numbers import Languages
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,
     are_forms,
     english_readings,
     has_dictionary,
     is_a_word,
+    stop_words,
 )
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import Languages
 
 
 def source_with(source: str, candidates: Sequence[Candidate], languages: Languages) -> str:
     """Each term's translation stands in the place of its source words."""
     words, given = words_of(source), source
-    joins = language_code(languages[1]) in COMPOUNDING
+    joins = languages[1] in COMPOUNDING
     edits = [
         (each.run[0], each.run[-1], _as_in_english(source, each, languages)) for each in candidates
     ]
@@ -60,7 +60,7 @@ def is_sound(text: str, links: WordLinks, candidates: Sequence[Candidate]) -> bo
     draft, language = links.target, links.languages[1]
     if not all(each.term.is_in(text, language) for each in candidates):
         return False
-    if language_code(language) in COMPOUNDING and not all(
+    if language in COMPOUNDING and not all(
         _is_in_a_compound(each, text, language)
         or lacks_its_plural(links.source, each, links.languages)
         for each in candidates

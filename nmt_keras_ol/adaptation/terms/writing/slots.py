@@ -19,7 +19,7 @@ from nmt_keras_ol.adaptation.terms.matching import (
     places_of,
     verb_and_rest,
 )
-from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of, stop_words
+from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
 from nmt_keras_ol.text.dictionary import (
     COMPOUNDING,
     english_readings,
@@ -27,8 +27,10 @@ from nmt_keras_ol.text.dictionary import (
     has_dictionary,
     is_infinitive,
     lemma,
+    stop_words,
 )
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.languages import Languages
+from nmt_keras_ol.text.spans import without_overlaps
 
 _NOUN_LINK, _OTHER_LINK = 0.35, 0.45  # Of a word's attention
 
@@ -63,7 +65,7 @@ def needs_of(
     language, keys = links.languages[1], key_of(links.target)
     places = [places_of(key_of(each.term.target), keys, language) for each in candidates]
     taken = {index for own in places for place in own for index in place.run}
-    needs, joins_words = Needs([], []), language_code(language) in COMPOUNDING
+    needs, joins_words = Needs([], []), language in COMPOUNDING
     for candidate, own in zip(candidates, places, strict=True):
         if own:
             runs = _after_a_wrong_word(candidate, links.target, language)
@@ -87,7 +89,8 @@ def needs_of(
         elif is_a_noun(candidate, language) and (evidence is None or joins_words):
             # For a learned term, only a compound is worth the risk of a new translation.
             needs.unplaced.append(candidate)
-    return needs._replace(slots=_apart(needs.slots))
+    in_order = sorted(needs.slots, key=lambda slot: slot.rival.start)
+    return needs._replace(slots=without_overlaps(in_order, lambda s: (s.rival.start, s.rival.stop)))
 
 
 def is_a_noun(candidate: Candidate, language: str) -> bool:
@@ -98,7 +101,7 @@ def is_a_noun(candidate: Candidate, language: str) -> bool:
     return role_of(term, language) == "noun" and ("NOUN" in kinds or "ADJ" not in kinds)
 
 
-def lacks_its_plural(source: str, candidate: Candidate, languages: tuple[str, str]) -> bool:
+def lacks_its_plural(source: str, candidate: Candidate, languages: Languages) -> bool:
     """Whether the source has a plural, and the dictionary none, as for many a loanword."""
     target, word = candidate.term.target, key_of(source)[candidate.run[-1]]
     is_one_word = (
@@ -120,7 +123,7 @@ def _can_be_inflected(candidate: Candidate, language: str) -> bool:
     if split := verb_and_rest(phrase, language):
         return is_a_noun(candidate, language) or phrase[0] == split[0]
     word = candidate.term.target.split()[-1]
-    if language_code(language) != "de" or not (word.istitle() and word.endswith("er")):
+    if language != "de" or not (word.istitle() and word.endswith("er")):
         return True
     return f"{word.lower()}s" in forms(word, "de") or not lemma(f"{word.lower()[:-1]}m", "de")
 
@@ -131,7 +134,7 @@ def _rival(links: WordLinks, candidate: Candidate, taken: set[int]) -> range:
     texts = {index: links.target_text(range(index, index + 1)) for index in rival}
     if telling := [index for index, text in texts.items() if has_a_meaning(text, language)]:
         rival = range(telling[0], telling[-1] + 1)  # The small words round it stay.
-    if language_code(language) == "de" and len(rival) > 1 and not is_a_noun(candidate, language):
+    if language == "de" and len(rival) > 1 and not is_a_noun(candidate, language):
         return rival[:1]  # Its particle is dealt with apart.
     return rival
 
@@ -166,9 +169,9 @@ def _can_give_way(links: WordLinks, slot: Slot) -> bool:
         return False
     if role_of(slot.candidate.term, language) == "verb" and not is_a_verb(words, language):
         return False
-    if is_noun and language_code(language) == "fr" and _is_no_french_noun(links, slot):
+    if is_noun and language == "fr" and _is_no_french_noun(links, slot):
         return False
-    if language_code(language) != "de":
+    if language != "de":
         return not all(
             is_function_word(w.lower(), language) and not is_a_noun_form(w, language) for w in words
         )
@@ -189,15 +192,6 @@ def _is_no_french_noun(links: WordLinks, slot: Slot) -> bool:
     follows_a_noun = is_a_noun_form(before, "fr") and links.target_text(slot.rival).islower()
     source = key_of(links.source), slot.candidate.run, links.languages[0]
     return follows_a_noun and is_a_modifier(*source)
-
-
-def _apart(slots: Sequence[Slot]) -> list[Slot]:
-    """In their order, without those that overlap an earlier one."""
-    kept: list[Slot] = []
-    for slot in sorted(slots, key=lambda slot: slot.rival.start):
-        if not kept or kept[-1].rival.stop <= slot.rival.start:
-            kept.append(slot)
-    return kept
 
 
 def _after_a_wrong_word(candidate: Candidate, translation: str, language: str) -> list[range]:

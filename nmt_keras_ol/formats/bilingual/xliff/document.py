@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Languages, Pair, State
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Pair, State
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
 from nmt_keras_ol.formats.bilingual.xliff import states
@@ -12,18 +12,18 @@ from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_markup
 from nmt_keras_ol.formats.bilingual.xliff.locks import Locks, LockWriter, holds_locked_text
 from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment, is_ours, notes_of
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
-from nmt_keras_ol.text.languages import language_tag, same_language, suiting
+from nmt_keras_ol.text.languages import Languages, language_tag, same_language, suiting
 from nmt_keras_ol.text.spacing import spaced_like
 
 
 class XliffDocument(Document):
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
         self._content, self._name, self._languages = content, name, languages
-        self._tree = safe_xml.parse(content, name, "xliff")
-        self._locks = Locks(self._tree)
+        self._root = safe_xml.parse(content, name, "xliff")
+        self._locks = Locks(self._root)
         self._units = [
             Unit(each, self._locks)
-            for each in self._tree.iter("{*}trans-unit", "{*}segment")
+            for each in self._root.iter("{*}trans-unit", "{*}segment")
             if each.find("{*}source") is not None and not holds_locked_text(each)
         ]
         ours = [unit for unit in self._units if _suits(unit.languages, languages)]
@@ -73,7 +73,7 @@ class XliffDocument(Document):
         return numbering
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
-        editor = XmlEditor(self._content, self._name, self._tree)
+        editor = XmlEditor(self._content, self._name, self._root)
         locks = LockWriter(self._locks, editor)
         for unit, numbers in self._numbers.items():
             if own := {place: changes[n] for place, n in enumerate(numbers) if n in changes}:

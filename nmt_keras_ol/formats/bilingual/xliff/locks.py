@@ -21,9 +21,9 @@ def holds_locked_text(unit: Element) -> bool:
 class Locks:
     """The units of locked text in a file."""
 
-    def __init__(self, tree: Element) -> None:
-        self.tree = tree
-        units = filter(holds_locked_text, tree.iter("{*}trans-unit"))
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        units = filter(holds_locked_text, root.iter("{*}trans-unit"))
         self.units = {unit.get("id"): unit for unit in units}
 
     def codes_in(self, element: Element) -> list[Element]:
@@ -47,7 +47,7 @@ class LockWriter:
 
     def __init__(self, locks: Locks, editor: XmlEditor) -> None:
         self._locks, self._editor = locks, editor
-        codes = locks.codes_in(locks.tree)
+        codes = locks.codes_in(locks.root)
         self._uses = Counter(code.get("xid") for code in codes)
         taken = {code.get("id") for code in codes}
         self._free = (name for n in itertools.count() if (name := f"locked{n}") not in taken)

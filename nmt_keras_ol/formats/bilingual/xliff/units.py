@@ -4,17 +4,19 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment, Entry, Languages, State
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Comment, Entry, State
 from nmt_keras_ol.formats.bilingual.safe_xml import (
     XML_LANG,
     XML_SPACE,
     Element,
+    ancestor,
     inherited,
     local_name,
 )
 from nmt_keras_ol.formats.bilingual.xliff import states
 from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_text
 from nmt_keras_ol.formats.bilingual.xliff.locks import Locks
+from nmt_keras_ol.text.languages import Languages
 
 _WRAP = re.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")
 
@@ -90,7 +92,7 @@ class Unit:
         """The element and the attribute that name the target language."""
         if local_name(self.element) == "segment":
             return self.element.getroottree().getroot(), "trgLang"
-        return next(self.element.iterancestors("{*}file"), None), "target-language"
+        return ancestor(self.element, "file"), "target-language"
 
     @property
     def languages(self) -> Languages:

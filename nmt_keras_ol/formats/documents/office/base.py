@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
 from nmt_keras_ol.formats.documents.editor import Left, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.office.package import Package
 from nmt_keras_ol.formats.documents.office.target_language import TargetLanguage
@@ -76,7 +76,7 @@ class OfficeEditor(ABC):
                 elif kind in _LEFT_PARTS:
                     yield _LEFT_PARTS[kind]
             for element in self._shown(part, *_LEFT_ELEMENTS):
-                if next(element.iterancestors("{*}object", "{*}oleObj"), None) is None:
+                if ancestor(element, "object", "oleObj") is None:
                     yield _LEFT_ELEMENTS[local_name(element)]
             links = self._shown(part, "hlinkClick", "hlinkHover")
             yield from (Left.TIP for link in links if has_letters(link.get("tooltip")))
@@ -140,6 +140,4 @@ class OfficeEditor(ABC):
 
 def _is_a_fallback(element: Element, part: str) -> bool:
     """Text boxes and diagrams are stored a second time, for programs that are older or simpler."""
-    return (
-        "diagrams/drawing" in part or next(element.iterancestors("{*}Fallback"), None) is not None
-    )
+    return "diagrams/drawing" in part or ancestor(element, "Fallback") is not None

@@ -8,6 +8,7 @@ from nmt_keras_ol.formats.documents.office.runs import (
     added,
     attribute_paragraphs,
     emphasis,
+    emptied,
     is_on,
     look_of,
     new_run,
@@ -78,9 +79,7 @@ def _is_a_reference(properties: Element, text: str) -> bool:
 
 
 def _write(paragraph: Element, pieces: list[Piece]) -> None:
-    for child in list(paragraph):
-        if local_name(child) not in _PROPERTIES:
-            paragraph.remove(child)
+    emptied(paragraph, _PROPERTIES)
     for piece in pieces:
         if isinstance(piece, Text):
             added(new_run(paragraph, piece.style), "t").text = piece.text

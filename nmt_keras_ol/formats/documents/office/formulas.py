@@ -7,13 +7,8 @@ from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.editor import has_letters
 from nmt_keras_ol.formats.documents.office.package import Package
 
-_FORMULAS = [
-    f"{{*}}{name}"
-    for name in (
-        *("f", "formula", "formula1", "formula2", "definedName"),
-        *("calculatedColumnFormula", "totalsRowFormula"),
-    )
-]
+_FORMULA_NAMES = "f formula formula1 formula2 definedName calculatedColumnFormula totalsRowFormula"
+_FORMULAS = [f"{{*}}{name}" for name in _FORMULA_NAMES.split()]
 _LITERAL = re.compile(r'"((?:[^"]|"")*)"')
 _LITERAL_OR_COLUMN = re.compile(r""""(?:[^"]|"")*"|\[(?P<column>(?:'.|[^\[\]'])+)\](?!\w*!)""")
 _LINE_FEED = "_x000a_"  # In a column's name

@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from lxml import etree
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.safe_xml import Element, parse_any
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, parse
 
 UNPACKED_BYTES, XML_BYTES, PARTS = 512 * 2**20, 64 * 2**20, 20_000
 _ENCRYPTED = 1  # A bit of a ZIP member's flags
@@ -62,7 +62,7 @@ class Package:
                 raise self._too_large(f"has over {XML_BYTES // 2**20} MiB of text and formatting")
             with self._unpacking(), self._archive.open(info) as member:
                 content = member.read(info.file_size + 1)  # Its stated size may be a lie.
-            self._roots[part] = parse_any(content, f"{self.name} is damaged: {info.filename}")
+            self._roots[part] = parse(content, f"{self.name} is damaged: {info.filename}")
         return self._roots[part]
 
     def changed(self, part: str) -> None:

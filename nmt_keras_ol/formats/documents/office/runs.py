@@ -32,6 +32,12 @@ def emphasis(is_on: Callable[[str], bool]) -> str:
     return next(filter(is_on, "biu"), "g")
 
 
+def style_of(properties: Element, ignored: Collection[str] = ()) -> Style:
+    """That of a run in Word or Excel."""
+    letter = emphasis(functools.partial(has_switch, properties))
+    return Style(look_of(properties, ignored), letter, properties)
+
+
 def has_switch(properties: Element, name: str) -> bool:
     """Word and Excel write `<b/>` for bold, and `<b val="0"/>` for not bold."""
     switch = None if properties is None else properties.find(f"{{*}}{name}")
@@ -70,6 +76,18 @@ def add_text(run: Element, text: str) -> None:
     element = added(run, "t")
     element.text = text
     element.set(XML_SPACE, "preserve")
+
+
+def text_in(element: Element) -> str:
+    return "".join(text.text or "" for text in element.iter("{*}t"))
+
+
+def emptied(element: Element, kept: Collection[str]) -> Element:
+    """The element, with all its children removed but those of these names."""
+    for child in list(element):
+        if local_name(child) not in kept:
+            element.remove(child)
+    return element
 
 
 def plain_paragraph(element: Element, note: str, key: str | None = None) -> Paragraph:

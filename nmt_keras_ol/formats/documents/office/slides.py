@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
 from nmt_keras_ol.formats.documents.editor import Left
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
@@ -46,7 +46,7 @@ class SlidesEditor(OfficeEditor):
 
 def _is_a_prompt(paragraph: Element) -> bool:
     """A layout's "Click to edit" is on no slide."""
-    shape = next(paragraph.iterancestors("{*}sp"), None)
+    shape = ancestor(paragraph, "sp")
     if shape is None or local_name(paragraph.getroottree().getroot()) not in _TEMPLATES:
         return False
     placeholder = shape.find("{*}nvSpPr/{*}nvPr/{*}ph")

@@ -12,7 +12,6 @@ import regex
 from babel.core import get_global
 from lxml import etree
 
-from nmt_keras_ol.formats.bilingual.base import Languages
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.runs import added, attribute, own_runs
 from nmt_keras_ol.formats.documents.scripts import (
@@ -21,7 +20,13 @@ from nmt_keras_ol.formats.documents.scripts import (
     is_east_asian,
     is_right_to_left,
 )
-from nmt_keras_ol.text.languages import base_language, language_tag, likely_script, same_language
+from nmt_keras_ol.text.languages import (
+    Languages,
+    base_language,
+    language_tag,
+    likely_script,
+    same_language,
+)
 
 _ARABIC_OR_HEBREW = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}]"

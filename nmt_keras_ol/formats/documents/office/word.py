@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import regex
 
-from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
+from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
 from nmt_keras_ol.formats.documents.editor import Left, has_letters
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
@@ -19,8 +19,10 @@ from nmt_keras_ol.formats.documents.office.runs import (
     added,
     attribute,
     attribute_paragraphs,
+    emptied,
     new_run,
     plain_paragraph,
+    text_in,
     value_of,
 )
 from nmt_keras_ol.formats.documents.office.word_fields import CHOICE_HOLDERS, choice_paragraphs
@@ -74,7 +76,7 @@ class WordEditor(OfficeEditor):
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         name = local_name(element)
         if name == "p" and "wordprocessingml" in element.tag:
-            if next(element.iterancestors("{*}del", "{*}moveFrom"), None) is not None:
+            if ancestor(element, "del", "moveFrom") is not None:
                 return
             yield from self._paragraph(element)
         elif name == "sdtContent":
@@ -95,7 +97,7 @@ class WordEditor(OfficeEditor):
     def _paragraph(self, element: Element) -> Iterator[Paragraph]:
         """With the entries of an index that end in it."""
         ended = len(self._reader.fields)
-        in_a_box = next(element.iterancestors("{*}txbxContent"), None) is not None
+        in_a_box = ancestor(element, "txbxContent") is not None
         paragraph = Paragraph(
             self._reader.pieces(element),
             functools.partial(_write, element),
@@ -140,7 +142,7 @@ def _numbering(level: Element) -> Iterator[Paragraph]:
 
 def _write(paragraph: Element, pieces: list[Piece]) -> None:
     """Elements are moved, never copied, so that a text box can still be written afterwards."""
-    parents = [_emptied(paragraph)]
+    parents = [emptied(paragraph, PROPERTIES)]
     old_run = run = None
     for piece in pieces:
         if isinstance(piece, Text):
@@ -157,18 +159,11 @@ def _write(paragraph: Element, pieces: list[Piece]) -> None:
             is_ruby = local_name(piece.content.element) == "ruby"
             parent = new_run(parents[-1], None, paragraph) if is_ruby else parents[-1]
             parent.append(piece.content.element)
-            parents.append(_emptied(piece.content.inside))
+            parents.append(emptied(piece.content.inside, PROPERTIES))
         else:
             parents.pop()
         run = None
     _unbind_controls(paragraph)
-
-
-def _emptied(element: Element) -> Element:
-    for child in list(element):
-        if local_name(child) not in PROPERTIES:
-            element.remove(child)
-    return element
 
 
 def _add_words(run: Element, text: str) -> None:
@@ -201,10 +196,9 @@ def _body_after_drop_cap(paragraph: Element) -> Element:
 
 def _with_drop_cap(cap: Element, body: Paragraph) -> Paragraph:
     """The letter is translated as part of its word."""
-    letter = "".join(text.text or "" for text in cap.iter("{*}t"))
     first = next((piece for piece in body.pieces if isinstance(piece, Text)), Text(""))
     write = functools.partial(_write_drop_cap, cap, body.write)
-    return body._replace(pieces=[first._replace(text=letter), *body.pieces], write=write)
+    return body._replace(pieces=[first._replace(text=text_in(cap)), *body.pieces], write=write)
 
 
 def _write_drop_cap(
@@ -217,9 +211,8 @@ def _write_drop_cap(
     first = None if place is None else pieces[place]
     if place is not None and isinstance(first, Text) and (found := _INITIAL.match(first.text)):
         texts[0].text = found[0]
-        write(
-            [*pieces[:place], first._replace(text=first.text[found.end() :]), *pieces[place + 1 :]]
-        )
+        rest = first._replace(text=first.text[found.end() :])
+        write([*pieces[:place], rest, *pieces[place + 1 :]])
         return
     # Arabic joins its letters, so none can stand apart. Bookmarks and the like go to the body.
     write(pieces)

@@ -9,9 +9,9 @@ from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.editor import has_letters
 from nmt_keras_ol.formats.documents.office.runs import (
     attribute,
-    emphasis,
     has_switch,
-    look_of,
+    style_of,
+    text_in,
     value_of,
 )
 from nmt_keras_ol.formats.documents.office.word_fields import Field
@@ -41,9 +41,7 @@ class RunLanguages:
             self._styles |= {attribute(s, "styleId"): s for s in sheet.iterfind("{*}style")}
             self._defaults += sheet.iterfind("{*}docDefaults/{*}rPrDefault/{*}rPr")
         paragraph_styles = (s for s in self._styles.values() if attribute(s, "type") == "paragraph")
-        usual = (
-            style for style in paragraph_styles if attribute(style, "default") in ("1", "true")
-        )
+        usual = (s for s in paragraph_styles if attribute(s, "default") in ("1", "true"))
         self._usual_style = next((attribute(style, "styleId") for style in usual), "")
         self._inherited = functools.cache(self._look_up)
 
@@ -118,7 +116,7 @@ class WordReader:
                 yield from self._children(inside)
                 yield Code(Role.CLOSE, Container(child, inside), key=child)
             elif name in _WORDS:
-                yield Code(Role.WORD, child, shown=_shown(child))
+                yield Code(Role.WORD, child, shown=text_in(child))
             elif name not in PROPERTIES and name not in _DROPPED:
                 yield Code(Role.LOOSE if self._is_loose(child, name) else Role.MARK, child)
 
@@ -128,9 +126,7 @@ class WordReader:
         return name.startswith("bookmark") and attribute(element, "id") in self._loose_bookmarks
 
     def _run(self, run: Element) -> Iterator[Piece]:
-        properties = run.find("{*}rPr")
-        letter = emphasis(lambda key: has_switch(properties, key))
-        style = Style(look_of(properties, _NOT_SEEN), letter, properties)
+        style = style_of(run.find("{*}rPr"), _NOT_SEEN)
         for child in run:
             name, content = local_name(child), InRun(child, style)
             if name == "t":
@@ -148,7 +144,7 @@ class WordReader:
                     self._open[-1].codes.append(child)
                     self._open[-1].instruction += child.text or ""
                 role = _role(child, name) if self._shows_prose() else Role.MARK
-                yield Code(role, content, shown=_shown(child) if role is Role.WORD else "")
+                yield Code(role, content, shown=text_in(child) if role is Role.WORD else "")
 
     def _text(self, text: str, content: InRun) -> Iterator[Piece]:
         properties = content.style.content
@@ -163,9 +159,8 @@ class WordReader:
             yield Code(Role.WORD, content, shown=text)
         else:
             language = self._languages.of(content.element.getparent(), text)
-            yield from laid_out(
-                text.replace("\n", " ").replace("\xad", ""), content.style, language
-            )
+            words = text.replace("\n", " ").replace("\xad", "")
+            yield from laid_out(words, content.style, language)
 
     def _field_edge(self, content: InRun) -> Code:
         kind = attribute(content.element, "fldCharType")
@@ -191,7 +186,7 @@ def is_code(paragraph: Element) -> bool:
 
 def _simple_field(element: Element) -> Field:
     field = Field([element], attribute(element, "instr"))
-    field.has_words = not field.is_prose and has_letters(_shown(element))
+    field.has_words = not field.is_prose and has_letters(text_in(element))
     return field
 
 
@@ -210,7 +205,3 @@ def _role(element: Element, name: str) -> Role:
     if name in ("br", "cr"):
         return Role.LINE
     return Role.WORD if name in _WORDS else Role.MARK
-
-
-def _shown(element: Element) -> str:
-    return "".join(text.text or "" for text in element.iter("{*}t"))

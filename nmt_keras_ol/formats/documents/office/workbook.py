@@ -20,18 +20,15 @@ from nmt_keras_ol.formats.documents.office.formulas import (
 from nmt_keras_ol.formats.documents.office.runs import (
     add_text,
     attribute_paragraphs,
-    emphasis,
-    has_switch,
-    look_of,
     new_run,
     plain_paragraph,
+    style_of,
 )
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
     Piece,
     Role,
-    Style,
     Text,
     laid_out,
     text_of,
@@ -128,9 +125,7 @@ def _pieces(string: Element) -> list[Piece]:
     for child in string.iterchildren("{*}t", "{*}r"):
         style, text = None, child.text
         if local_name(child) == "r":
-            properties, text = child.find("{*}rPr"), child.findtext("{*}t")
-            letter = emphasis(functools.partial(has_switch, properties))
-            style = Style(look_of(properties, ()), letter, properties)
+            style, text = style_of(child.find("{*}rPr")), child.findtext("{*}t")
         for number, part in enumerate(_ESCAPE.split(text or "")):
             pieces += [Code(Role.MARK, Text(part, style))] if number % 2 else laid_out(part, style)
     return pieces

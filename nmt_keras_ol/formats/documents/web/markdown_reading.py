@@ -11,6 +11,7 @@ import regex
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Text
 from nmt_keras_ol.formats.documents.web.html_tokens import Token, is_block, tokens_of
 from nmt_keras_ol.formats.documents.web.web_page import holds_no_prose, inline_code
+from nmt_keras_ol.text.spans import spliced
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -197,8 +198,5 @@ def template_code(text: str) -> Iterator[range]:
 
 def without(text: str, spans: list[range]) -> str:
     """Of the same length, with blank lines for these spans."""
-    parts, position = [], 0
-    for span in spans:
-        parts += [text[position : span.start], regex.sub(r"\S", " ", text[span.start : span.stop])]
-        position = span.stop
-    return "".join(parts) + text[position:]
+    blanks = ((s.start, s.stop, regex.sub(r"\S", " ", text[s.start : s.stop])) for s in spans)
+    return spliced(text, blanks)
