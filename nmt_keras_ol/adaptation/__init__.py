@@ -1,1 +1,1 @@
-"""What stands round the network for a translator: the memory, terms, candidates and the check."""
+"""The product round the network: the memory, terms, candidate translations and the check."""

@@ -1,4 +1,4 @@
-"""Choosing a sentence's translation among whole ones that the network wrote, by the check."""
+"""Candidates: several whole translations of a sentence, among which the check chooses."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -39,7 +39,7 @@ class _Rewording(NamedTuple):
 
 
 class Candidates:
-    """Makes and ranks them. All texts are as the model sees them, and fit it."""
+    """Makes a sentence's translations and ranks them. All texts are as the model sees them."""
 
     def __init__(self, searcher: Searcher, languages: Languages, beam_size: int) -> None:
         self._searcher = searcher

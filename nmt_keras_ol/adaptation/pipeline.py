@@ -40,7 +40,7 @@ _GROUP_TOKENS = 128
 
 
 class Pipeline:
-    """Translates for every route. It holds no client's text: each call is given a memory, or None.
+    """Translates and completes texts. Each call is given a client's memory, or None.
 
     A method that takes `searched` does not search those sentences again. So a caller can do a long
     text in short steps: `sentence_groups`, `search_sentences` for each, and then that method.
@@ -167,8 +167,8 @@ class Pipeline:
             searched = self.searcher.search(sentences, n, None)
             return {s: [replace(h, text=h.text or s) for h in own] for s, own in searched.items()}
         ranked = {s: own[:n] for s, own in self.candidates.ranked(sentences, memory).items()}
-        drafts = [(sentence, each.text) for sentence, own in ranked.items() for each in own]
-        final = iter(self._with_terms(drafts, memory))
+        pairs = [(sentence, each.text) for sentence, own in ranked.items() for each in own]
+        final = iter(self._with_terms(pairs, memory))
         return {s: [replace(each, text=next(final)) for each in own] for s, own in ranked.items()}
 
     def complete(
@@ -274,7 +274,7 @@ class Pipeline:
     ) -> list[str]:
         """The translation of each pair with its terms, unless the check finds that worse."""
         if memory is None or not (finder := self.terms_of(memory)):
-            return [draft for _, draft in pairs]
+            return [text for _, text in pairs]
 
         def search(sources: list[str]) -> list[list[str]]:
             found = self.candidates.beam_of([s for s in sources if self.fits(s)], memory)
@@ -282,8 +282,8 @@ class Pipeline:
 
         proposed = self.terminology.applied(pairs, finder, search, fixed)
         return [
-            text if text == draft or self.candidates.is_no_worse(source, text, draft) else draft
-            for (source, draft), text in zip(pairs, proposed, strict=True)
+            new if new == old or self.candidates.is_no_worse(source, new, old) else old
+            for (source, old), new in zip(pairs, proposed, strict=True)
         ]
 
     def _completed(
@@ -298,12 +298,12 @@ class Pipeline:
         if self.is_bare(memory) or len(parts) < 2:
             return self._continued(source, typed, memory)
         found = self._of_plain(parts, 1, memory, searched)
-        drafts = [found[part][0] for part in parts]
+        sentences = [found[part][0] for part in parts]
         # The translator may have split or joined sentences, so their count tells nothing.
         start = sentence_spans(f"{typed}X", self.codec.target_language)[-1][0]
-        place = min(_drafts_covered(typed[:start], drafts), len(parts) - 1)
+        place = min(_sentences_covered(typed[:start], sentences), len(parts) - 1)
         text = typed[:start] + self._continued(parts[place], typed[start:], memory)
-        later = drafts[max(place + 1, _drafts_covered(text, drafts)) :]
+        later = sentences[max(place + 1, _sentences_covered(text, sentences)) :]
         return joined([[each] for each in (certain(text), *later)], 1)[0].text
 
     def _continued(self, source: str, typed: str, memory: Memory | None) -> str:
@@ -341,9 +341,9 @@ def _in_place(text: str, spans: Sequence[Span], options: Options, n: int) -> lis
     return best_joinings([*parts, [certain(text[position:])]], n)
 
 
-def _drafts_covered(text: str, drafts: Sequence[Hypothesis]) -> int:
+def _sentences_covered(text: str, sentences: Sequence[Hypothesis]) -> int:
     """How many of them, from the first on, the text stands for."""
-    beginnings = list(itertools.accumulate((f"{each.text} " for each in drafts), initial=""))
+    beginnings = list(itertools.accumulate((f"{each.text} " for each in sentences), initial=""))
     return min(range(len(beginnings)), key=lambda n: Indel.distance(text, beginnings[n]))
 
 

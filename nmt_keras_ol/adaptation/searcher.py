@@ -1,4 +1,4 @@
-"""From plain sentences that fit the model to ranked hypotheses, with the memory and a prefix."""
+"""Beam search on plain sentences that fit the model, with the memory's votes or a typed prefix."""
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
@@ -22,6 +22,8 @@ _RECURRENT_ROWS, _TRANSFORMER_ROWS = 384, 192  # Hypotheses searched side by sid
 
 
 class Searcher:
+    """Runs the beam search on texts, and spells its hypotheses."""
+
     def __init__(
         self, network: Network, settings: SearchSettings, view_of: Callable[[str], ModelView]
     ) -> None:

@@ -1,4 +1,4 @@
-"""What a translator feels: whether a word, once given or corrected, comes out right next time."""
+"""Post-editing effort: whether a word, once given or corrected, comes out right next time."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 
 @dataclass(frozen=True)
 class Effort:
-    """Shares are from 0 to 100, or `None` if the document gives no occasion to count."""
+    """Recall and corrections of words. A share is from 0 to 100, or `None` with no cases."""
 
     r0: float | None  # Recall of content words in the first segment that has them
     r1: float | None  # The same in the second (Simianer et al. 2019)

@@ -16,7 +16,7 @@ _SHORT_LINE, _KEPT_SHARE = 40, 0.7
 
 @dataclass(frozen=True)
 class Harm:
-    """A learning system beside the frozen one, line by line."""
+    """How many lines learning has made better or worse than the frozen system's."""
 
     better: float  # % of lines that gain `MUCH` or more
     worse: float  # % of lines that lose as much

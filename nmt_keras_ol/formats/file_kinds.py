@@ -1,4 +1,4 @@
-"""What a file really is, by its first bytes, if we cannot read it or its name is wrong."""
+"""Refusing a file that we cannot read or that is misnamed, by its first bytes, with advice."""
 
 import io
 import re

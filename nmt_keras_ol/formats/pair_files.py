@@ -28,7 +28,6 @@ _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], "table"),
     ".tmx": "tmx",
 }
-_DOCUMENTS = {"tmx": TmxDocument, "xliff": XliffDocument, "po": PoDocument}
 
 
 def read_pairs(
@@ -135,6 +134,11 @@ def open_binary(path: Path) -> BinaryIO:
 def _bilingual(
     content: bytes, name: str, languages: Languages, encoding: str, as_stored: bool = False
 ) -> Document:
-    if (kind := format_of(name)) in _DOCUMENTS:
-        return _DOCUMENTS[kind](content, name, languages)
+    match format_of(name):
+        case "tmx":
+            return TmxDocument(content, name, languages)
+        case "xliff":
+            return XliffDocument(content, name, languages)
+        case "po":
+            return PoDocument(content, name, languages)
     return DelimitedFile(*decode(content, name, encoding), name, languages, is_csv(name), as_stored)

@@ -21,6 +21,8 @@ _SAMPLE_LINES = 2000
 
 @dataclass(frozen=True)
 class Reader:
+    """Reads one side of a corpus as lines, from plain text or from a file of pairs."""
+
     languages: Languages
     encoding: str = "utf-8"
 

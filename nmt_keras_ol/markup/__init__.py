@@ -1,1 +1,1 @@
-"""What is carried from a source to its translation by rule, as no model can be trusted to."""
+"""Tags, placeholders, numbers and capitals, which rules carry over to a translation."""

@@ -1,4 +1,4 @@
-"""Text in capitals. A model has seen little of it, so it is given the words as it knows them."""
+"""Text in capitals, which is given to a model in its usual case and put back afterwards."""
 
 import functools
 import itertools
@@ -20,7 +20,7 @@ _UNKNOWN_COST = 100
 
 
 class Recased(NamedTuple):
-    """`text` is as long as the original. `capitals` are the spans that were in capitals."""
+    """A text in its usual case, as long as the original, with the spans that were in capitals."""
 
     text: str
     capitals: Sequence[Span] = ()
@@ -31,7 +31,7 @@ class Recased(NamedTuple):
 
 
 class Truecaser:
-    """It takes the spelling of fewest tokens for the usual one, as frequent words get their own."""
+    """Gives words their usual case: the spelling of fewest tokens, as frequent ones have few."""
 
     def __init__(self, tokenizer: Tokenizer, language: str) -> None:
         self._tokenizer = tokenizer

@@ -60,7 +60,7 @@ _POSITIONAL = regex.compile(r"%(?![A-Z_]{3})[^($<%{]*[A-Za-z@]|\{(?:[!:].*)?\}")
 _ENTITIES = regex.compile(_ENTITY, regex.VERBOSE)
 
 
-class Found(NamedTuple):
+class FoundMark(NamedTuple):
     """A mark, where it stands. `name`, `closes` and `alone` describe a tag."""
 
     kind: Kind
@@ -72,15 +72,15 @@ class Found(NamedTuple):
     alone: bool = False
 
 
-def find_marks(text: str, bare_tags: bool = False) -> list[Found]:
+def find_marks(text: str, bare_tags: bool = False) -> list[FoundMark]:
     """In order. A <word> that nothing closes, such as <none>, is text unless `bare_tags`."""
     if not _HINT.search(text):
         return []
-    found: list[Found] = []
+    found: list[FoundMark] = []
     position = 0
     for start, end in sorted(icu.syntax_spans(text)):
         found += _between(text, position, start, bare_tags)
-        found.append(Found("syntax", start, end, text[start:end]))
+        found.append(FoundMark("syntax", start, end, text[start:end]))
         position = end
     return found + list(_between(text, position, len(text), bare_tags))
 
@@ -112,20 +112,20 @@ def with_letters_spelt(text: str) -> str:
     return _ENTITIES.sub(lambda m: html.unescape(m[0]) if _is_letter(m) else m[0], text)
 
 
-def _between(text: str, position: int, end: int, bare_tags: bool) -> Iterator[Found]:
+def _between(text: str, position: int, end: int, bare_tags: bool) -> Iterator[FoundMark]:
     while match := _MARK.search(text, position, end):
         kind, position = match.lastgroup, match.end()
         if kind == "entity" and _is_letter(match):
             continue
         name = match["name"]
         if kind != "tag":
-            yield Found(kind, match.start(), match.end(), match[0])
+            yield FoundMark(kind, match.start(), match.end(), match[0])
         elif closing := _end_of_kept_element(text, match, end):
             position = closing
-            yield Found("kept", match.start(), closing, text[match.start() : closing])
+            yield FoundMark("kept", match.start(), closing, text[match.start() : closing])
         elif bare_tags or not _is_bare(match, text):
             closes, alone = bool(match["closes"]), bool(match["alone"] or not name)
-            yield Found("tag", match.start(), match.end(), match[0], name or "", closes, alone)
+            yield FoundMark("tag", match.start(), match.end(), match[0], name or "", closes, alone)
         else:
             position = match.start() + 1
 

@@ -12,7 +12,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nmt_keras_ol.markup.marks import Found, blanked, find_marks, unused_numbers, with_letters_spelt
+from nmt_keras_ol.markup.marks import (
+    FoundMark,
+    blanked,
+    find_marks,
+    unused_numbers,
+    with_letters_spelt,
+)
 from nmt_keras_ol.text.codec import clean
 
 AMPERSAND = "&"
@@ -26,6 +32,8 @@ _LINE_BREAK_TAGS = ("br", "hr", "lb")
 
 
 class Mark(NamedTuple):
+    """A tag, placeholder or the like that was taken out of a source, and how to put it back."""
+
     text: str
     offset: int  # In the plain source.
     stand_in: str  # Empty if the mark is taken out.
@@ -93,7 +101,7 @@ class Markup:
             missing += [mark] * (present[mark] < 0)
         return missing
 
-    def _matched(self, translation: str) -> list[tuple[Found, Mark | None]]:
+    def _matched(self, translation: str) -> list[tuple[FoundMark, Mark | None]]:
         """Each mark of the translation with its own in the source. An address may be localised."""
         found = find_marks(translation, bare_tags=True)
         waiting: dict[str, deque[int]] = {}
@@ -108,7 +116,7 @@ class Markup:
         return [(each, self.marks[own[each]] if each in own else None) for each in found]
 
 
-def _stand_in(mark: Found, before: str, after: str, numbers: Iterator[str]) -> str:
+def _stand_in(mark: FoundMark, before: str, after: str, numbers: Iterator[str]) -> str:
     if mark.kind == "entity":
         return AMPERSAND if html.unescape(mark.text) == AMPERSAND else ""
     is_empty_tag = mark.kind == "weblate" or (mark.alone and mark.name and not _breaks(mark))
@@ -116,7 +124,7 @@ def _stand_in(mark: Found, before: str, after: str, numbers: Iterator[str]) -> s
     return next(numbers) if mark.kind in _WORD_KINDS or stands_as_a_word else ""
 
 
-def _leans_right(mark: Found, plain: str, before: str, after: str) -> bool:
+def _leans_right(mark: FoundMark, plain: str, before: str, after: str) -> bool:
     if mark.kind == "tag":
         is_opening = not (mark.closes or mark.alone or _breaks(mark))
         return is_opening or (not mark.closes and after.isalnum())
@@ -128,11 +136,11 @@ def _leans_right(mark: Found, plain: str, before: str, after: str) -> bool:
     return after.isalnum()
 
 
-def _breaks(mark: Found) -> bool:
+def _breaks(mark: FoundMark) -> bool:
     return mark.name.lower() in _LINE_BREAK_TAGS
 
 
-def _in_place_of(mark: Found, stand_in: str, plain: str, text: str) -> tuple[str, int]:
+def _in_place_of(mark: FoundMark, stand_in: str, plain: str, text: str) -> tuple[str, int]:
     """What the plain text gets for the mark, and where in `text` it goes on."""
     before, after = plain[-1:], text[mark.end : mark.end + 1]
     if stand_in:

@@ -77,7 +77,8 @@ def read(figure: str, language: str) -> Decimal | None:
     """Its value, if it is well formed: `1,500` is 1500 in English, and 1.5 in French."""
     if not (locale := locale_of(language)) or len(figure) > _LONGEST:
         return None
-    plain = _in_ascii(figure).replace("٫", get_decimal_symbol(locale))
+    in_ascii = "".join(str(unicodedata.digit(c, c)) for c in figure)
+    plain = in_ascii.replace("٫", get_decimal_symbol(locale))
     whole, *fraction = re.sub(_GAP, "", plain).split(get_decimal_symbol(locale))
     digits = whole.replace(get_group_symbol(locale), "")
     if len(fraction) > 1 or not all(map(str.isdecimal, [digits, *fraction])):
@@ -261,10 +262,6 @@ def _is_grouped(figure: str, number: Decimal) -> bool:
 
 def _digits(figure: str) -> str:
     return re.sub(r"\D", "", figure)
-
-
-def _in_ascii(figure: str) -> str:
-    return figure if figure.isascii() else "".join(str(unicodedata.digit(c, c)) for c in figure)
 
 
 @functools.lru_cache(maxsize=4096)

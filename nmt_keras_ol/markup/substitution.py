@@ -20,12 +20,13 @@ from nmt_keras_ol.markup.numbers import (
 )
 from nmt_keras_ol.text.languages import Languages
 
-_DIGIT_OR_UNDERSCORE = re.compile(r"[\d_]")
 _WORD_START = re.compile(r"\w{1,3}")
 _FARTHEST_SPELT = 0.3  # Of a sentence's length. Further off, `un` or `neuf` is some other word.
 
 
-class Pair(NamedTuple):
+class StoredPair(NamedTuple):
+    """A source in the memory, with its translation."""
+
     source: str
     target: str
 
@@ -33,12 +34,10 @@ class Pair(NamedTuple):
 def shape(source: str) -> str:
     """The same for sources that differ only in their marks, codes and numbers."""
     source = rewritten(source, ((mark, "\0") for mark in _marks(source)))
-    if not _DIGIT_OR_UNDERSCORE.search(source):
-        return source
     return NUMBER.sub("\2", CODE.sub("\1", source))
 
 
-def exact_translation(source: str, twin: Pair, languages: Languages) -> str | None:
+def exact_translation(source: str, twin: StoredPair, languages: Languages) -> str | None:
     """The translation of a twin of the same `shape`, made right for `source`, if that is safe."""
     if not (pair := _with_marks_of(source, twin)):
         return None
@@ -49,7 +48,9 @@ def exact_translation(source: str, twin: Pair, languages: Languages) -> str | No
     return pair.target if is_safe else None
 
 
-def with_figures_of(source: str, pair: Pair, languages: Languages, is_twin: bool = False) -> Pair:
+def with_figures_of(
+    source: str, pair: StoredPair, languages: Languages, is_twin: bool = False
+) -> StoredPair:
     """Each code or number of the pair becomes the one that `source` has in the same place.
 
     It changes on both sides or on neither: one that cannot be found in the target stays.
@@ -87,7 +88,7 @@ def _is_in_parts(number: str, text: str) -> bool:
     return set(parts) <= {part for figure in find(NUMBER, text) for part in figure.text.split()}
 
 
-def _with_marks_of(source: str, twin: Pair) -> Pair | None:
+def _with_marks_of(source: str, twin: StoredPair) -> StoredPair | None:
     theirs, ours = _marks(twin.source), _marks(source)
     old, new = ([mark.text for mark in side] for side in (theirs, ours))
     if old == new:
@@ -100,7 +101,7 @@ def _with_marks_of(source: str, twin: Pair) -> Pair | None:
     waiting = defaultdict(list)
     for theirs_text, ours_text in zip(old, new, strict=True):
         waiting[theirs_text].append(ours_text)
-    return Pair(
+    return StoredPair(
         rewritten(twin.source, zip(theirs, new, strict=True)),
         rewritten(twin.target, ((mark, waiting[mark.text].pop(0)) for mark in in_target)),
     )
@@ -108,12 +109,12 @@ def _with_marks_of(source: str, twin: Pair) -> Pair | None:
 
 def _changed(
     source: str,
-    pair: Pair,
+    pair: StoredPair,
     pattern: re.Pattern[str],
     figures: Sequence[Figure],
     wanted: dict[Figure, Figure],
     languages: Languages,
-) -> Pair:
+) -> StoredPair:
     in_target, source_edits, target_edits = find(pattern, pair.target), [], []
     for key in {bare(figure.text) for figure in wanted}:
         olds = [figure for figure in figures if bare(figure.text) == key]
@@ -134,11 +135,11 @@ def _changed(
                 if pattern is NUMBER:
                     text = written_like(new, source, (figure.text, place.text), languages)
                 target_edits.append((place, text))
-    return Pair(rewritten(pair.source, source_edits), rewritten(pair.target, target_edits))
+    return StoredPair(rewritten(pair.source, source_edits), rewritten(pair.target, target_edits))
 
 
 def _spelt(
-    pair: Pair, number: str, olds: Sequence[Figure], count: int, language: str
+    pair: StoredPair, number: str, olds: Sequence[Figure], count: int, language: str
 ) -> list[Figure]:
     """The `count` places where the translator wrote the number in words, if they are clear."""
     if count <= 0:
@@ -153,7 +154,7 @@ def _spelt(
 
 
 def _by_unit_then_order(
-    pair: Pair, olds: Sequence[Figure], places: Sequence[Figure]
+    pair: StoredPair, olds: Sequence[Figure], places: Sequence[Figure]
 ) -> list[tuple[Figure, Figure]]:
     """Equal numbers can change places in a translation. The word after each then tells."""
     units = [_word_after(pair.source, figure) for figure in olds]

@@ -1,1 +1,1 @@
-"""Files that a kill never leaves half written, and names for what they were made from."""
+"""Writing files safely, snapshots of a run, and fingerprints of its inputs."""

@@ -1,4 +1,4 @@
-"""Writing files so that a kill never leaves half of one, and a refusal loses no work."""
+"""Writing a file whole or not at all. If it cannot be put in place, its content is kept."""
 
 import errno
 import itertools

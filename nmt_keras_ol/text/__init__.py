@@ -1,1 +1,1 @@
-"""Corpora, tokenizers and the synthetic sample. Nothing here imports TensorFlow."""
+"""Corpora, tokenizers, languages and dictionaries. Nothing here imports TensorFlow."""

@@ -1,4 +1,4 @@
-"""All that a model knows about text: its languages, tokenizers and length limits."""
+"""The codec, which turns text into a model's ids and back: two tokenizers and length limits."""
 
 import json
 import re
@@ -53,7 +53,7 @@ class Codec:
 
     @property
     def source_reading(self) -> Callable[[str], str] | None:
-        """What the model takes each character for, if `text.carrying` has any to make good."""
+        """What the model takes each character for, if `carrying` has any to make good."""
         tokenizer = self.source_tokenizer
         return tokenizer.reading if isinstance(tokenizer, PretrainedTokenizer) else None
 

@@ -1,4 +1,4 @@
-"""Text as a search compares it."""
+"""Folding a text's capitals, spaces and apostrophes, so that a look-up ignores them."""
 
 import re
 import unicodedata

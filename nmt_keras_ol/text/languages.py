@@ -1,9 +1,10 @@
-"""Language codes as people write them."""
+"""Language codes as people write them, and the script that each language is written in."""
 
 import functools
 import re
 from collections.abc import Iterable
 
+import regex
 from langcodes import Language, LanguageTagError, tag_distance
 
 Languages = tuple[str, str]  # Of the source, and of the target
@@ -11,6 +12,11 @@ Languages = tuple[str, str]  # Of the source, and of the target
 # Gettext's modifiers, and the names that Windows once gave to the two Chinese scripts.
 _SCRIPT_NAMES = {"latin": "latn", "cyrillic": "cyrl", "chs": "hans", "cht": "hant"}
 _ANOTHER_NAME = 1  # The distance of `no` from `nb`. That of two languages is at least 4.
+EAST_ASIAN_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+_RIGHT_TO_LEFT = {"arab", "aran", "hebr", "syrc", "thaa", "nkoo", "adlm", "rohg"}
+_EAST_ASIAN = {"hans", "hant", "hani", "jpan", "kore", "hang"}
+_SHAPED = {"deva", "beng", "guru", "gujr", "orya", "taml", "telu", "knda", "mlym", "sinh"}
+_SHAPED |= {"thai", "laoo", "khmr", "mymr", "tibt"}
 
 
 def language_code(language: str) -> str:
@@ -97,3 +103,16 @@ def _parsed(language: str) -> Language:
 def _subtags(language: str) -> tuple[str, ...]:
     without_charset_or_private_use = re.sub(r"\.[^@]*|[-_]x[-_].*", "", language.strip().lower())
     return tuple(re.split("[-_@]", without_charset_or_private_use))
+
+
+def is_right_to_left(language: str) -> bool:
+    return likely_script(language) in _RIGHT_TO_LEFT
+
+
+def is_east_asian(language: str) -> bool:
+    return likely_script(language) in _EAST_ASIAN
+
+
+def is_complex(language: str) -> bool:
+    """Office's word for a script whose letters change their shape or their order."""
+    return likely_script(language) in _RIGHT_TO_LEFT | _SHAPED

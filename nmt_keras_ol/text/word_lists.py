@@ -57,7 +57,7 @@ def _text_vectors(path: Path, encoding: str) -> Iterator[tuple[str, str, list[st
 
 
 class _DataOnly(pickle.Unpickler):
-    """Builds strings, containers and arrays. It runs no other code that a file names."""
+    """An unpickler of strings, containers and arrays. It runs no other code that a file names."""
 
     _ALLOWED = frozenset(
         {("numpy", "ndarray"), ("numpy", "dtype"), ("_codecs", "encode")}

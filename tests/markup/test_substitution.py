@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
-from nmt_keras_ol.markup.substitution import Pair, with_figures_of
+from nmt_keras_ol.markup.substitution import StoredPair, with_figures_of
 
 EN_FR = "en", "fr"
 
@@ -65,6 +65,6 @@ def test_each_number_goes_where_its_predecessor_was(numbers):
 
 
 def test_a_similar_pair_takes_the_numbers_that_stand_among_the_same_words():
-    pair = Pair("Do not exceed 20 mg in 3 days.", "En 3 jours, ne dépassez pas 20 mg.")
+    pair = StoredPair("Do not exceed 20 mg in 3 days.", "En 3 jours, ne dépassez pas 20 mg.")
     found = with_figures_of("At 9, never exceed 40 mg.", pair, EN_FR)
     assert found == ("Do not exceed 40 mg in 3 days.", "En 3 jours, ne dépassez pas 40 mg.")

@@ -1,4 +1,4 @@
-"""The check, which the search, the page and the warnings of routes and files all use."""
+"""The check: what is probably wrong with a translation. Search, page and warnings all use it."""
 
 from collections.abc import Iterator
 

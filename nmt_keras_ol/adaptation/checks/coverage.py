@@ -42,7 +42,7 @@ Pairs = list[tuple[Passage, Passage]]
 
 
 class Signs(NamedTuple):
-    """What is known of a pair. A shortfall is in standard deviations, roughly."""
+    """The features of a pair that tell of an omission. A shortfall is in standard deviations."""
 
     letters_short: float
     share_short: float

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
 from nmt_keras_ol.markup import icu
-from nmt_keras_ol.markup.marks import Found, blanked, find_marks, is_positional
+from nmt_keras_ol.markup.marks import FoundMark, blanked, find_marks, is_positional
 from nmt_keras_ol.markup.numbers import find_spelt
 from nmt_keras_ol.text.spans import spliced
 
@@ -78,17 +78,17 @@ def _numbered(text: str) -> str:
     return spliced(text, ((c.start, c.end, f"%{n}${c.text[1:]}") for n, c in enumerate(codes, 1)))
 
 
-def _occurrences(codes: list[Found], target: str) -> list[Found]:
+def _occurrences(codes: list[FoundMark], target: str) -> list[FoundMark]:
     by_text = {code.text: code for code in codes}
     pattern = "|".join(map(re.escape, sorted(by_text, key=len, reverse=True)))
     return [by_text[text] for text in re.findall(pattern, target)] if codes else []
 
 
-def _positional(codes: list[Found]) -> list[str]:
+def _positional(codes: list[FoundMark]) -> list[str]:
     return [code.text for code in codes if is_positional(code.text)]
 
 
-def _are_well_ordered(codes: list[Found]) -> bool:
+def _are_well_ordered(codes: list[FoundMark]) -> bool:
     """Pairs must nest. Spans may overlap, so each need only start before it ends."""
     paired = {code.name for code in codes if code.closes}
     spans = {(code.name, _first_value(code)) for code in codes if code.alone}
@@ -107,7 +107,7 @@ def _are_well_ordered(codes: list[Found]) -> bool:
     return True
 
 
-def _first_value(tag: Found) -> str:
+def _first_value(tag: FoundMark) -> str:
     return tag.text.partition('"')[2].partition('"')[0]
 
 

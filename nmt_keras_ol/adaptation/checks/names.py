@@ -10,7 +10,7 @@ import regex
 from rapidfuzz import fuzz, process
 
 from nmt_keras_ol.adaptation.checks.finding import Finding
-from nmt_keras_ol.adaptation.checks.passage import Passage, folded
+from nmt_keras_ol.adaptation.checks.passage import Passage, unaccented
 from nmt_keras_ol.adaptation.checks.vocabulary import are_known, is_only_a_name
 from nmt_keras_ol.markup.numbers import locale_of
 from nmt_keras_ol.text.dictionary import lemma, stop_words
@@ -75,14 +75,16 @@ def _absent(ours: Passage, theirs: Passage) -> dict[str, str]:
     }
     if not found:
         return {}
-    text = folded(theirs.text)
-    starts = {folded(word)[:_START] for word in theirs.words if word[0].isupper() or len(word) > 5}
+    text = unaccented(theirs.text)
+    starts = {
+        unaccented(word)[:_START] for word in theirs.words if word[0].isupper() or len(word) > 5
+    }
     return {
         word: before
         for word, before in list(found.items())[:_MOST]
-        if folded(word) not in text
+        if unaccented(word) not in text
         and not process.extractOne(
-            folded(word)[:_START], starts, scorer=fuzz.ratio, score_cutoff=_ALIKE
+            unaccented(word)[:_START], starts, scorer=fuzz.ratio, score_cutoff=_ALIKE
         )
     }
 

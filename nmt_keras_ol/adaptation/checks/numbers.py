@@ -86,8 +86,6 @@ class _Token(NamedTuple):
 def number_findings(source: Passage, target: Passage, languages: Languages) -> list[Finding]:
     """`languages` have their regions, since Swiss German writes a number in its own way."""
     ours, theirs = _numbers(source.text, languages[0]), _numbers(target.text, languages[1])
-    if not (ours or theirs):
-        return []
     missing, added = _unpaired(ours, theirs, target), _unpaired(theirs, ours, source)
     # A number that is gone while another has come is a changed one. Alone, it may have a reason.
     if not (missing and added):

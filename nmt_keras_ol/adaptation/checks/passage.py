@@ -27,7 +27,7 @@ _LONGEST_QUOTED = 40  # Characters
 
 @dataclass(frozen=True)
 class Passage:
-    """Its text has no tags, and its language no region."""
+    """A text without its tags, with its words and sentences. Its language has no region."""
 
     text: str
     language: str
@@ -60,7 +60,7 @@ class Passage:
             if key in links:
                 found.setdefault(links[key], []).append(end)
             elif len(key) >= _STEM or not key.isalpha():
-                found.setdefault(folded(key).translate(_ALIKE)[:_STEM], []).append(end)
+                found.setdefault(unaccented(key).translate(_ALIKE)[:_STEM], []).append(end)
         return found
 
     @functools.cached_property
@@ -86,10 +86,8 @@ class Passage:
         return sum(map(len, self.words)) + self.text.count(MARK)
 
 
-def folded(text: str) -> str:
+def unaccented(text: str) -> str:
     """In lower case, and without accents."""
-    if text.isascii():
-        return text.lower()
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text.lower()))
 
 

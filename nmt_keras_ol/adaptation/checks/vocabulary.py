@@ -6,7 +6,7 @@ from nmt_keras_ol.text.dictionary import lemma
 
 
 class Length(NamedTuple):
-    """Of a translation, for each letter and each word of its English source."""
+    """A translation's usual length, for each letter and each word of its English source."""
 
     letters: float  # Without the words that are copied
     words: float

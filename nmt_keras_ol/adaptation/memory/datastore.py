@@ -1,4 +1,4 @@
-"""The tokens that may vote for the next word: of similar post-edits, and of the source itself.
+"""The memory's voters: tokens of similar post-edits and of the source, which sway the next word.
 
 A voter's score is a weighted sum of what is known of it beforehand, its traits, and of how it fits
 the hypothesis at each step. The next word's probability is then
@@ -22,7 +22,7 @@ from nmt_keras_ol.adaptation.terms.matching import places_of
 from nmt_keras_ol.adaptation.terms.words import is_function_word, key_of
 from nmt_keras_ol.markup.model_view import ModelView
 from nmt_keras_ol.markup.segmentation import sentence_spans
-from nmt_keras_ol.markup.substitution import Pair, foreign_numbers, with_figures_of
+from nmt_keras_ol.markup.substitution import StoredPair, foreign_numbers, with_figures_of
 from nmt_keras_ol.text.codec import Codec, clean
 from nmt_keras_ol.text.languages import base_language
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, UNK
@@ -162,7 +162,7 @@ class DatastoreBuilder:
         ]
         closest = max((_overlap(ours, seen.source) for seen in sentences), default=0)
         for rank, (seen, (_, age)) in enumerate(zip(sentences, neighbours, strict=True)):
-            pair = with_figures_of(source, Pair(seen.source, seen.target), codec.languages)
+            pair = with_figures_of(source, StoredPair(seen.source, seen.target), codec.languages)
             source_ids, ids, corrected, words = self._encoded(PostEdit(*pair, seen.shown))
             if codec.source_fits(source_ids) and codec.target_fits(ids):
                 theirs = _grams(seen.source)

@@ -26,7 +26,7 @@ def terms(sentence: str) -> list[str]:
 
 
 class SentenceIndex:
-    """The caller numbers the sentences, a newer one higher."""
+    """An inverted index of sentences. The caller numbers them, a newer one higher."""
 
     def __init__(self) -> None:
         self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))

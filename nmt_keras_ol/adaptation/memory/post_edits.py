@@ -1,4 +1,4 @@
-"""The memory: plain text, so that nothing in it goes stale when the weights move."""
+"""The translation memory. It is plain text, so nothing in it goes stale when the weights move."""
 
 import bisect
 import json
@@ -13,7 +13,7 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.learned import LearnedTerms
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.markup.substitution import Pair, exact_translation, shape
+from nmt_keras_ol.markup.substitution import StoredPair, exact_translation, shape
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.languages import Languages
 
@@ -35,9 +35,9 @@ class Neighbour(NamedTuple):
 
 
 class Memory:
-    """Holds the newest post-edit of each source. Higher numbers are newer.
+    """A client's translation memory: the newest post-edit of each source, and a glossary.
 
-    Its length, and so its truth, leaves out the `glossary`.
+    A newer post-edit has a higher number. Its length, and so its truth, leaves out the `glossary`.
     """
 
     def __init__(self, post_edits: Iterable[PostEdit] = ()) -> None:
@@ -128,7 +128,7 @@ class Memory:
             return self._by_number[number].target
         for number in reversed(self._twins.get(shape(source), [])[-_TWINS_TRIED:]):
             twin = self._by_number[number]
-            if target := exact_translation(source, Pair(twin.source, twin.target), languages):
+            if target := exact_translation(source, StoredPair(twin.source, twin.target), languages):
                 return target
         return None
 

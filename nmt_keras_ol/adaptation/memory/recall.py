@@ -24,7 +24,7 @@ _PRIOR_VECTORS = 8  # With few stored vectors, each dimension's variance leans o
 
 
 class Datastore(NamedTuple):
-    """The first axis is the sentence, and the second the voter."""
+    """The voters of a batch, as arrays. The first axis is the sentence, the second the voter."""
 
     keys: Any  # Decoder vectors of length 1; zero for a token of the source.
     context: Any  # `DatastoreEntries.context`

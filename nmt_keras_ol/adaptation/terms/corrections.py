@@ -1,4 +1,4 @@
-"""The source words that a post-edit translates otherwise than the suggestion did."""
+"""Corrections: the source words that a post-edit translates otherwise than the suggestion did."""
 
 import functools
 import itertools

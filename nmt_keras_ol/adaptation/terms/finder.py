@@ -11,7 +11,7 @@ from nmt_keras_ol.adaptation.terms.grammar import (
     role_in,
     role_of,
 )
-from nmt_keras_ol.adaptation.terms.learned import Candidate, Judge, LearnedTerms
+from nmt_keras_ol.adaptation.terms.learned import LearnedTerms, TermJudge, TermMatch
 from nmt_keras_ol.adaptation.terms.matching import PhraseIndex, Place
 from nmt_keras_ol.adaptation.terms.term import Occurrence, Term
 from nmt_keras_ol.adaptation.terms.words import Key, Word, key_of, without_marks, words_of
@@ -26,13 +26,13 @@ _CODE = re.compile(r"\\|/.*/.*/|^[~.]?/\w|[$%].*/|\w!\w|\w\(\)")
 
 
 class TermFinder:
-    """Judges a memory's corrections and its glossary, for one pair of languages."""
+    """Finds a memory's terms in a source, for one pair of languages."""
 
     def __init__(self, memory: "Memory", learned: LearnedTerms, languages: Languages) -> None:
         self.languages = base_languages(languages)
         self._glossary = memory.glossary
         self._learned = learned
-        self._judge = Judge(memory, self.languages)
+        self._judge = TermJudge(memory, self.languages)
 
     def __bool__(self) -> bool:
         return bool(self._glossary or self._learned)
@@ -67,15 +67,15 @@ class TermFinder:
     def occurrences(self, source: str, proposed: bool = False) -> list[Occurrence]:
         """In their order, and none within another. The source may have tags."""
         text = without_marks(source)
-        words, found = words_of(text), self.candidates(text, proposed)
+        words, found = words_of(text), self.terms_in(text, proposed)
         return sorted(
             Occurrence(words[c.run[0]].start, words[c.run[-1]].end, c.term) for c in found
         )
 
-    def candidates(self, text: str, proposed: bool = False) -> list[Candidate]:
+    def terms_in(self, text: str, proposed: bool = False) -> list[TermMatch]:
         """The terms in force. The glossary's outrank learned ones, and a longer one a shorter."""
         words, keys, language = words_of(text), key_of(text), self.languages[0]
-        entries = [Candidate(*each, None) for each in self._glossary.find(text, words, language)]
+        entries = [TermMatch(*each, None) for each in self._glossary.find(text, words, language)]
         given = [each for each in entries if each.term.target and self._suits(each, keys)]
         decided = {each.place for each in entries}
         learned = [
@@ -107,26 +107,26 @@ class TermFinder:
             found += (each for each in targets if each and not term.is_in(each, self.languages[1]))
         return list(dict.fromkeys(found))
 
-    def _suits_the_capital(self, candidate: Candidate, text: str, words: Sequence[Word]) -> bool:
+    def _suits_the_capital(self, match: TermMatch, text: str, words: Sequence[Word]) -> bool:
         """Inside a sentence it marks a name: "Press Enter" has no second verb."""
-        (source, target, _), evidence, run = candidate.term, candidate.evidence, candidate.run
+        (source, target, _), evidence, run = match.term, match.evidence, match.run
         start, before = words[run[0]].start, words[run.start - 1].key if run.start else "."
         is_inside, found = before.isalpha() or before == "+", text[start : words[run[-1]].end]
         if is_a_product(text[start:]) and len(run) == 1:
             return is_a_product(source)
         if evidence and source.lower() == target.lower():
             return _is_the_name(found, source, is_inside)
-        role = evidence.examples[0].role if evidence else role_of(candidate.term, self.languages[1])
+        role = evidence.examples[0].role if evidence else role_of(match.term, self.languages[1])
         return not (is_inside and found[0].isupper() and role == "verb")
 
-    def _suits(self, candidate: Candidate, keys: Key) -> bool:
+    def _suits(self, match: TermMatch, keys: Key) -> bool:
         """A term that may be a noun or a verb in the source is only one in its translation."""
-        source, target, _ = candidate.term
-        if len(key_of(source)) == 1 and (role := role_in(keys, candidate.run, self.languages[0])):
+        source, target, _ = match.term
+        if len(key_of(source)) == 1 and (role := role_in(keys, match.run, self.languages[0])):
             is_either = {"NOUN", "VERB"} <= english_readings(source.lower()).keys()
             if is_either or role_in(key_of(source), range(1), self.languages[0]) != role:
                 return source == target or not conflict(
-                    role, role_of(candidate.term, self.languages[1])
+                    role, role_of(match.term, self.languages[1])
                 )
         return True
 
@@ -144,5 +144,5 @@ def _is_in_code(text: str, word: Word) -> bool:
     return bool(_CODE.search(f"{before}w{after}"))
 
 
-def _longer(candidate: Candidate) -> int:
-    return -len(candidate.run) - (candidate.place.particle is not None)
+def _longer(match: TermMatch) -> int:
+    return -len(match.run) - (match.place.particle is not None)

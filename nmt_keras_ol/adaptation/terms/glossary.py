@@ -1,4 +1,4 @@
-"""Terms that were given, not learned."""
+"""The glossary: the terms that a client gave, as against learned ones."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ _Name = tuple[Key, str]  # A source's words, and an acronym's spelling: "IT" is 
 
 
 class Glossary:
-    """It has one translation of each source, the one that was added last."""
+    """Source terms, each with one translation: the one that was added last."""
 
     def __init__(self) -> None:
         self.clear()
@@ -25,10 +25,11 @@ class Glossary:
         return (term for spellings in self._terms.values() for term in spellings.values())
 
     def add(self, source: str, target: str) -> None:
-        """An empty `target` means that this source has no term, not even a learned one."""
+        """A `target` that is empty, or a hyphen, means no term: not even a learned one."""
         source, target = (
             " ".join(unicodedata.normalize("NFC", t).split()) for t in (source, target)
         )
+        target = target if key_of(target) else ""
         key, spelling = name = name_of(source)
         if key:
             if (old := self.get(source)) and old.target and old.target != target:

@@ -123,9 +123,7 @@ def role_of(term: Term, language: str) -> Role:
             return None if is_either else "noun"
         return "verb" if is_infinitive(last, language) else None
     if language in _TWO_FORMS_TO_A_NOUN and has_dictionary(language):
-        first = next(
-            (word for word in key_of(term.target) if not is_function_word(word, language)), ""
-        )
+        first = next((w for w in key_of(term.target) if not is_function_word(w, language)), "")
         return "verb" if first and is_infinitive(first, language) else "noun"
     return None
 
@@ -140,11 +138,8 @@ def looks_like_a_noun(words: str, translation: str, language: str) -> bool | Non
     if language not in _ARTICLES:
         return None
     before = ("", *key_of(translation[: max(translation.find(words), 0)]))[-1]
-    return (
-        before in _ARTICLES[language]
-        or not lemma(first, language)
-        or is_a_noun_form(first, language)
-    )
+    has_an_article = before in _ARTICLES[language]
+    return has_an_article or not lemma(first, language) or is_a_noun_form(first, language)
 
 
 def has_a_meaning(word: str, language: str) -> bool:

@@ -23,7 +23,7 @@ _BESIDE = 0.6  # Of the surest word's share, for a word beside it.
 
 @dataclass(frozen=True, eq=False)
 class WordLinks:
-    """`attention` is `(target words, source words)`, for the words of `words_of`."""
+    """A word alignment. `attention` is `(target words, source words)`, as `words_of` cuts them."""
 
     source: str
     target: str

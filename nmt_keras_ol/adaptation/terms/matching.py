@@ -1,4 +1,4 @@
-"""Knowing a phrase in any of its forms: inflected, in a compound, or as a separated verb."""
+"""Finding a phrase in any of its forms: inflected, in a compound, or as a separated verb."""
 
 import functools
 import itertools

@@ -8,7 +8,7 @@ from nmt_keras_ol.text.languages import base_language
 
 
 class Term(NamedTuple):
-    """Wherever `source` comes, it is translated as `target`. A proposed one is not applied."""
+    """A source phrase with its required translation. A proposed one is not applied."""
 
     source: str
     target: str

@@ -1,4 +1,4 @@
-"""Terms on the way in and out: learning them from a post-edit, and writing sentences with them."""
+"""The network's part in terms: aligning a post-edit, and writing a sentence with its terms."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from keras import ops
 
 from nmt_keras_ol.adaptation.terms.corrections import Correction, corrections_between
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.adaptation.terms.learned import Candidate
+from nmt_keras_ol.adaptation.terms.learned import TermMatch
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.writing.choices import choices_for, nouns_of
 from nmt_keras_ol.adaptation.terms.writing.genders import Genders
@@ -25,7 +25,10 @@ Search = Callable[[list[str]], list[list[str]]]  # Each source's translations, t
 
 
 class Terminology:
-    """All texts are clean, and as the model sees them. `attend` reads the network's attention."""
+    """Finds a post-edit's corrections, and puts terms into translations.
+
+    All texts are clean, and as the model sees them. `attend` reads the network's attention.
+    """
 
     def __init__(self, network: Network, attend: PairReader) -> None:
         self._codec = network.codec
@@ -53,19 +56,19 @@ class Terminology:
         A translation that has its terms is left as it is, and so is one that none can be made for.
         """
         texts = [text for _, text in pairs]
-        candidates = {source: finder.candidates(source) for source, _ in pairs}
+        matches = {source: finder.terms_in(source) for source, _ in pairs}
         doubted = [
             number
-            for number, (source, draft) in enumerate(pairs)
-            if len(draft) > fixed and needs_work(candidates[source], draft, self._languages[1])
+            for number, (source, text) in enumerate(pairs)
+            if len(text) > fixed and needs_work(matches[source], text, self._languages[1])
         ]
         links = dict(zip(doubted, self.links([pairs[n] for n in doubted]), strict=True))
         links = {n: own for n, own in links.items() if own.target_words}
-        needs = {n: needs_of(own, candidates[own.source]) for n, own in links.items()}
+        needs = {n: needs_of(own, matches[own.source]) for n, own in links.items()}
         unplaced = {n: own.unplaced for n, own in needs.items() if own.unplaced and not fixed}
         for n, text in self._rewritten(links, unplaced, search).items():
             texts[n], [links[n]] = text, self.links([(pairs[n][0], text)])
-            needs[n] = needs_of(links[n], candidates[pairs[n][0]], in_doubt=unplaced[n])
+            needs[n] = needs_of(links[n], matches[pairs[n][0]], in_doubt=unplaced[n])
         for n, text in self._filled(links, needs, fixed).items():
             texts[n] = text
         return texts
@@ -85,7 +88,7 @@ class Terminology:
         return found
 
     def _rewritten(
-        self, links: dict[int, WordLinks], unplaced: dict[int, list[Candidate]], search: Search
+        self, links: dict[int, WordLinks], unplaced: dict[int, list[TermMatch]], search: Search
     ) -> dict[int, str]:
         """Where a term has no word to replace, the network translates anew."""
         languages, found = self._languages, {}

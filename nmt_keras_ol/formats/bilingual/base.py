@@ -1,4 +1,4 @@
-"""What the formats have in common."""
+"""A document as entries with review states, which all formats of files share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,6 +39,8 @@ class Entry(NamedTuple):
 
 
 class Filling(NamedTuple):
+    """A translation to be written into an entry."""
+
     text: str
     reviewed: bool  # By a person. Otherwise the file marks it as a draft.
     typed: bool = False  # A person's draft, which unlike a machine's may replace any text

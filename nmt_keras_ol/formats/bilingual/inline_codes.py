@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Code = TypeVar("Code", bound=Hashable)
 
 
-class Waiting(Generic[Code]):
+class UnusedCodes(Generic[Code]):
     """Codes that may each be taken once, in their order, by any of their `keys`."""
 
     def __init__(self, codes: Iterable[Code], keys: Callable[[Code], Iterable[Hashable]]) -> None:

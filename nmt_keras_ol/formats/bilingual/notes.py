@@ -1,4 +1,4 @@
-"""The notes that warn of a machine's draft, and when they go.
+"""Our notes in a PO or XLIFF file, which warn of what is wrong with a machine's draft.
 
 A PO message or an XLIFF unit has one list of notes for all its entries. So where it has several
 entries, each of our notes starts with the name of its own, as in "Form 1: Missing number: 2".
@@ -14,7 +14,7 @@ _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+")
 
 
 class Notes:
-    """Ours, in one message or unit. `names` has those of its entries, by their numbers."""
+    """The notes to add to one message or unit, and to remove. `names` names its entries."""
 
     def __init__(
         self, names: Mapping[int, str], entries: Sequence[Entry], changes: Mapping[int, Filling]

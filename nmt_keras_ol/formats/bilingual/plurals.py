@@ -18,6 +18,8 @@ _CLDR_ORDER = ("zero", "one", "two", "few", "many", "other")
 
 @dataclass(frozen=True)
 class PluralRule:
+    """Which of a language's `count` plural forms goes with each number."""
+
     count: int
     forms: tuple[int, ...]  # Of each of `_NUMBERS`
 

@@ -1,47 +1,223 @@
-"""Gettext's PO. Changes are spliced into its lines, so nothing else is rewrapped."""
+"""Gettext's PO catalogues. Changes are spliced into their lines, so nothing else is rewrapped."""
 
+import codecs
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import webencodings
 
-from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, Pair, State, line_ending
+from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.bilingual.base import (
+    TOOL_NAME,
+    Comment,
+    Document,
+    Entry,
+    Filling,
+    Pair,
+    State,
+    cut_off,
+    line_ending,
+)
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.plurals import PluralRule, usual_header
-from nmt_keras_ol.formats.bilingual.po_syntax import (
-    Message,
-    as_note,
-    charset_of,
-    flags_of,
-    quoted,
-    read_messages,
-)
 from nmt_keras_ol.text.encoding import MARK, decode, exactly
 from nmt_keras_ol.text.languages import Languages, same_language
 from nmt_keras_ol.text.spacing import spaced_like
 from nmt_keras_ol.text.spans import Splice, spliced
 
+_OUR_NOTE = f"# {TOOL_NAME}: "  # A translator's comment, the one kind that msgmerge keeps
+_PLAIN_SIGNS = str.maketrans({"“": '"', "”": '"', "…": "..."})
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
+_STATEMENT = re.compile(
+    r"(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*(?P<form>\d{1,2})\s*\])?)?"
+    r'(?P<strings>(?:\s*"(?:[^"\\]++|\\.)*+")++)'
+)
+_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
+_ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{1,2})+)|\\(?P<letter>.)")
+_ESCAPED = dict(zip('abfnrtv\\"', '\a\b\f\n\r\t\v\\"', strict=True))
+_LETTERS = {character: letter for letter, character in _ESCAPED.items()}
+_HEADINGS = {".": "Developer", " ": "Translator", "|": "Earlier source", ":": "Where"}
+_MAY_FOLLOW = {
+    "": ("msgctxt", "msgid"),
+    "msgctxt": ("msgid",),
+    "msgid": ("msgid_plural", "msgstr"),
+    "msgid_plural": ("msgstr",),
+    "msgstr": ("msgstr",),
+}
 _UTF_8 = "text/plain; charset=UTF-8"
+
+
+@dataclass
+class _Field:
+    """A keyword's text, and the whole lines that hold it."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass
+class _Message:
+    flag_lines: list[_Field] = field(default_factory=list)
+    flags_place: int | None = None  # Where a line of flags belongs
+    our_notes: list[_Field] = field(default_factory=list)
+    notes_place: int | None = None  # After the translator's comments
+    fields: dict[str, _Field] = field(default_factory=dict)
+    forms: dict[int, _Field] = field(default_factory=dict)  # A plain msgstr is form 0.
+    comment_lines: list[str] = field(default_factory=list)
+
+    @property
+    def singular(self) -> str:
+        return self.fields["msgid"].text
+
+    @property
+    def plural(self) -> str | None:
+        return self.fields["msgid_plural"].text if "msgid_plural" in self.fields else None
+
+    @property
+    def is_header(self) -> bool:
+        return not self.singular and "msgctxt" not in self.fields
+
+    @property
+    def is_fuzzy(self) -> bool:
+        return any("fuzzy" in _flags_of(line) for line in self.flag_lines)
+
+    @property
+    def context(self) -> str:
+        return self.fields["msgctxt"].text if "msgctxt" in self.fields else ""
+
+    @property
+    def comments(self) -> tuple[Comment, ...]:
+        texts = {"Context": self.context}
+        for sign, heading in _HEADINGS.items():
+            lines = (line[2:].strip() for line in self.comment_lines if line[1:2] == sign)
+            texts[heading] = " ".join(lines)
+        texts["Flags"] = ", ".join(flag for line in self.flag_lines for flag in _flags_of(line))
+        return tuple((heading, text) for heading, text in texts.items() if text)
+
+    def translation(self, form: int) -> str:
+        return self.forms[form].text if form in self.forms else ""
+
+
+def _flags_of(line: _Field) -> list[str]:
+    return [flag.strip() for flag in line.text.removeprefix("#").split(",") if flag.strip()]
+
+
+def _charset_of(content: bytes) -> str:
+    """The one that the header names. A template, which names none, is in UTF-8."""
+    header = re.search(rb'msgid\s*""\s*msgstr((?:\s*".*")+)', content.replace(b"\r", b"\n"))
+    named = header and re.search(rb"charset=\s*([\w:.-]+)", re.sub(rb'"\s+"', b"", header[1]))
+    if not named or content.startswith(codecs.BOM_UTF8):
+        return "utf-8"
+    try:
+        "".encode(name := named[1].decode())
+    except LookupError:
+        return "utf-8"
+    return name
+
+
+def _read_messages(text: str, name: str, charset: str) -> Iterator[_Message]:
+    """Obsolete ones are comments."""
+    message, keyword, last, number = _Message(), "", None, 0
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        start = line.start() + line[0].startswith("\ufeff")
+        if not (stripped := text[start : line.end()].strip()):
+            continue
+        statement = _STATEMENT.fullmatch(stripped)
+        word = (statement["keyword"] or "") if statement else ""
+        is_comment = stripped.startswith("#")
+        if keyword == "msgstr" and (is_comment or word in _MAY_FOLLOW[""]):
+            yield message
+            message, keyword, last = _Message(), "", None
+        if message.flags_place is None and (word or stripped.startswith("#|")):
+            message.flags_place = start
+        if message.notes_place is None and stripped[:2] not in ("#", "# "):
+            message.notes_place = start
+        if is_comment:
+            if stripped.startswith("#~") and not keyword:
+                message = _Message()
+            elif stripped.startswith("#,"):
+                message.flag_lines.append(_Field(stripped, start, line.end()))
+            elif stripped.startswith(_OUR_NOTE):
+                message.our_notes.append(_Field(stripped[len(_OUR_NOTE) :], start, line.end()))
+            else:
+                message.comment_lines.append(stripped)
+            continue
+        if statement and word:
+            previous, keyword = keyword, "msgstr" if word.startswith("msgstr") else word
+            form = int(statement["form"] or 0)
+            is_repeated = keyword == "msgstr" and form in message.forms
+            if is_repeated or keyword not in _MAY_FOLLOW[previous]:
+                raise _fault(name, number, f"{word} does not belong here")
+            last = _Field("", start, start)
+            if keyword == "msgstr":
+                message.forms[form] = last
+            else:
+                message.fields[keyword] = last
+        if not (statement and last):
+            if number > 1 and not line[0].endswith(("\r", "\n")):
+                raise cut_off(name, number)
+            raise _fault(name, number, "expected msgid or msgstr, and text between two quotes")
+        strings = _STRING.findall(statement["strings"])
+        last.text += "".join(_unescaped(string, charset) for string in strings)
+        last.end = line.end()
+    if keyword == "msgstr":
+        yield message
+    elif keyword:
+        raise cut_off(name, number)
+
+
+def _quoted(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        return "\\" + _LETTERS.get(match[0], f"{ord(match[0]):03o}")
+
+    return '"' + re.sub(r'[\x00-\x1f\x7f"\\]', escape, text) + '"'
+
+
+def _as_note(text: str, charset: str) -> str:
+    """One line of text as our comment. It never makes the catalogue change its charset."""
+    try:
+        text.encode(charset)
+    except UnicodeEncodeError:
+        text = text.translate(_PLAIN_SIGNS).encode(charset, "replace").decode(charset)
+    # After a backslash, gettext would read the next line as part of the comment.
+    return _OUR_NOTE + text + ("." if text.endswith("\\") else "")
+
+
+def _fault(name: str, line: int, what: str) -> InputError:
+    return InputError(f"{name}, line {line}: {what}. Mend that line, or export the file again")
+
+
+def _unescaped(string: str, charset: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        if match["letter"]:
+            return _ESCAPED.get(match["letter"], match[0])
+        digits = match["bytes"].split("\\")[1:]
+        values = (int(n[1:], 16) if n.startswith("x") else int(n, 8) for n in digits)
+        return bytes(value % 256 for value in values).decode(charset, "replace")
+
+    return _ESCAPE.sub(character, string)
 
 
 class _Forms(NamedTuple):
     """A message, and the number of the entry for each of its forms."""
 
-    message: Message
+    message: _Message
     numbers: dict[int, int]  # The form that translates msgid is first.
     main: int  # The form that gives the message's pair
 
 
 class PoDocument(Document):
-    """Each form of a plural is a segment."""
+    """A PO or POT catalogue. Each form of a plural is a segment."""
 
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
-        self._charset, self._languages = charset_of(content), languages
+        self._charset, self._languages = _charset_of(content), languages
         advice = "Make the charset in its header that which it is saved in"
         self._text, self._encoding = decode(content, name, exactly(self._charset), advice)
         self._ending = line_ending(self._text)
-        messages = list(read_messages(self._text, name, self._charset))
+        messages = list(_read_messages(self._text, name, self._charset))
         self._header = next((message for message in messages if message.is_header), None)
         self._language = self._stated("Language") or languages[1]
         if not same_language(self._language, languages[1]):
@@ -92,7 +268,7 @@ class PoDocument(Document):
         assert rule
         return header, rule
 
-    def _add_entries(self, message: Message) -> _Forms:
+    def _add_entries(self, message: _Message) -> _Forms:
         sources, main = {0: message.singular}, 0
         if message.plural is not None:
             singular = self._rule.singular_form(message.singular, message.plural)
@@ -134,7 +310,7 @@ class PoDocument(Document):
         )
 
     def _translation_splices(
-        self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
+        self, message: _Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
     ) -> list[Splice]:
         """A template has two forms for every language, so forms may come and go."""
         lines = ""
@@ -146,22 +322,22 @@ class PoDocument(Document):
             source = self.entries[numbers[form]].source
             text = spaced_like(source, changes[form].text) if form in changes else ""
             keyword = "msgstr" if message.plural is None else f"msgstr[{form}]"
-            lines += f"{keyword} {quoted(text)}{self._ending}"
+            lines += f"{keyword} {_quoted(text)}{self._ending}"
         fields = list(message.forms.values())
         return [(fields[0].start, fields[-1].end, lines)]
 
     def _note_splices(
-        self, message: Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
+        self, message: _Message, numbers: Mapping[int, int], changes: Mapping[int, Filling]
     ) -> list[Splice]:
         notes = Notes({n: f"Form {form}" for form, n in numbers.items()}, self.entries, changes)
         place = message.notes_place or 0
-        lines = [as_note(text, self._charset) + self._ending for text in notes.new]
+        lines = [_as_note(text, self._charset) + self._ending for text in notes.new]
         return [
             *((old.start, old.end, "") for old in message.our_notes if notes.is_stale(old.text)),
             *((place, place, line) for line in lines),
         ]
 
-    def _flag_splices(self, message: Message, fuzzy: bool) -> list[Splice]:
+    def _flag_splices(self, message: _Message, fuzzy: bool) -> list[Splice]:
         if fuzzy == message.is_fuzzy:
             return []
         if not message.flag_lines:
@@ -169,7 +345,7 @@ class PoDocument(Document):
             return [(place, place, f"#, fuzzy{self._ending}")]
         splices = []
         for line in message.flag_lines[:1] if fuzzy else message.flag_lines:
-            others = [flag for flag in flags_of(line) if flag != "fuzzy"]
+            others = [flag for flag in _flags_of(line) if flag != "fuzzy"]
             flags = ["fuzzy", *others] if fuzzy else others
             text = f"#, {', '.join(flags)}{self._ending}" if flags else ""
             splices.append((line.start, line.end, text))
@@ -203,7 +379,7 @@ class PoDocument(Document):
             keys = [line.partition(":")[0].lower() for line in lines]
             place = keys.index(key.lower()) if key.lower() in keys else len(lines)
             lines[place : place + 1] = [f"{key}: {value}"]
-        strings = [quoted(f"{line}\n") for line in lines]
+        strings = [_quoted(f"{line}\n") for line in lines]
         text = self._ending.join(['msgstr ""', *strings, ""])
         if not self._header:
             start = 1 if self._text.startswith(MARK) else 0

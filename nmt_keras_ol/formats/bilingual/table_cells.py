@@ -28,6 +28,8 @@ class Row(NamedTuple):
 
 
 class Dialect(NamedTuple):
+    """How a table is written: its delimiter, and whether quotes enclose cells."""
+
     delimiter: str
     is_quoted: bool = True
 

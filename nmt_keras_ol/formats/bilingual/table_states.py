@@ -1,4 +1,4 @@
-"""How a table's row says how far it is.
+"""The review state of a table's row, and the cell that records it.
 
 People correct a table in a spreadsheet, which changes no state. So the mark of a machine's draft
 has a digest of its text, as in `machine draft (fr 3f9a1c)`, and holds only while that text stands.

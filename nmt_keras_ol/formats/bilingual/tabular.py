@@ -117,7 +117,7 @@ class _Table(Document):
 
 
 class OneColumn(_Table):
-    """Each cell is replaced by its translation. One that was typed may have bare commas."""
+    """A table of one column, whose cells are translated in place. They may have bare commas."""
 
     def __init__(self, text: str, encoding: webencodings.Encoding) -> None:
         super().__init__(text, encoding, Dialect(ONE_COLUMN))
@@ -132,7 +132,7 @@ class OneColumn(_Table):
 
 
 class DelimitedFile(_Table):
-    """The source is the first column and the target the second, unless a header names them."""
+    """A table of pairs: in its first two columns, unless a header names others."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from lxml import etree
 from nmt_keras_ol import __version__
 from nmt_keras_ol.formats.bilingual import safe_xml
 from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Entry, Filling, Pair, State
-from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
+from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at
 from nmt_keras_ol.formats.bilingual.safe_xml import (
     XML_LANG,
     Element,
@@ -120,6 +120,8 @@ def tmx_file(pairs: Iterable[Pair], languages: Languages, dates: Iterable[str] =
 
 
 class TmxDocument(Document):
+    """A translation memory, with an entry for each unit that has the source language."""
+
     takes_drafts = False  # Most tools take all that a memory holds for a person's work.
 
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
@@ -206,7 +208,7 @@ def _segment_markup(editor: XmlEditor, text: str, source: Element, target: Eleme
     known = {code.text for code in codes}
     old = (part for part in _parts(target) if isinstance(part, _Code) and not part.is_opaque)
     codes += [code for code in old if code.text not in known]
-    waiting = Waiting(codes, lambda code: [code.text])
+    waiting = UnusedCodes(codes, lambda code: [code.text])
     return "".join(
         editor.markup(code.element) if (code := waiting.take(piece)) else editor.escaped(piece)
         for piece in cut_at(text, [code.text for code in codes])
@@ -283,7 +285,7 @@ def _text(parts: list[str | _Code], names: dict[Element, str]) -> str:
 
 def _twins(source: list[str | _Code], target: list[str | _Code]) -> dict[Element, str]:
     """The opaque codes that both sides have, each with the source's short tag."""
-    waiting, names = Waiting(_opaque(source), _keys), {}
+    waiting, names = UnusedCodes(_opaque(source), _keys), {}
     ends: dict[str | None, str] = {}
     for code in _opaque(target):
         _, has_an_x, x, *others = _keys(code)

@@ -1,4 +1,4 @@
-"""What the formats have in common: each sentence of each paragraph is an entry."""
+"""A document in one language, in any format: each sentence of each paragraph is an entry."""
 
 import functools
 from collections import Counter
@@ -18,8 +18,8 @@ from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
     Piece,
+    Prose,
     Role,
-    Text,
     has_role,
     merged,
     text_of,
@@ -126,18 +126,18 @@ def _entry(sentence: Sentence, paragraph: Paragraph) -> Entry:
 
 def _is_blank(pieces: Sequence[Piece]) -> bool:
     return all(
-        has_role(p, Role.SPACE) or (isinstance(p, Text) and p.text.isspace()) for p in pieces
+        has_role(p, Role.SPACE) or (isinstance(p, Prose) and p.text.isspace()) for p in pieces
     )
 
 
-def _space_after(source: Sequence[Piece], translation: Sequence[Piece]) -> Text | None:
+def _space_after(source: Sequence[Piece], translation: Sequence[Piece]) -> Prose | None:
     """Chinese and Japanese have none between sentences, but their translation may need one."""
-    texts = [piece for piece in translation if isinstance(piece, Text)]
+    texts = [piece for piece in translation if isinstance(piece, Prose)]
     if text_of(source).endswith(tuple("。！？」")) and texts and texts[-1].text[-1] in '.!?"”»':
-        return Text(" ", texts[-1].style)
+        return Prose(" ", texts[-1].style)
     return None
 
 
 def _as_written(piece: Piece) -> Piece:
-    is_text = isinstance(piece, Code) and isinstance(piece.content, Text)
+    is_text = isinstance(piece, Code) and isinstance(piece.content, Prose)
     return piece.content if isinstance(piece, Code) and is_text else piece

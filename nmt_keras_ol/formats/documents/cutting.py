@@ -11,8 +11,8 @@ from nmt_keras_ol.formats.documents.pieces import (
     LINK,
     Code,
     Piece,
+    Prose,
     Role,
-    Text,
     has_role,
     is_content,
     merged,
@@ -28,6 +28,8 @@ _READ_AS = {Role.WORD: "Name", Role.SPACE: " ", Role.BREAK: " "}
 
 
 class Stretch(NamedTuple):
+    """Consecutive pieces of a paragraph: a sentence, or what lies between two."""
+
     pieces: list[Piece]
     is_sentence: bool
 
@@ -45,7 +47,7 @@ def stretches(pieces: Sequence[Piece], cut: Cut) -> Iterator[Stretch]:
 
 def reading(pieces: Sequence[Piece]) -> str:
     """The text as a reader meets it."""
-    return "".join(p.text if isinstance(p, Text) else _READ_AS.get(p.role, "") for p in pieces)
+    return "".join(p.text if isinstance(p, Prose) else _READ_AS.get(p.role, "") for p in pieces)
 
 
 def _with_lines_decided(pieces: list[Piece]) -> list[Piece]:
@@ -56,7 +58,7 @@ def _with_lines_decided(pieces: list[Piece]) -> list[Piece]:
             pieces[place] = replace(piece, role=Role.BREAK if goes_on else Role.CUT)
             goes_on = False
         elif is_content(piece):
-            goes_on = isinstance(piece, Text) and piece.text.lstrip()[0].islower()
+            goes_on = isinstance(piece, Prose) and piece.text.lstrip()[0].islower()
     return pieces
 
 
@@ -66,7 +68,7 @@ def _menu_items(pieces: list[Piece]) -> list[list[Piece]]:
     for place, piece in enumerate(pieces):
         if place < ends[-1]:
             continue
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             if any(map(str.isalpha, piece.text)):
                 return [pieces]
         elif piece.role is Role.OPEN and piece.name == LINK and place in partner:
@@ -120,10 +122,10 @@ def _split_at(pieces: Sequence[Piece], offsets: Sequence[int]) -> Iterator[Piece
     start = 0
     for piece in pieces:
         end = start + len(reading([piece]))
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             inside = offsets[bisect.bisect_right(offsets, start) : bisect.bisect_left(offsets, end)]
             for left, right in itertools.pairwise(sorted({start, *inside, end})):
-                yield Text(piece.text[left - start : right - start], piece.style, piece.language)
+                yield Prose(piece.text[left - start : right - start], piece.style, piece.language)
         else:
             yield piece
         start = end
@@ -149,9 +151,9 @@ def _with_partners(
 
 def with_target_text_kept(pieces: Sequence[Piece], target: str, judge: Judge) -> list[Piece]:
     """What the file marks so, if the judge believes it, becomes codes that hold their text."""
-    if not any(isinstance(p, Text) and same_language(p.language, target) for p in pieces):
+    if not any(isinstance(p, Prose) and same_language(p.language, target) for p in pieces):
         return merged(list(map(_unmarked, pieces)))
-    text = "".join(p.text if isinstance(p, Text) else " " * len(reading([p])) for p in pieces)
+    text = "".join(p.text if isinstance(p, Prose) else " " * len(reading([p])) for p in pieces)
     kept = [
         (start, end)
         for start, end in _marked_spans(pieces, target)
@@ -167,7 +169,7 @@ def with_target_text_kept(pieces: Sequence[Piece], target: str, judge: Judge) ->
 def _marked_spans(pieces: Sequence[Piece], target: str) -> Iterator[Span]:
     """Without their outer spaces. Codes and spaces between two marked texts part nothing."""
     placed = zip(_offsets_of(pieces), pieces, strict=False)
-    texts = [(offset, p) for offset, p in placed if isinstance(p, Text) and p.text.strip()]
+    texts = [(offset, p) for offset, p in placed if isinstance(p, Prose) and p.text.strip()]
     for is_marked, group in itertools.groupby(
         texts, lambda t: same_language(t[1].language, target)
     ):
@@ -185,10 +187,10 @@ def _parts_a_word(text: str, offset: int) -> bool:
 
 
 def _as_a_word(piece: Piece) -> Piece:
-    if isinstance(piece, Text):
+    if isinstance(piece, Prose):
         return Code(Role.WORD, piece, shown=piece.text)
     return replace(piece, role=Role.WORD, shown=" ") if piece.role is Role.SPACE else piece
 
 
 def _unmarked(piece: Piece) -> Piece:
-    return Text(piece.text, piece.style) if isinstance(piece, Text) else piece
+    return Prose(piece.text, piece.style) if isinstance(piece, Prose) else piece

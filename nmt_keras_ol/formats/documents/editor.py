@@ -22,8 +22,8 @@ class SourceFile(NamedTuple):
         return text, encoding.codec_info.name if text.startswith(MARK) else "utf-8"
 
 
-class Left(Enum):
-    """What is left as it is. The value names it, with `{s}` for the plural's ending."""
+class Skipped(Enum):
+    """A kind of content that is not translated. Its value has `{s}` for the plural's ending."""
 
     PICTURE = "picture{s}"
     MEDIA = "video{s} or recording{s}"
@@ -52,10 +52,10 @@ class Left(Enum):
     SPEAKER = "name{s} of a speaker"
 
 
-def notices_of(left: Iterable[Left]) -> list[str]:
+def notices_of(skipped: Iterable[Skipped]) -> list[str]:
     """Such as `Not translated: 2 pictures, 1 block of code`, or none."""
-    counts = Counter(left)
-    named = [f"{n} {kind.value.format(s='s' * (n > 1))}" for kind in Left if (n := counts[kind])]
+    counts = Counter(skipped)
+    named = [f"{n} {kind.value.format(s='s' * (n > 1))}" for kind in Skipped if (n := counts[kind])]
     return [f"Not translated: {', '.join(named)}"] if named else []
 
 
@@ -64,12 +64,12 @@ def has_letters(text: str | None) -> bool:
 
 
 class Editor(Protocol):
-    """One reading of a file. Writing its paragraphs changes it, so it serves only once."""
+    """A parsed file, whose paragraphs can be rewritten. That changes it, so it serves once."""
 
     def paragraphs(self) -> Iterable[Paragraph]:
         """In the order in which a person would read them."""
 
-    def untranslated(self) -> Iterable[Left]:
+    def untranslated(self) -> Iterable[Skipped]:
         """One for each thing that no paragraph holds. It is asked after all have been read."""
 
     def saved(self) -> bytes:

@@ -14,7 +14,7 @@ class _Edit(NamedTuple):
 
 
 class Edits:
-    """A span that an edit keeps, such as a picture's tag, may have edits of its own."""
+    """Replacements in a text. A span that one keeps, such as a picture's tag, may have its own."""
 
     def __init__(self, text: str) -> None:
         self.text = text

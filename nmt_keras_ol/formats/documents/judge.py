@@ -1,4 +1,4 @@
-"""What a document does not settle by itself, and libraries must judge."""
+"""The decisions about a document that libraries make, and so may make otherwise later."""
 
 from nmt_keras_ol.markup.segmentation import sentence_spans
 from nmt_keras_ol.text.detection import is_plainly_in
@@ -6,7 +6,7 @@ from nmt_keras_ol.text.spans import Span
 
 
 class Judge:
-    """Of a document that is to be translated from `language`. Called, it cuts a paragraph."""
+    """Cuts a paragraph in `language` into sentences, and checks the file's marks of language."""
 
     def __init__(self, language: str) -> None:
         self._language = language

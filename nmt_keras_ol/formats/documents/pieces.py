@@ -19,7 +19,9 @@ class Style:
     content: Any = field(default=None, compare=False)  # What the format needs to write it
 
 
-class Text(NamedTuple):
+class Prose(NamedTuple):
+    """Text to translate, in one style."""
+
     text: str
     style: Style | None = None
     language: str = ""  # What the file says, which may be wrong
@@ -39,6 +41,8 @@ class Role(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Code:
+    """A piece that is not translated, such as a link's edge, a footnote or a tab."""
+
     role: Role
     content: Any  # What the format needs to write it
     name: str = "g"  # The letter of an OPEN's tag
@@ -46,7 +50,7 @@ class Code:
     shown: str = ""  # What a WORD says, for the translator
 
 
-Piece = Text | Code
+Piece = Prose | Code
 
 
 class Paragraph(NamedTuple):
@@ -61,9 +65,9 @@ def laid_out(text: str, style: Style | None = None, language: str = "") -> Itera
     """For formats in which tabs, rows of spaces and line feeds show. Such a code holds its text."""
     for number, part in enumerate(_LAYOUT.split(text)):
         if number % 2:
-            yield Code(Role.LINE if "\n" in part else Role.CUT, Text(part, style, language))
+            yield Code(Role.LINE if "\n" in part else Role.CUT, Prose(part, style, language))
         elif part:
-            yield Text(part, style, language)
+            yield Prose(part, style, language)
 
 
 def with_words_kept(pieces: Sequence[Piece], kept: re.Pattern[str]) -> list[Piece]:
@@ -74,13 +78,13 @@ def with_words_kept(pieces: Sequence[Piece], kept: re.Pattern[str]) -> list[Piec
             result.append(piece)
             continue
         for number, part in enumerate(kept.split(piece.text)):
-            text = Text(part, piece.style)
+            text = Prose(part, piece.style)
             result.append(Code(Role.WORD, text, shown=part) if number % 2 else text)
     return result
 
 
 def text_of(pieces: Sequence[Piece]) -> str:
-    return "".join(piece.text for piece in pieces if isinstance(piece, Text))
+    return "".join(piece.text for piece in pieces if isinstance(piece, Prose))
 
 
 def has_role(piece: Piece, *roles: Role) -> bool:
@@ -88,7 +92,7 @@ def has_role(piece: Piece, *roles: Role) -> bool:
 
 
 def is_content(piece: Piece) -> bool:
-    return bool(piece.text.strip()) if isinstance(piece, Text) else piece.role is Role.WORD
+    return bool(piece.text.strip()) if isinstance(piece, Prose) else piece.role is Role.WORD
 
 
 def partners(pieces: Sequence[Piece]) -> dict[int, int]:
@@ -97,7 +101,7 @@ def partners(pieces: Sequence[Piece]) -> dict[int, int]:
     opened: list[tuple[Hashable, int]] = []
     counts: dict[Hashable, int] = {}
     for place, piece in enumerate(pieces):
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             continue
         if piece.role is Role.OPEN:
             opened.append((piece.key, place))
@@ -111,7 +115,7 @@ def partners(pieces: Sequence[Piece]) -> dict[int, int]:
     return found
 
 
-def _are_alike(first: Text, second: Text) -> bool:
+def _are_alike(first: Prose, second: Prose) -> bool:
     return first.style == second.style and first.language == second.language
 
 
@@ -120,8 +124,8 @@ def merged(pieces: Sequence[Piece]) -> list[Piece]:
     result: list[Piece] = []
     for piece in pieces:
         last = result[-1] if result else None
-        if isinstance(piece, Text) and isinstance(last, Text) and _are_alike(last, piece):
-            result[-1] = Text(last.text + piece.text, last.style, last.language)
+        if isinstance(piece, Prose) and isinstance(last, Prose) and _are_alike(last, piece):
+            result[-1] = Prose(last.text + piece.text, last.style, last.language)
         elif isinstance(piece, Code) or piece.text:
             result.append(piece)
     return result

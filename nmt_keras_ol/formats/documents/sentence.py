@@ -14,9 +14,9 @@ from nmt_keras_ol.formats.bilingual.safe_xml import writable
 from nmt_keras_ol.formats.documents.cutting import reading
 from nmt_keras_ol.formats.documents.pieces import (
     Piece,
+    Prose,
     Role,
     Style,
-    Text,
     merged,
     partners,
     text_of,
@@ -142,6 +142,8 @@ def _space_for(edge: _Edge) -> str:
 
 
 class Sentence:
+    """A sentence's pieces as `source`, a text with tags, and its translation as pieces again."""
+
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._pieces = pieces
         self._root = tree_of(pieces)
@@ -170,7 +172,7 @@ class Sentence:
         styles: list[Style | None] = [self._root.style]
         for token in _without_spaces_at_breaks(tokens):
             if isinstance(token, str):
-                pieces.append(Text(token, styles[-1]))
+                pieces.append(Prose(token, styles[-1]))
             elif token.closes:
                 pieces += token.tag.closing
                 styles.pop()
@@ -222,7 +224,7 @@ class Sentence:
 
     def _spaced(self, pieces: list[Piece]) -> list[Piece]:
         """The space between two sentences can lie inside a tag, where a translation loses it."""
-        old, new, space = reading(self._pieces), reading(pieces), Text(" ", self._root.style)
+        old, new, space = reading(self._pieces), reading(pieces), Prose(" ", self._root.style)
         if old[:1].isspace() and not new[:1].isspace():
             pieces = [space, *pieces]
         if old[-1:].isspace() and not new[-1:].isspace():
@@ -238,7 +240,7 @@ def _without_broken_tags(text: str, names: set[str]) -> str:
 
 def _tokens(pair: Tag) -> Iterator[_Token]:
     for node in pair.children:
-        if isinstance(node, Text):
+        if isinstance(node, Prose):
             yield node.text
         elif node.role is Role.OPEN:
             yield from [_Edge(node), *_tokens(node), _Edge(node, True)]

@@ -1,4 +1,4 @@
-"""SRT and WebVTT. Cues keep their numbers and timings, and share a sentence that spans them."""
+"""Subtitles in SRT and WebVTT. Cues keep their timings, and share a sentence that spans them."""
 
 import functools
 import html
@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import line_ending
-from nmt_keras_ol.formats.documents.editor import Left, SourceFile
+from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile
 from nmt_keras_ol.formats.documents.edits import Edits
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
     Piece,
+    Prose,
     Role,
     Style,
-    Text,
     has_role,
     is_content,
     merged,
@@ -44,7 +44,7 @@ _USUAL_SHARE = 0.1  # Of the cues. What fewer have is not the file's way.
 _NEXT_CUE = object()
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？؟।]["'”’»」)\s]*+$|[\])]$""")
 _FULL_STOP = re.compile(r"(?<!\.)(?<!\b[A-Z][a-z])\.(?![\w.])|[。।]")  # Not of `Mr.` or `...`
-_LEFT = {Left.NOTE: r"(?m)^NOTE\s", Left.SPEAKER: r"<v[ .]", Left.RUBY: "<rt>"}
+_SKIPPED = {Skipped.NOTE: r"(?m)^NOTE\s", Skipped.SPEAKER: r"<v[ .]", Skipped.RUBY: "<rt>"}
 
 
 class _Cue(NamedTuple):
@@ -104,10 +104,10 @@ def _spoken(words: str, style: Style, starts_a_line: bool) -> Iterator[Piece]:
     position = 0
     for turn in _TURN.finditer(words):
         if starts_a_line or turn[0].strip()[0] in "♪♫":
-            yield Text(words[position : turn.start()], style)
-            yield Code(Role.CUT, Text(turn[0], style))
+            yield Prose(words[position : turn.start()], style)
+            yield Code(Role.CUT, Prose(turn[0], style))
             position = turn.end()
-    yield Text(words[position:], style)
+    yield Prose(words[position:], style)
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
@@ -164,9 +164,9 @@ class SubtitleEditor:
             yield Paragraph(pieces, write, f"At {minutes}:{seconds:02}", is_copy=self._is_rolling)
             first = end
 
-    def untranslated(self) -> Iterator[Left]:
-        for left, pattern in _LEFT.items() if self._is_webvtt else ():
-            yield from (left for _ in re.finditer(pattern, self._edits.text))
+    def untranslated(self) -> Iterator[Skipped]:
+        for kind, pattern in _SKIPPED.items() if self._is_webvtt else ():
+            yield from (kind for _ in re.finditer(pattern, self._edits.text))
 
     def saved(self) -> bytes:
         return self._edits.result().encode(self._encoding)
@@ -207,7 +207,7 @@ class SubtitleEditor:
             else:
                 shares[-1].append(piece)
         # A translation can have fewer words than its sentence has cues.
-        shown = next((share for share in shares if any(map(is_content, share))), [Text("…")])
+        shown = next((share for share in shares if any(map(is_content, share))), [Prose("…")])
         for cue, share in zip(cues, shares, strict=True):
             shown = share if any(map(is_content, share)) else shown
             text = self._tagged(shown if self._is_rolling else _wrapped(shown)).replace("-->", "->")
@@ -229,7 +229,9 @@ class SubtitleEditor:
 
 
 def _lines(pieces: Sequence[Piece]) -> list[str]:
-    text = "".join(p.text if isinstance(p, Text) else "\n" * (p.role is Role.SPACE) for p in pieces)
+    text = "".join(
+        p.text if isinstance(p, Prose) else "\n" * (p.role is Role.SPACE) for p in pieces
+    )
     return [" ".join(line.split()) for line in text.split("\n")]
 
 
@@ -246,9 +248,9 @@ def _as_a_cut(piece: Piece) -> Piece:
 def _with_styles(pieces: Sequence[Piece]) -> Iterator[tuple[Style | None, Piece]]:
     """A line's end between two texts of one style lies inside their tags."""
     for before, piece, after in zip([None, *pieces], pieces, [*pieces[1:], None], strict=False):
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             yield piece.style, piece
-        elif isinstance(before, Text) and isinstance(after, Text) and before.style == after.style:
+        elif isinstance(before, Prose) and isinstance(after, Prose) and before.style == after.style:
             yield before.style if piece.role is Role.SPACE else None, piece
         else:
             yield None, piece
@@ -257,7 +259,7 @@ def _with_styles(pieces: Sequence[Piece]) -> Iterator[tuple[Style | None, Piece]
 def _first_words(pieces: Sequence[Piece]) -> str:
     """Up to the next speaker's turn or note of music, so empty if the cue starts with one."""
     spoken = itertools.takewhile(lambda piece: not has_role(piece, Role.CUT), pieces)
-    return " ".join(piece.text for piece in spoken if isinstance(piece, Text)).strip()
+    return " ".join(piece.text for piece in spoken if isinstance(piece, Prose)).strip()
 
 
 def _last_words(pieces: Sequence[Piece]) -> str:
@@ -267,7 +269,7 @@ def _last_words(pieces: Sequence[Piece]) -> str:
 
 def _wrapped(pieces: Sequence[Piece]) -> list[Piece]:
     """A cue with one long line gets two, as even as they can be."""
-    texts = [piece.text if isinstance(piece, Text) else "" for piece in pieces]
+    texts = [piece.text if isinstance(piece, Prose) else "" for piece in pieces]
     line = "".join(texts)
     if len(line) <= LINE_CHARACTERS or any(has_role(piece, Role.SPACE) for piece in pieces):
         return list(pieces)
@@ -277,9 +279,9 @@ def _wrapped(pieces: Sequence[Piece]) -> list[Piece]:
     cut = min(spaces, key=lambda n: abs(n - len(line) / 2) - 4 * (line[n - 1] in ",.;:!?"))
     result: list[Piece] = []
     for piece, text in zip(pieces, texts, strict=True):
-        if isinstance(piece, Text) and 0 <= cut < len(text):
+        if isinstance(piece, Prose) and 0 <= cut < len(text):
             end = Code(Role.SPACE, "\n")
-            result += [Text(text[:cut], piece.style), end, Text(text[cut + 1 :], piece.style)]
+            result += [Prose(text[:cut], piece.style), end, Prose(text[cut + 1 :], piece.style)]
         else:
             result.append(piece)
         cut -= len(text)

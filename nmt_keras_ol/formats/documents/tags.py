@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import regex
 
-from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Style, Text, partners
+from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Prose, Role, Style, partners
 
 _DEEPEST = 40  # A pair that lies deeper is two marks.
 _REST_OF_WORD = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\d]+")
@@ -16,12 +16,12 @@ _ATOMS = (Role.WORD, Role.MARK, Role.BREAK)
 
 @dataclass(eq=False)
 class Tag:
-    """With the role OPEN it is a pair, which has children. Any other stands alone."""
+    """A node of a sentence's tree. With the role OPEN it is a pair, and has children."""
 
     role: Role
     opening: list[Piece] = field(default_factory=list)
     closing: list[Piece] = field(default_factory=list)
-    children: list["Text | Tag"] = field(default_factory=list)
+    children: list["Prose | Tag"] = field(default_factory=list)
     name: str = "x"
     style: Style | None = None  # Of the text that is directly inside
 
@@ -31,17 +31,17 @@ class Tag:
         return self.role is Role.OPEN and not self.opening and self.name != LINK
 
 
-Node = Text | Tag
+Node = Prose | Tag
 
 
 def tree_of(pieces: Sequence[Piece]) -> Tag:
     """The root holds what encloses the whole sentence, so that needs no tag."""
     partner, stack, ends = partners(pieces), [Tag(Role.OPEN)], [-1]
     for place, piece in enumerate(pieces):
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             _add(stack[-1], piece)
         elif piece.role is Role.SPACE:
-            _add(stack[-1], Text(" "))
+            _add(stack[-1], Prose(" "))
         elif piece.role is Role.LOOSE:
             stack[0].opening.append(piece)
         elif piece.role is Role.OPEN and place in partner and len(stack) < _DEEPEST:
@@ -67,12 +67,12 @@ def _add(parent: Tag, node: Node) -> None:
             last.opening += node.opening
         else:
             nodes.append(node)
-    elif isinstance(last, Text) and last.style == node.style:
-        nodes[-1] = Text(last.text + node.text, last.style)
+    elif isinstance(last, Prose) and last.style == node.style:
+        nodes[-1] = Prose(last.text + node.text, last.style)
     elif _is_in_a_word(nodes) and (rest := _REST_OF_WORD.match(node.text)):
         mark = nodes.pop()  # A model would read two words where it stands.
-        _add(parent, Text(rest[0], node.style))
-        nodes += [mark, Text(node.text[rest.end() :], node.style)]
+        _add(parent, Prose(rest[0], node.style))
+        nodes += [mark, Prose(node.text[rest.end() :], node.style)]
     else:
         nodes.append(node)
 
@@ -85,7 +85,7 @@ def _joint_role(first: Role, second: Role) -> Role | None:
 
 def _is_in_a_word(nodes: Sequence[Node]) -> bool:
     match nodes[-2:]:
-        case [Text(text), Tag(Role.MARK)]:
+        case [Prose(text), Tag(Role.MARK)]:
             return bool(_REST_OF_WORD.match(text[-1:]))
     return False
 
@@ -93,13 +93,13 @@ def _is_in_a_word(nodes: Sequence[Node]) -> bool:
 def _finished(pair: Tag) -> list[Node]:
     """A pair round no text, such as a link round a picture, stands alone."""
     tags = [node for node in pair.children if isinstance(node, Tag)]
-    texts = [node.text for node in pair.children if isinstance(node, Text)]
+    texts = [node.text for node in pair.children if isinstance(node, Prose)]
     if "".join(texts).strip() or any(tag.role is Role.OPEN for tag in tags):
         return [_simplified(pair)]
     inner = [piece for tag in tags for piece in tag.opening]
     role = Role.WORD if any(tag.role is Role.WORD for tag in tags) else Role.MARK
     atom = Tag(role, pair.opening + inner + pair.closing)
-    return [atom, Text(" ")] if any(texts) else [atom]
+    return [atom, Prose(" ")] if any(texts) else [atom]
 
 
 def _simplified(pair: Tag) -> Tag:
@@ -116,12 +116,12 @@ def _simplified(pair: Tag) -> Tag:
             only.closing += pair.closing
             only.name = pair.name if pair.name == LINK else only.name
             return only
-    pair.style = _usual_style([node for node in nodes if isinstance(node, Text)])
+    pair.style = _usual_style([node for node in nodes if isinstance(node, Prose)])
     pair.children = _with_formatting_tags(nodes, pair.style)
     return pair
 
 
-def _usual_style(texts: Sequence[Text]) -> Style | None:
+def _usual_style(texts: Sequence[Prose]) -> Style | None:
     """The most common one without emphasis: words that lose their tags should look plain."""
     lengths: Counter[Style] = Counter()
     for text, style, _ in texts:
@@ -146,13 +146,13 @@ def _with_formatting_tags(nodes: Sequence[Node], usual: Style | None) -> list[No
             waiting, current = [], None
         else:
             before, words, after = node.text.partition(node.text.strip())
-            waiting.append(Text(before))
+            waiting.append(Prose(before))
             if current is None or current.style != node.style:
                 current = Tag(Role.OPEN, name=node.style.name, style=node.style)
                 result += [*waiting, current]
                 waiting = []
-            current.children += [*waiting, Text(words)]
-            waiting = [Text(after)]
+            current.children += [*waiting, Prose(words)]
+            waiting = [Prose(after)]
     return result + waiting
 
 

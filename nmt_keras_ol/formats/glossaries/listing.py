@@ -1,4 +1,4 @@
-"""What a file says of its terms, and the rule that leaves each term one translation."""
+"""A glossary file's entries, and the rule that leaves each term one translation."""
 
 import re
 import unicodedata

@@ -22,7 +22,7 @@ _UNIT_BEFORE, _UNIT_AFTER = re.compile(r"(\w+|\W?)$"), re.compile(r"\w+|\W?")
 _UNKNOWNS = re.compile(f"{UNKNOWN}+")
 
 
-class _Stray(NamedTuple):
+class _MisreadPart(NamedTuple):
     """Adjacent characters that the model misreads. The context is as the model reads it."""
 
     text: str
@@ -51,31 +51,31 @@ def carry_over(source: str, translation: str, reading: Callable[[str], str], typ
     Its first `typed` characters stay as they are.
     """
     translation = _UNKNOWNS.sub(UNKNOWN, translation)
-    read, strays = _strays(source, reading)
+    read, parts = _misread_parts(source, reading)
     edits: dict[Span, str] = {}
 
-    def settle(group: Sequence[_Stray], spans: Iterable[Span]) -> None:
+    def settle(group: Sequence[_MisreadPart], spans: Iterable[Span]) -> None:
         free = [span for span in spans if not any(overlap(span, taken) for taken in edits)]
-        for stray, span in _pairs(group, free, translation):
-            edits[span] = stray.text
-            strays.remove(stray)
+        for part, span in _pairs(group, free, translation):
+            edits[span] = part.text
+            parts.remove(part)
 
-    for text in dict.fromkeys(stray.text for stray in strays):  # The memory may have written it.
-        settle([stray for stray in strays if stray.text == text], _spans(text, translation))
-    for seen in sorted(dict.fromkeys(s.reading for s in strays if s.reading), key=len)[::-1]:
-        group = [stray for stray in strays if stray.reading == seen]
+    for text in dict.fromkeys(part.text for part in parts):  # The memory may have written it.
+        settle([part for part in parts if part.text == text], _spans(text, translation))
+    for seen in sorted(dict.fromkeys(p.reading for p in parts if p.reading), key=len)[::-1]:
+        group = [part for part in parts if part.reading == seen]
         if UNKNOWN in seen:
             settle(group, _spans(seen, translation, typed))
         else:
-            for stray in group:
-                settle([stray], _readings_of(stray, read, translation, typed))
+            for part in group:
+                settle([part], _readings_of(part, read, translation, typed))
     written = Counter(translation) + Counter("".join(edits.values()))
     for start, end in edits:
         written -= Counter(translation[start:end])
     missing, last = Counter(source) - written, typed
-    for stray in strays:
-        if any(missing[each] for each in stray.text) and (
-            place := _place(stray, translation, edits, last)
+    for part in parts:
+        if any(missing[each] for each in part.text) and (
+            place := _place(part, translation, edits, last)
         ):
             last, text = place
             edits[last, last] = edits.get((last, last), "") + text
@@ -85,7 +85,7 @@ def carry_over(source: str, translation: str, reading: Callable[[str], str], typ
     return translation[:typed] + rest
 
 
-def _strays(source: str, reading: Callable[[str], str]) -> tuple[str, list[_Stray]]:
+def _misread_parts(source: str, reading: Callable[[str], str]) -> tuple[str, list[_MisreadPart]]:
     """Also the source as the model reads it."""
     read, found = "", list[tuple[str, int, int]]()
     for character in source:
@@ -98,19 +98,19 @@ def _strays(source: str, reading: Callable[[str], str]) -> tuple[str, list[_Stra
         # A full-width comma is a comma, in the script of the source.
         if seen != character and unicodedata.east_asian_width(character) not in ("F", "H"):
             found.append((character, start, len(read)))
-    return read, [_Stray(text, read[a:b], read[:a], read[b:]) for text, a, b in found]
+    return read, [_MisreadPart(text, read[a:b], read[:a], read[b:]) for text, a, b in found]
 
 
-def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list[Span]:
-    """Where the translation has this reading of a stray, and not ordinary text that is like it."""
-    spans = _spans(stray.reading, translation)
-    before, after = _units_round(stray.before, stray.after)
-    if not stray.is_symbol:
+def _readings_of(part: _MisreadPart, read: str, translation: str, typed: int) -> list[Span]:
+    """Where the translation has what the model took it for, and not ordinary text like that."""
+    spans = _spans(part.reading, translation)
+    before, after = _units_round(part.before, part.after)
+    if not part.is_symbol:
         round_it = ((_units_round(translation[:a], translation[b:]), (a, b)) for a, b in spans)
         spans = [span for units, span in round_it if units == (before, after)]
-    elif len(spans) == read.count(stray.reading):
-        spans = [spans[stray.before.count(stray.reading)]]
-    elif read.count(stray.reading) > 1 or stray.reading.isalnum():
+    elif len(spans) == read.count(part.reading):
+        spans = [spans[part.before.count(part.reading)]]
+    elif read.count(part.reading) > 1 or part.reading.isalnum():
         spans = [
             (start, end)
             for start, end in spans
@@ -121,39 +121,39 @@ def _readings_of(stray: _Stray, read: str, translation: str, typed: int) -> list
 
 
 def _pairs(
-    strays: Sequence[_Stray], spans: Sequence[Span], translation: str
-) -> list[tuple[_Stray, Span]]:
+    parts: Sequence[_MisreadPart], spans: Sequence[Span], translation: str
+) -> list[tuple[_MisreadPart, Span]]:
     """In order if they are as many, so that brackets stay right; otherwise the most alike."""
-    if len(strays) == len(spans):
-        return list(zip(strays, spans, strict=True))
-    options = [(stray, span) for stray in strays for span in spans]
-    chosen: dict[_Stray, Span] = {}
-    for stray, span in sorted(options, key=lambda pair: -pair[0].likeness(translation, pair[1])):
-        if stray not in chosen and span not in chosen.values():
-            chosen[stray] = span
+    if len(parts) == len(spans):
+        return list(zip(parts, spans, strict=True))
+    options = [(part, span) for part in parts for span in spans]
+    chosen: dict[_MisreadPart, Span] = {}
+    for part, span in sorted(options, key=lambda pair: -pair[0].likeness(translation, pair[1])):
+        if part not in chosen and span not in chosen.values():
+            chosen[part] = span
     return list(chosen.items())
 
 
 def _place(
-    stray: _Stray, translation: str, edits: Iterable[Span], earliest: int
+    part: _MisreadPart, translation: str, edits: Iterable[Span], earliest: int
 ) -> tuple[int, str] | None:
-    """Where a stray that has no reading in the translation goes, and with which spaces."""
-    if not stray.reading.strip():
+    """Where one goes that has no reading in the translation, and with which spaces."""
+    if not part.reading.strip():
         return None
-    if not stray.is_symbol:  # Only if the rest of its word is there, as "g" is of "µg".
-        before, after = (unit if unit.isalnum() else "" for unit in _units_round(*stray[2:]))
+    if not part.is_symbol:  # Only if the rest of its word is there, as "g" is of "µg".
+        before, after = (unit if unit.isalnum() else "" for unit in _units_round(*part[2:]))
         word = re.compile(rf"(?<!\w){before}(){after}(?!\w)").search(translation, earliest)
-        return (word.start(1), stray.text) if word else None
+        return (word.start(1), part.text) if word else None
     places = [match.start() for match in _BOUNDARY.finditer(translation, earliest)]
-    if stray.before and stray.after:  # Also inside a word, as in "x2" for "x^2".
-        glued = _spans(stray.before[-1] + stray.after[0], translation, earliest)
+    if part.before and part.after:  # Also inside a word, as in "x2" for "x^2".
+        glued = _spans(part.before[-1] + part.after[0], translation, earliest)
         places += [start + 1 for start, _ in glued]
     places = [p for p in places if not any(start < p < end for start, end in edits)]
-    place = max(places, key=lambda p: stray.likeness(translation, (p, p)), default=len(translation))
-    text = stray.text
-    if stray.before.endswith(" ") and translation[:place][-1:].strip():
+    place = max(places, key=lambda p: part.likeness(translation, (p, p)), default=len(translation))
+    text = part.text
+    if part.before.endswith(" ") and translation[:place][-1:].strip():
         text = f" {text}"
-    if stray.after.startswith(" ") and translation[place:][:1].strip():
+    if part.after.startswith(" ") and translation[place:][:1].strip():
         text = f"{text} "
     return place, text
 

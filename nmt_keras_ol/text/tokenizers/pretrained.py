@@ -1,6 +1,6 @@
 """The tokenizers of a public model, whose vocabulary lacks some characters and changes others.
 
-A source is read as the model was trained to read it, and `text.carrying` makes good what that
+A source is read as the model was trained to read it, and `carrying` makes good what that
 loses. A target is spelt exactly, with pieces that were added to the vocabulary for the purpose.
 """
 
@@ -99,7 +99,7 @@ class PretrainedTokenizer:
 
 
 class LosslessTokenizer(PretrainedTokenizer):
-    """The same ids for plain text. Any other character is an added piece, or is spelt as bytes.
+    """A public model's tokenizer that loses no character: each is an added piece, or bytes.
 
     Its `model` must leave text as it is, and its `pieces` must hold BYTE_PIECES.
     """

@@ -16,6 +16,8 @@ _BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
 class Tokenizer(Protocol):
+    """Turns one language's text into ids, and ids into text."""
+
     method: str  # Its TOKENIZATION_METHOD
 
     @property

@@ -39,7 +39,7 @@ def splitter(method: str, language: str) -> Splitter:
 
 
 class WordTokenizer:
-    """Each token has one id; those that are not in `vocabulary` share the unknown word's."""
+    """A closed vocabulary. The tokens that it lacks share the unknown word's id."""
 
     def __init__(self, method: str, language: str, vocabulary: Sequence[str]) -> None:
         self.method = method

@@ -79,7 +79,7 @@ class Desk:
 
     def suggest(self, source, draft):
         found = links(source, draft, self.languages)
-        slots = needs_of(found, self.finder.candidates(source)).slots
+        slots = needs_of(found, self.finder.terms_in(source)).slots
         genders = Genders(nouns_of(found, slots), self.languages[1], gender_scores)
         for start, end, options in reversed(choices_for(found, slots, genders)[0]):
             draft = draft[:start] + min(options, key=options.get) + draft[end:]

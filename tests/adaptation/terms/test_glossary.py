@@ -150,7 +150,7 @@ def test_a_verb_is_not_put_in_for_the_name_of_a_key():
 )
 def test_only_a_compound_is_given_to_the_network_with_a_hyphen(source, expected):
     desk = desk_with(("control", "Steuerelement"), languages=("en", "de"))
-    assert source_with(source, desk.finder.candidates(source), desk.languages) == expected
+    assert source_with(source, desk.finder.terms_in(source), desk.languages) == expected
 
 
 def test_a_plural_that_the_dictionary_lacks_is_not_taken_for_the_singular():
@@ -206,3 +206,15 @@ def test_a_later_translation_replaces_an_earlier():
 def test_a_translation_has_a_term_in_any_of_its_forms(language, term, right, wrong):
     term = Term("x", term, "glossary")
     assert (term.is_in(right, language), term.is_in(wrong, language)) == (True, False)
+
+
+@pytest.mark.parametrize("language", ["de", "fr"])
+def test_a_hyphen_for_a_translation_is_no_term(language):
+    desk = Desk(("en", language))
+    desk.memory.glossary.add("button", "-")
+    assert desk.finder.occurrences("Press the button.") == desk.finder.terms() == []
+
+
+@pytest.mark.parametrize("language", ["de-CH", "de_DE.UTF-8", "de@euro"])
+def test_a_term_has_its_forms_however_the_language_is_written(language):
+    assert Term("house", "Haus", "glossary").is_in("Zwei Häuser", language)

@@ -57,7 +57,7 @@ def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> li
     """For each shape of the sentence: a separable verb may stay whole, or be separated."""
     own = [
         [[noun_choice(links, slot)]]
-        if is_a_noun(slot.candidate, links.languages[1])
+        if is_a_noun(slot.match, links.languages[1])
         else verb_shapes(links, slot)
         for slot in slots
     ]
@@ -75,7 +75,7 @@ def choices_for(links: WordLinks, slots: Sequence[Slot], genders: Genders) -> li
 
 def _has_a_gender(links: WordLinks, slot: Slot) -> bool:
     """Whether other words may have to change with it."""
-    if not is_a_noun(slot.candidate, links.languages[1]):
+    if not is_a_noun(slot.match, links.languages[1]):
         return False
     return links.languages[1] != "de" or _has_a_german_gender(links, slot)
 
@@ -186,17 +186,17 @@ def _article_at(links: WordLinks, index: int) -> range | None:
 
 def _old_and_new(links: WordLinks, slot: Slot) -> tuple[str, str]:
     old, language = links.target_text(slot.rival), links.languages[1]
-    is_there = slot.candidate.term.is_in(old, language)
-    new = old if is_there else in_a_sentence(slot.candidate, language)
-    is_given_in_the_plural = is_a_plural(key_of(slot.candidate.term.source)[-1], links.languages[0])
-    if is_there or is_given_in_the_plural or " " in slot.candidate.term.source:
+    is_there = slot.match.term.is_in(old, language)
+    new = old if is_there else in_a_sentence(slot.match, language)
+    is_given_in_the_plural = is_a_plural(key_of(slot.match.term.source)[-1], links.languages[0])
+    if is_there or is_given_in_the_plural or " " in slot.match.term.source:
         new = singular(new, language, False if is_there else is_given_in_the_plural)
     return singular(old, language, False), new
 
 
 def _with_articles(links: WordLinks, slot: Slot) -> list[tuple[str, frozenset[str]]]:
     """The old noun and the new, each with the articles that it is known to take."""
-    (old, new), evidence = _old_and_new(links, slot), slot.candidate.evidence
+    (old, new), evidence = _old_and_new(links, slot), slot.match.evidence
     run = _article_before(links, slot)
     is_telling = run and old != new and links.languages[1] != "de"  # "der" may be of two genders.
     own = frozenset([links.target_words[run[-1]].key] if run and is_telling else [])

@@ -58,7 +58,7 @@ def article_keys(language: str) -> frozenset[Key]:
 
 
 class Genders:
-    """The doubt, in nats, that each of some singular nouns has each gender."""
+    """The gender of some singular nouns, as a cost in nats for each gender."""
 
     def __init__(self, nouns: Sequence[str], language: str, score: Scorer) -> None:
         self._language = language

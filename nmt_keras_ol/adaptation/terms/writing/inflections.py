@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Postfix, Prefix
 
 from nmt_keras_ol.adaptation.terms.grammar import is_a_plural
-from nmt_keras_ol.adaptation.terms.learned import Candidate
+from nmt_keras_ol.adaptation.terms.learned import TermMatch
 from nmt_keras_ol.adaptation.terms.links import WordLinks
 from nmt_keras_ol.adaptation.terms.matching import (
     are_one_phrase,
@@ -48,15 +48,15 @@ _BY_SHARED_LETTERS = _UNLIKE, 6.0, 4.0, 0.0
 
 
 def _forms_for(links: WordLinks, slot: Slot) -> list[str]:
-    term, language = slot.candidate.term, links.languages[1]
+    term, language = slot.match.term, links.languages[1]
     rival = links.target_text(slot.rival)
     if term.source == term.target:  # A name is copied as it stands.
-        return [links.source_text(slot.candidate.run)]
+        return [links.source_text(slot.match.run)]
     if are_one_phrase(key_of(rival), key_of(term.target), language):
         return inflections(rival, language)
     if term.is_in(rival, language):  # It is in a compound, and only its article is in doubt.
         return [rival]
-    return _recased(inflections(in_a_sentence(slot.candidate, language), language), links, slot)
+    return _recased(inflections(in_a_sentence(slot.match, language), language), links, slot)
 
 
 def inflections(phrase: str, language: str) -> list[str]:
@@ -77,9 +77,9 @@ def inflections(phrase: str, language: str) -> list[str]:
     return list(map("".join, itertools.islice(every, _MOST_FORMS)))
 
 
-def in_a_sentence(candidate: Candidate, language: str) -> str:
+def in_a_sentence(match: TermMatch, language: str) -> str:
     """Its translation, without a capital that came from a glossary's cell or a sentence's start."""
-    _, term, evidence = candidate
+    _, term, evidence = match
     pairs = [each.correction[1:] for each in evidence.examples] if evidence else [term[:2]]
     is_its_own = all(new[0].isupper() and not old[:1].isupper() for old, new in pairs)
     return term.target if is_its_own else uncapitalised(term.target, language)
@@ -94,10 +94,10 @@ def cased_like(word: str, form: str) -> str:
 
 def _recased(texts: Sequence[str], links: WordLinks, slot: Slot) -> list[str]:
     """With the capitals of the words that they replace."""
-    source, rival = links.source_text(slot.candidate.run), links.target_text(slot.rival)
+    source, rival = links.source_text(slot.match.run), links.target_text(slot.rival)
     if not texts[0][1:].partition(" ")[0].islower():
         return list(texts)
-    is_shouted = len(source) > 1 and source.isupper() and not slot.candidate.term.source.isupper()
+    is_shouted = len(source) > 1 and source.isupper() and not slot.match.term.source.isupper()
     if is_shouted and rival.isupper():
         return [text.upper() for text in texts]
     return [text[0].upper() + text[1:] if rival[0].isupper() else text for text in texts]
@@ -106,7 +106,7 @@ def _recased(texts: Sequence[str], links: WordLinks, slot: Slot) -> list[str]:
 def noun_choice(links: WordLinks, slot: Slot) -> Choice:
     texts, language = _forms_for(links, slot), links.languages[1]
     plain, (start, end) = uninflected(texts, language), links.span(slot.rival)
-    if plain != texts[0] and _is_a_base_form(slot.candidate.term, texts[0], links.languages):
+    if plain != texts[0] and _is_a_base_form(slot.match.term, texts[0], links.languages):
         plain, texts = texts[0], [text for text in texts if text.startswith(texts[0])]
     if links.target[end : end + 1] == "-":  # It begins a compound, whose end inflects.
         joined = f"{plain}n" if plain.endswith("e") and f"{plain}n" in texts else plain
@@ -126,10 +126,8 @@ def noun_choice(links: WordLinks, slot: Slot) -> Choice:
 def is_plural(links: WordLinks, slot: Slot) -> bool | None:
     """As the word shows that the term replaces, or else the source. None if neither does."""
     rival, language = links.target_text(slot.rival), links.languages[1]
-    in_source = is_a_plural(links.source_words[slot.candidate.run[-1]].key, links.languages[0])
-    is_a_guess = slot.candidate.term.is_in(rival, language) or (
-        in_source is False and rival[-1] == "e"
-    )
+    in_source = is_a_plural(links.source_words[slot.match.run[-1]].key, links.languages[0])
+    is_a_guess = slot.match.term.is_in(rival, language) or (in_source is False and rival[-1] == "e")
     if not is_a_guess and " " not in rival and lemma(rival, language):
         texts = inflections(rival, language)
         plain = uninflected(texts, language)
@@ -220,7 +218,7 @@ def verb_shapes(links: WordLinks, slot: Slot) -> list[list[Choice]]:
     keys, language = key_of(links.target), links.languages[1]
     (start, end), rival = links.span(slot.rival), links.target_text(slot.rival)
     whole = Choice(start, end, _by_likeness(_forms_for(links, slot), rival, language))
-    target = in_a_sentence(slot.candidate, language)
+    target = in_a_sentence(slot.match, language)
     if language not in _SEPARATING or not target.islower():
         return [[whole]]
     parts = verb_parts(key_of(target), language)

@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """Each is `(states, edges)`. In a batch, the sentence comes before those axes."""
+    """An automaton's transitions. Each is `(states, edges)`, after the sentence in a batch."""
 
     tokens: NDArray[np.int32]  # PAD where there is no edge
     targets: NDArray[np.int32]
@@ -48,7 +48,7 @@ class _Option(NamedTuple):
 
 
 class Lattice:
-    """All the sentences that the choices, which are in order and apart, make of `text`."""
+    """A set of sentences: all that the choices, which are in order and apart, make of `text`."""
 
     def __init__(self, text: str, choices: Sequence[Choice], tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer

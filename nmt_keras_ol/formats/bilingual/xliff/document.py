@@ -17,6 +17,8 @@ from nmt_keras_ol.text.spacing import spaced_like
 
 
 class XliffDocument(Document):
+    """An XLIFF 1.2 or 2 file, with an entry for each segment in the model's languages."""
+
     def __init__(self, content: bytes, name: str, languages: Languages) -> None:
         self._content, self._name, self._languages = content, name, languages
         self._root = safe_xml.parse(content, name, "xliff")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
+from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor
 
@@ -108,7 +108,7 @@ def _tags_of(holders: Sequence[Element]) -> list[_Tag]:
 
 
 def _with_tags(text: str, tags: Sequence[_Tag]) -> list[str | _Tag]:
-    waiting = Waiting(tags, lambda tag: [tag.text, ("short", tag.short_text), tag])
+    waiting = UnusedCodes(tags, lambda tag: [tag.text, ("short", tag.short_text), tag])
     ends = {tag.element.get("startRef"): tag for tag in tags if tag.element.get("startRef")}
     # An end that does not name its start belongs to the last start that is open.
     awaited: dict[str, list[_Tag]] = defaultdict(list)

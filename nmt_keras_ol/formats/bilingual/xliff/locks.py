@@ -5,7 +5,7 @@ import re
 import uuid
 from collections import Counter
 
-from nmt_keras_ol.formats.bilingual.inline_codes import Waiting, cut_at
+from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at
 from nmt_keras_ol.formats.bilingual.safe_xml import Element
 from nmt_keras_ol.formats.bilingual.xliff.inline import code_text, inline_text
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
@@ -32,7 +32,7 @@ class Locks:
 
     def target_text(self, source: Element, target: Element) -> str:
         """With the source's tag for the same locked text, which has another id in the file."""
-        twins, names = Waiting(self.codes_in(source), lambda code: [self._text(code)]), {}
+        twins, names = UnusedCodes(self.codes_in(source), lambda code: [self._text(code)]), {}
         for code in self.codes_in(target):
             if (twin := twins.take(self._text(code))) is not None:
                 names[code_text(code)] = code_text(twin)

@@ -1,4 +1,4 @@
-"""How XLIFF and each tool's dialect of it say how far a segment is. docs/files.md has the table."""
+"""A segment's review state, in XLIFF and each tool's dialect. docs/files.md has the table."""
 
 from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Filling, State
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name

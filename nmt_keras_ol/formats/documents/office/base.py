@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
-from nmt_keras_ol.formats.documents.editor import Left, SourceFile, has_letters
+from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.office.package import Package
 from nmt_keras_ol.formats.documents.office.target_language import TargetLanguage
 from nmt_keras_ol.formats.documents.pieces import Paragraph, Piece
@@ -29,19 +29,21 @@ _NOTES = {
 # The parts that say how text looks
 _LOOKS = ("styles", "settings", "notesMaster")
 # What is not translated, by its relation or by its element
-_LEFT_PARTS = {
-    "oleObject": Left.EMBEDDED, "package": Left.EMBEDDED, "aFChunk": Left.EMBEDDED,
-    "control": Left.CONTROL, "ctrlProp": Left.CONTROL, "vbaProject": Left.MACROS,
-    "pivotTable": Left.PIVOT_TABLE,
+_SKIPPED_PARTS = {
+    "oleObject": Skipped.EMBEDDED, "package": Skipped.EMBEDDED, "aFChunk": Skipped.EMBEDDED,
+    "control": Skipped.CONTROL, "ctrlProp": Skipped.CONTROL, "vbaProject": Skipped.MACROS,
+    "pivotTable": Skipped.PIVOT_TABLE,
 }  # fmt: skip
-_LEFT_ELEMENTS = {
-    "pic": Left.PICTURE, "imagedata": Left.PICTURE, "videoFile": Left.MEDIA,
-    "audioFile": Left.MEDIA, "oMath": Left.EQUATION, "ruby": Left.RUBY,
+_SKIPPED_ELEMENTS = {
+    "pic": Skipped.PICTURE, "imagedata": Skipped.PICTURE, "videoFile": Skipped.MEDIA,
+    "audioFile": Skipped.MEDIA, "oMath": Skipped.EQUATION, "ruby": Skipped.RUBY,
 }  # fmt: skip
 _PROPERTIES = ("title", "subject", "description", "keywords")
 
 
 class OfficeEditor(ABC):
+    """The `Editor` of an Office file, less what is particular to each program."""
+
     root_name: ClassVar[str]
     holders: ClassVar[Sequence[str]]  # The elements that can hold a paragraph
 
@@ -67,22 +69,22 @@ class OfficeEditor(ABC):
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         """Those that this very element holds. It is asked of each holder in turn."""
 
-    def untranslated(self) -> Iterator[Left]:
+    def untranslated(self) -> Iterator[Skipped]:
         package = self._package
         for part in {self._main, *self._read}:
             for kind, _ in set(package.relations(part).values()):
                 if local_name(package.root(part)) == "chartSpace" and kind == "package":
-                    yield Left.CHART_DATA
-                elif kind in _LEFT_PARTS:
-                    yield _LEFT_PARTS[kind]
-            for element in self._shown(part, *_LEFT_ELEMENTS):
+                    yield Skipped.CHART_DATA
+                elif kind in _SKIPPED_PARTS:
+                    yield _SKIPPED_PARTS[kind]
+            for element in self._shown(part, *_SKIPPED_ELEMENTS):
                 if ancestor(element, "object", "oleObj") is None:
-                    yield _LEFT_ELEMENTS[local_name(element)]
+                    yield _SKIPPED_ELEMENTS[local_name(element)]
             links = self._shown(part, "hlinkClick", "hlinkHover")
-            yield from (Left.TIP for link in links if has_letters(link.get("tooltip")))
+            yield from (Skipped.TIP for link in links if has_letters(link.get("tooltip")))
         for part in self._related([""], "core-properties"):
             texts = (each.text for each in self._shown(part, *_PROPERTIES))
-            yield from (Left.PROPERTY for text in texts if has_letters(text))
+            yield from (Skipped.PROPERTY for text in texts if has_letters(text))
 
     def saved(self) -> bytes:
         for element in self._written:

@@ -19,9 +19,9 @@ from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
     Piece,
+    Prose,
     Role,
     Style,
-    Text,
     laid_out,
 )
 
@@ -81,7 +81,7 @@ def _is_a_reference(properties: Element, text: str) -> bool:
 def _write(paragraph: Element, pieces: list[Piece]) -> None:
     emptied(paragraph, _PROPERTIES)
     for piece in pieces:
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             added(new_run(paragraph, piece.style), "t").text = piece.text
         else:
             paragraph.append(piece.content)

@@ -26,6 +26,8 @@ class Relation(NamedTuple):
 
 
 class Package:
+    """An Office file's ZIP archive, whose XML parts are parsed when they are asked for."""
+
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
         with self._unpacking():

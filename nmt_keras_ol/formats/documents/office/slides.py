@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
-from nmt_keras_ol.formats.documents.editor import Left
+from nmt_keras_ol.formats.documents.editor import Skipped
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
@@ -28,12 +28,12 @@ class SlidesEditor(OfficeEditor):
         for part in layouts + self._related(layouts, "slideMaster"):
             yield from (each._replace(is_copy=True) for each in self._part(part, "Layout"))
 
-    def untranslated(self) -> Iterator[Left]:
+    def untranslated(self) -> Iterator[Skipped]:
         yield from super().untranslated()
-        yield from (Left.SECTION_NAME for _ in self._shown(self._main, "section"))
+        yield from (Skipped.SECTION_NAME for _ in self._shown(self._main, "section"))
         for part in self._read:
             places = self._shown(part, "ph") if "slidelayout" in part else ()
-            yield from (Left.PROMPT for place in places if place.get("hasCustomPrompt") == "1")
+            yield from (Skipped.PROMPT for place in places if place.get("hasCustomPrompt") == "1")
 
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         name = local_name(element)

@@ -14,15 +14,13 @@ from lxml import etree
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.documents.office.runs import added, attribute, own_runs
-from nmt_keras_ol.formats.documents.scripts import (
+from nmt_keras_ol.text.languages import (
     EAST_ASIAN_LETTER,
+    Languages,
+    base_language,
     is_complex,
     is_east_asian,
     is_right_to_left,
-)
-from nmt_keras_ol.text.languages import (
-    Languages,
-    base_language,
     language_tag,
     likely_script,
     same_language,

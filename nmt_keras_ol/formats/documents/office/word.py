@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import regex
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, ancestor, local_name
-from nmt_keras_ol.formats.documents.editor import Left, has_letters
+from nmt_keras_ol.formats.documents.editor import Skipped, has_letters
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
@@ -38,8 +38,8 @@ from nmt_keras_ol.formats.documents.office.word_reading import (
 from nmt_keras_ol.formats.documents.pieces import (
     Paragraph,
     Piece,
+    Prose,
     Role,
-    Text,
     is_content,
     with_words_kept,
 )
@@ -65,13 +65,13 @@ class WordEditor(OfficeEditor):
         self._drop_caps: dict[Element, Element] = {}  # By the paragraph that each begins
         return self._part(self._main)
 
-    def untranslated(self) -> Iterator[Left]:
+    def untranslated(self) -> Iterator[Skipped]:
         yield from super().untranslated()
-        yield from (Left.FIELD for field in self._reader.fields if field.keeps_text)
+        yield from (Skipped.FIELD for field in self._reader.fields if field.keeps_text)
         for part in self._read:
             for element in self._shown(part, "del", "p", "sdtPr", "ffData"):
-                if left := _left(element):
-                    yield left
+                if kind := _skipped(element):
+                    yield kind
 
     def _paragraphs_in(self, element: Element) -> Iterator[Paragraph]:
         name = local_name(element)
@@ -118,17 +118,17 @@ def _is_a_list(control: Element) -> bool:
     return control.find("{*}sdtPr/{*}dropDownList") is not None
 
 
-def _left(element: Element) -> Left | None:
+def _skipped(element: Element) -> Skipped | None:
     match local_name(element):
         case "del" if any(has_letters(text.text) for text in element.iter("{*}delText")):
-            return Left.DELETION
+            return Skipped.DELETION
         case "p" if is_code(element):
             before = element.getprevious()
-            return None if before is not None and is_code(before) else Left.CODE
+            return None if before is not None and is_code(before) else Skipped.CODE
         case "sdtPr" | "ffData":
             texts = element.iter("{*}alias", "{*}helpText", "{*}statusText", "{*}default")
             if any(has_letters(attribute(text, "val")) for text in texts):
-                return Left.CONTROL
+                return Skipped.CONTROL
     return None
 
 
@@ -145,7 +145,7 @@ def _write(paragraph: Element, pieces: list[Piece]) -> None:
     parents = [emptied(paragraph, PROPERTIES)]
     old_run = run = None
     for piece in pieces:
-        if isinstance(piece, Text):
+        if isinstance(piece, Prose):
             _add_words(new_run(parents[-1], piece.style, paragraph), piece.text)
         elif isinstance(piece.content, InRun):
             if run is None or old_run is not piece.content.element.getparent():
@@ -196,7 +196,7 @@ def _body_after_drop_cap(paragraph: Element) -> Element:
 
 def _with_drop_cap(cap: Element, body: Paragraph) -> Paragraph:
     """The letter is translated as part of its word."""
-    first = next((piece for piece in body.pieces if isinstance(piece, Text)), Text(""))
+    first = next((piece for piece in body.pieces if isinstance(piece, Prose)), Prose(""))
     write = functools.partial(_write_drop_cap, cap, body.write)
     return body._replace(pieces=[first._replace(text=text_in(cap)), *body.pieces], write=write)
 
@@ -209,7 +209,7 @@ def _write_drop_cap(
         text.text = ""
     place = next((n for n, piece in enumerate(pieces) if is_content(piece)), None)
     first = None if place is None else pieces[place]
-    if place is not None and isinstance(first, Text) and (found := _INITIAL.match(first.text)):
+    if place is not None and isinstance(first, Prose) and (found := _INITIAL.match(first.text)):
         texts[0].text = found[0]
         rest = first._replace(text=first.text[found.end() :])
         write([*pieces[:place], rest, *pieces[place + 1 :]])

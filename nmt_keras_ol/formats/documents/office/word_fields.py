@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
 from nmt_keras_ol.formats.documents.editor import has_letters
 from nmt_keras_ol.formats.documents.office.runs import attribute_paragraphs
-from nmt_keras_ol.formats.documents.pieces import Code, Paragraph, Piece, Role, Text
+from nmt_keras_ol.formats.documents.pieces import Code, Paragraph, Piece, Prose, Role
 
 _PROSE = {"HYPERLINK", "TOC", "REF", "INDEX", "FORMTEXT", "STYLEREF", "INCLUDETEXT"}
 _PROSE |= {"TITLE", "SUBJECT", "DOCPROPERTY", "IF", "QUOTE", "FILLIN"}
@@ -59,7 +59,7 @@ class Field:
         for found in self._texts():
             pieces.append(Code(Role.CUT, self.instruction[position : found.start(1)]))
             for level in _LEVEL.split(found[1]) if self.name == "XE" else [found[1]]:
-                pieces += [Text(re.sub(r'\\([\\":])', r"\1", level)), Code(Role.CUT, ":")]
+                pieces += [Prose(re.sub(r'\\([\\":])', r"\1", level)), Code(Role.CUT, ":")]
             pieces.pop()
             position = found.end(1)
         pieces.append(Code(Role.CUT, self.instruction[position:]))

@@ -16,7 +16,7 @@ from nmt_keras_ol.formats.documents.office.runs import (
 )
 from nmt_keras_ol.formats.documents.office.word_fields import Field
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Style, laid_out
-from nmt_keras_ol.formats.documents.scripts import EAST_ASIAN_LETTER
+from nmt_keras_ol.text.languages import EAST_ASIAN_LETTER
 
 NO_BREAK_HYPHEN = "\u2011"
 _NOT_SEEN = {"lang", "noProof", "hint", "webHidden"}
@@ -34,6 +34,8 @@ _SYMBOL_FONT = re.compile(r"Symbol|W[ie][nb]g?dings.*")
 
 
 class RunLanguages:
+    """The language that Word takes a run to be in: its own, its styles', or the document's."""
+
     def __init__(self, sheets: Iterable[Element]) -> None:
         self._styles: dict[str, Element] = {}
         self._defaults: list[Element] = []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
-from nmt_keras_ol.formats.documents.editor import Left, has_letters
+from nmt_keras_ol.formats.documents.editor import Skipped, has_letters
 from nmt_keras_ol.formats.documents.office.base import OfficeEditor
 from nmt_keras_ol.formats.documents.office.drawings import (
     DRAWING_HOLDERS,
@@ -28,8 +28,8 @@ from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,
     Piece,
+    Prose,
     Role,
-    Text,
     laid_out,
     text_of,
 )
@@ -60,16 +60,16 @@ class WorkbookEditor(OfficeEditor):
         for sheet, part in sheets:
             yield from self._part(part, sheet.get("name", ""))
 
-    def untranslated(self) -> Iterator[Left]:
+    def untranslated(self) -> Iterator[Skipped]:
         yield from super().untranslated()
         names = (sheet.get("name") for sheet in self._shown(self._main, "sheet"))
-        yield from (Left.SHEET_NAME for name in names if has_letters(name))
+        yield from (Skipped.SHEET_NAME for name in names if has_letters(name))
         for part in self._with_formulas:
-            yield from [Left.FORMULA] * formulas_with_text(self._package.root(part))
+            yield from [Skipped.FORMULA] * formulas_with_text(self._package.root(part))
         for part in self._related([self._main], "styles"):
             for each in self._shown(part, "numFmt"):
                 if any(map(has_letters, each.get("formatCode", "").split('"')[1::2])):
-                    yield Left.NUMBER_FORMAT
+                    yield Skipped.NUMBER_FORMAT
 
     def saved(self) -> bytes:
         for part in self._shared_parts:
@@ -127,7 +127,7 @@ def _pieces(string: Element) -> list[Piece]:
         if local_name(child) == "r":
             style, text = style_of(child.find("{*}rPr")), child.findtext("{*}t")
         for number, part in enumerate(_ESCAPE.split(text or "")):
-            pieces += [Code(Role.MARK, Text(part, style))] if number % 2 else laid_out(part, style)
+            pieces += [Code(Role.MARK, Prose(part, style))] if number % 2 else laid_out(part, style)
     return pieces
 
 
@@ -135,7 +135,7 @@ def _write(string: Element, pieces: list[Piece]) -> None:
     """The readings of Japanese words (`rPh`) go with those words."""
     for child in list(string.iterchildren("{*}t", "{*}r", "{*}rPh")):
         string.remove(child)
-    texts = [piece for piece in pieces if isinstance(piece, Text)]
+    texts = [piece for piece in pieces if isinstance(piece, Prose)]
     if any(text.style for text in texts):
         for text, style, _ in texts:
             add_text(new_run(string, style), text)
@@ -173,7 +173,7 @@ def _write_message(validation: Element, key: str, pieces: list[Piece]) -> None:
 def _write_header(element: Element, pieces: list[Piece]) -> None:
     text = ""
     for piece in pieces:
-        part = piece.text.replace("&", "&&") if isinstance(piece, Text) else piece.content
+        part = piece.text.replace("&", "&&") if isinstance(piece, Prose) else piece.content
         joins_a_size = part[:1].isdigit() and re.search(r"(?<!&)&\d+$", text)
         text += f" {part}" if joins_a_size else part
     if len(text) <= _HEADER_LENGTH:

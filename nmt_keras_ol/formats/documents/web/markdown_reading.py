@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
-from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Role, Text
+from nmt_keras_ol.formats.documents.pieces import LINK, Code, Piece, Prose, Role
 from nmt_keras_ol.formats.documents.web.html_tokens import Token, is_block, tokens_of
 from nmt_keras_ol.formats.documents.web.web_page import holds_no_prose, inline_code
 from nmt_keras_ol.text.spans import spliced
@@ -95,7 +95,7 @@ def inline_pieces(events: Sequence[Event], text: str) -> Iterator[Piece]:
                 last += 1
             yield Code(Role.CUT, range(span.start, max(span.stop, events[last].span.stop)))
         elif event.name == "Text":
-            yield Text(event.detail)
+            yield Prose(event.detail)
         elif event.name in ("SoftBreak", "HardBreak"):  # With the `> ` or the indent after it
             end = _start_after(event, following, text) if following else span.stop
             yield Code(

@@ -10,10 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import webencodings
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.documents.editor import Left, SourceFile, has_letters
+from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.edits import Edits, Part
-from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Role, Text, text_of
-from nmt_keras_ol.formats.documents.scripts import is_east_asian, is_right_to_left
+from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Prose, Role, text_of
 from nmt_keras_ol.formats.documents.web.html_tokens import (
     Attribute,
     Token,
@@ -24,7 +23,7 @@ from nmt_keras_ol.formats.documents.web.html_tokens import (
     tokens_of,
 )
 from nmt_keras_ol.text.encoding import MARK, decode
-from nmt_keras_ol.text.languages import language_tag, same_language
+from nmt_keras_ol.text.languages import is_east_asian, is_right_to_left, language_tag, same_language
 
 _DECLARED = re.compile(
     rb"(?i)<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*[\"']?([\w.:-]+)"
@@ -36,10 +35,11 @@ _TAG_NAMES = {"a": LINK, "b": "b", "strong": "b", "i": "i", "em": "i", "u": "u"}
 _READ_ATTRIBUTES = ("alt", "title", "placeholder", "aria-label", "label")
 _READ_META = re.compile(r"(?:og:|twitter:)?(?:description|title)|keywords", re.IGNORECASE)
 _LINE_END = re.compile(r"((?<![ \t])[ \t]*+[\r\n][ \t\r\n]*)")
-_LEFT = {
-    "img": Left.PICTURE, "svg": Left.PICTURE, "video": Left.MEDIA, "audio": Left.MEDIA,
-    "iframe": Left.EMBEDDED, "object": Left.EMBEDDED, "embed": Left.EMBEDDED, "pre": Left.CODE,
-    "xmp": Left.CODE, "script": Left.SCRIPT, "math": Left.EQUATION, "rt": Left.RUBY,
+_SKIPPED = {
+    "img": Skipped.PICTURE, "svg": Skipped.PICTURE, "video": Skipped.MEDIA, "audio": Skipped.MEDIA,
+    "iframe": Skipped.EMBEDDED, "object": Skipped.EMBEDDED, "embed": Skipped.EMBEDDED,
+    "pre": Skipped.CODE, "xmp": Skipped.CODE, "script": Skipped.SCRIPT, "math": Skipped.EQUATION,
+    "rt": Skipped.RUBY,
 }  # fmt: skip
 _LONGEST_FOOTNOTE = 60  # Tokens
 
@@ -64,7 +64,7 @@ class HtmlEditor:
     def paragraphs(self) -> Iterator[Paragraph]:
         return html_paragraphs(self._tokens, self._edits.text, self._edits)
 
-    def untranslated(self) -> Iterator[Left]:
+    def untranslated(self) -> Iterator[Skipped]:
         return untranslated_in(self._tokens, self._edits.text)
 
     def saved(self) -> bytes:
@@ -135,16 +135,16 @@ def html_paragraphs(tokens: Sequence[Token], text: str, edits: Edits) -> Iterato
     yield from attributes
 
 
-def untranslated_in(tokens: Sequence[Token], text: str) -> Iterator[Left]:
+def untranslated_in(tokens: Sequence[Token], text: str) -> Iterator[Skipped]:
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.kind not in ("start", "alone"):
             continue
-        if token.name in _LEFT:
-            yield _LEFT[token.name]
+        if token.name in _SKIPPED:
+            yield _SKIPPED[token.name]
         elif is_marked_not_to_translate(token, text):
-            yield Left.MARKED
+            yield Skipped.MARKED
         elif token.name == "textarea" and following and following.kind == "text":
-            yield from [Left.CONTROL] * has_letters(_written(following, text))
+            yield from [Skipped.CONTROL] * has_letters(_written(following, text))
 
 
 def inline_code(token: Token) -> Code:
@@ -182,7 +182,7 @@ def attribute_paragraphs(token: Token, edits: Edits, language: str = "") -> Iter
     for name in filter(found.__contains__, names):
         write = functools.partial(_write_attribute, edits, found[name].span)
         note = f"{name} of <{token.name}>"
-        yield Paragraph([Text(" ".join(found[name].value.split()), None, language)], write, note)
+        yield Paragraph([Prose(" ".join(found[name].value.split()), None, language)], write, note)
 
 
 def _is_left_alone(token: Token, tokens: Sequence[Token], place: int, text: str) -> bool:
@@ -207,7 +207,7 @@ def _pieces(token: Token, inner: Sequence[Token], text: str, language: str) -> I
         position = token.span.start
         for number, part in enumerate(_LINE_END.split(_written(token, text))):
             span = range(position, position := position + len(part))
-            yield Code(Role.SPACE, span) if number % 2 else Text(_unescaped(part), None, language)
+            yield Code(Role.SPACE, span) if number % 2 else Prose(_unescaped(part), None, language)
 
 
 def _unescaped(text: str) -> str:
