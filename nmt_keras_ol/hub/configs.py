@@ -1,13 +1,13 @@
 """What config.json says of a T5 or a Marian. A missing key has the value that the hub gives it."""
 
+import re
 from typing import Literal, NamedTuple
 
 import yaml
-from huggingface_hub import metadata_load
 from pydantic import BaseModel, PositiveInt, ValidationError
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.hub.repository import CONFIG, Folder
+from nmt_keras_ol.hub.folder import CONFIG, Folder
 
 
 class T5Task(BaseModel):
@@ -88,10 +88,11 @@ class Card(NamedTuple):
 def read_card(folder: Folder) -> Card:
     if not folder.has("README.md"):
         return Card()
-    path = folder.file("README.md")
+    text = folder.file("README.md").read_text("utf-8-sig", "replace")
+    header = re.match(r"\s*---\n(.*?)\n---[ \t]*$", text, re.DOTALL | re.MULTILINE)
     try:
-        stated = metadata_load(path) or {}
-    except (ValueError, yaml.YAMLError):
+        stated = dict(yaml.safe_load(header[1])) if header else {}
+    except (TypeError, ValueError, yaml.YAMLError):
         return Card()
     # YAML reads Norwegian's code as False.
     languages = ("no" if code is False else str(code) for code in _listed(stated.get("language")))

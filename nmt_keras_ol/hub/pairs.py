@@ -8,7 +8,7 @@ import langcodes
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.configs import Card, T5Config
-from nmt_keras_ol.hub.repository import UnusableModelError
+from nmt_keras_ol.hub.folder import UnusableModelError
 from nmt_keras_ol.settings.run import FileSettings
 from nmt_keras_ol.text.languages import base_language, language_tag, likely_script
 

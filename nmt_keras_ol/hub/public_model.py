@@ -1,24 +1,15 @@
 """From the name of a public model to its checkpoint in the cache."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from huggingface_hub import constants
-
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.description import Description, describe
+from nmt_keras_ol.hub.folder import WEIGHT_FILES, Folder
 from nmt_keras_ol.hub.names import OPUS_MT
-from nmt_keras_ol.hub.opus_mt import candidates, listed
 from nmt_keras_ol.hub.pairs import Wanted, or_defaults
-from nmt_keras_ol.hub.repository import (
-    WEIGHT_FILES,
-    Folder,
-    UnreachableError,
-    UnusableModelError,
-    downloaded,
-    open_on_hub,
-)
 from nmt_keras_ol.settings.public_models import DEFAULTS
 from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.checkpoint_text import read_model_text
@@ -30,7 +21,9 @@ _SMALL_FILES = (".json", ".spm", ".model", ".md")
 
 
 class PublicModel:
-    """Making one checks all that can be checked without the weights.
+    """A Marian or T5 model, on the hub or in a folder, and its place in the cache.
+
+    Making one checks all that can be checked without the weights.
 
     Attributes:
         path: Where its checkpoint is, or will be.
@@ -62,24 +55,18 @@ class PublicModel:
 
 
 def _describe(name: str | Path, wanted: Wanted) -> Description:
+    if isinstance(name, Path):
+        return describe(Folder(name), wanted)
+    try:
+        from nmt_keras_ol.hub.repository import best_opus_mt, open_on_hub
+    except ImportError as error:
+        raise InputError(
+            f"{name} needs the hub's client ({error}): pip install huggingface-hub, or set "
+            "MODEL_PATH to a folder that holds the model"
+        ) from None
     if name == OPUS_MT:
-        return _best_opus_mt(*or_defaults(wanted))
-    return describe(Folder(name) if isinstance(name, Path) else open_on_hub(name), wanted)
-
-
-def _best_opus_mt(source: str, target: str) -> Description:
-    known, faults = listed(source, target), {}
-    for name in candidates(source, target):
-        try:
-            return describe(open_on_hub(name), (source, target))
-        except UnusableModelError as fault:
-            faults[name] = fault
-        except UnreachableError:  # A lesser model must not be chosen for that.
-            if known and (folder := downloaded(known[0])):
-                return describe(folder, (source, target))
-            raise
-    reason = faults[known[0]] if known else "Check SRC_LAN and TRG_LAN, or train a model"
-    raise InputError(f"There is no usable OPUS-MT model of {source}-{target}. {reason}")
+        return best_opus_mt(*or_defaults(wanted))
+    return describe(open_on_hub(name), wanted)
 
 
 def _cache_path(name: str | Path, wanted: Wanted) -> Path:
@@ -94,4 +81,14 @@ def _cache_path(name: str | Path, wanted: Wanted) -> Path:
         parts.append(name)
         label = name.removeprefix("hf://")
     stem = re.sub(r"[^\w.-]+", "-", "-".join([label[:80], *filter(None, wanted)]))
-    return Path(constants.HF_ASSETS_CACHE, "nmt-keras-ol", f"{stem}-{fingerprint(parts)}.keras")
+    return Path(_assets_cache(), "nmt-keras-ol", f"{stem}-{fingerprint(parts)}.keras").expanduser()
+
+
+def _assets_cache() -> str:
+    """The hub's folder for what is made of its models. It is the same without the hub's client."""
+    try:
+        from huggingface_hub import constants
+    except ImportError:
+        home = os.getenv("HF_HOME", os.getenv("XDG_CACHE_HOME", "~/.cache") + "/huggingface")
+        return os.getenv("HF_ASSETS_CACHE", f"{home}/assets")
+    return constants.HF_ASSETS_CACHE

@@ -1,68 +1,26 @@
-"""Where a public model's files are: in a folder, or on the hub."""
+"""A public model's files on the Hugging Face hub."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 import huggingface_hub
 from huggingface_hub import errors
 from huggingface_hub.utils import disable_progress_bars, logging
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.hub.description import Description, describe
+from nmt_keras_ol.hub.folder import CONFIG, WEIGHT_FILES, Folder, UnusableModelError
+from nmt_keras_ol.hub.opus_mt import candidates, listed
 
-CONFIG = "config.json"
-WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 _ANSWER_SECONDS = 10
 # The hub answers 401 for a name that it does not have, and some mirrors 403.
 _ABSENT = (401, 403, 404)
 
 
-class UnusableModelError(InputError):
-    """A model is not there, or cannot translate the pair. Another may take its place."""
-
-
 class UnreachableError(InputError):
     """The hub does not answer."""
-
-
-def damaged(path: Path) -> InputError:
-    """The error for a file. In the hub's cache that is a link, which it does no good to delete."""
-    culprit = path.resolve() if path.is_symlink() else "it"
-    return InputError(f"{path} is cut short or damaged: delete {culprit} and get it again")
-
-
-class Folder:
-    """A model's files in the hub's layout. `name` is what the user calls it."""
-
-    def __init__(self, path: Path, name: str | None = None) -> None:
-        self._path = path
-        self.name = name or str(path)
-
-    def has(self, name: str) -> bool:
-        return (self._path / name).is_file()
-
-    def file(self, name: str, show_progress: bool = False) -> Path:
-        if not self.has(name):
-            raise InputError(f"{self.name} has no {name}")
-        return self._path / name
-
-    def read_json(self, name: str) -> dict[str, Any]:
-        path = self.file(name)
-        try:
-            return dict(json.loads(path.read_bytes()))
-        except (TypeError, ValueError):
-            raise damaged(path) from None
-
-    def weights_name(self) -> str:
-        if name := next(filter(self.has, WEIGHT_FILES), None):
-            return name
-        raise InputError(f"{self.name} has neither {' nor '.join(WEIGHT_FILES)}")
-
-    def bytes_to_download(self, name: str) -> int:
-        return 0
 
 
 class HubRepository(Folder):
@@ -148,6 +106,22 @@ def open_on_hub(name: str) -> Folder:
         if folder := downloaded(name):
             return folder
         raise
+
+
+def best_opus_mt(source: str, target: str) -> Description:
+    """The first of the candidates that the hub has, and that translates this pair."""
+    known, faults = listed(source, target), {}
+    for name in candidates(source, target):
+        try:
+            return describe(open_on_hub(name), (source, target))
+        except UnusableModelError as fault:
+            faults[name] = fault
+        except UnreachableError:  # A lesser model must not be chosen for that.
+            if known and (folder := downloaded(known[0])):
+                return describe(folder, (source, target))
+            raise
+    reason = faults[known[0]] if known else "Check SRC_LAN and TRG_LAN, or train a model"
+    raise InputError(f"There is no usable OPUS-MT model of {source}-{target}. {reason}")
 
 
 def downloaded(name: str) -> Folder | None:

@@ -14,7 +14,7 @@ import safetensors
 from numpy.typing import NDArray
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.hub.repository import damaged
+from nmt_keras_ol.hub.folder import damaged
 
 Tensors = Mapping[str, NDArray[np.float32]]
 

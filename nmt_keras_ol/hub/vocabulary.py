@@ -14,8 +14,8 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.configs import Config, MarianConfig, T5Config
+from nmt_keras_ol.hub.folder import Folder, UnusableModelError, damaged
 from nmt_keras_ol.hub.pairs import LANGUAGE_TOKEN
-from nmt_keras_ol.hub.repository import Folder, UnusableModelError, damaged
 from nmt_keras_ol.text.tokenizers.pretrained import (
     BYTE_PIECES,
     UNKNOWN,

@@ -20,7 +20,7 @@ def checkpoint_of(
     """`location` itself, or the checkpoint of the public model that it names."""
     if not (name := public_name(location)):
         return Path(location)
-    from nmt_keras_ol.hub.public_model import PublicModel  # The hub's client is slow to import.
+    from nmt_keras_ol.hub.public_model import PublicModel  # It is slow to import.
 
     model, log = PublicModel(name, languages), functools.partial(print, file=sys.stderr)
     if model.to_convert or name == OPUS_MT:
