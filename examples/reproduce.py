@@ -2,9 +2,9 @@
 
     python main.py -c examples/reproduce.py
 
-It expects corpora/manuals, corpora/emea and corpora/ted, and docs/reproduction.md has its results.
-To skip a training, give that task a MODEL_PATH. For the thesis's own network and a full grid, see
-reproduce_full.py.
+It downloads corpora/manuals, corpora/emea and corpora/ted, unless they are there, and says how long
+it will take. docs/reproduction.md has its results. To skip a training, give that task a MODEL_PATH.
+For the thesis's own network and a full grid, see reproduce_full.py.
 """
 
 from nmt_keras_ol.settings.starters import REAL  # The recipe of manuals.py
@@ -56,14 +56,14 @@ NORMALISED_STEPS = {
 
 
 def load_parameters() -> dict[str, object]:
-    manuals = dict(DATA_ROOT_PATH="corpora/manuals")
+    manuals = dict(CORPUS="manuals")
     return REAL | dict(
         MODE="reproduce",
         STORE_PATH="trained_models/reproduction",
         TASKS=[
             manuals,
-            dict(DATA_ROOT_PATH="corpora/emea", **NARROW, **EMEA),
-            dict(DATA_ROOT_PATH="corpora/ted", **NARROW, **TED),
+            dict(CORPUS="emea", CORPUS_SAMPLE=9382, **NARROW, **EMEA),
+            dict(CORPUS="ted", CORPUS_SAMPLE=30000, **NARROW, **TED),
             dict(manuals, NAME="manuals-plain", GRID=PA_STEPS, **PLAIN),
             dict(
                 manuals,

@@ -1,10 +1,9 @@
 """The thesis's experiment with its own network, and a grid by decades. It is meant for GPUs.
 
-    python main.py MODE=download CORPUS=emea DATA_ROOT_PATH=corpora/emea
-    python main.py MODE=download CORPUS=ted DATA_ROOT_PATH=corpora/ted
     python main.py -c examples/reproduce_full.py
 
-build_manuals.py makes corpora/manuals. The grid has several hundred runs for each task.
+It downloads the whole corpora, to other folders than those of the samples that reproduce.py draws.
+The grid has several hundred runs for each task.
 """
 
 from thesis import load_parameters as recipe  # A copy of this file needs thesis.py beside it.
@@ -19,7 +18,11 @@ def load_parameters() -> dict[str, object]:
     return recipe() | dict(
         MODE="reproduce",
         STORE_PATH="trained_models/full-reproduction",
-        TASKS=["corpora/manuals", "corpora/emea", "corpora/ted"],
+        TASKS=[
+            dict(CORPUS="manuals", DATA_ROOT_PATH="corpora/manuals"),
+            dict(CORPUS="emea", DATA_ROOT_PATH="corpora/emea-whole", NAME="emea"),
+            dict(CORPUS="ted", DATA_ROOT_PATH="corpora/ted-whole", NAME="ted"),
+        ],
         GRID={
             **dict.fromkeys(["SGD", "Momentum", "Adagrad", "Adadelta", "Adam"], RATES),
             "PAS": [STEPS, *LATER],

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from nmt_keras_ol.settings.group import ONE_OR_MORE, Count, Group, Seed, Whole, any_case
 
-Corpus = Literal["emea", "ted"]
+Corpus = Literal["manuals", "emea", "ted"]
 Stage = dict[str, Annotated[list[Any], *ONE_OR_MORE]]
 Grid = dict[str, Annotated[list[Stage], *ONE_OR_MORE]]
 
@@ -52,6 +52,8 @@ class ExperimentSettings(Group):
     dask_address: str | None = None
     """The scheduler of a Dask cluster that makes the runs, such as tcp://127.0.0.1:8786."""
     corpus: Annotated[Corpus, any_case(Corpus)] | None = None
-    """What download puts in DATA_ROOT_PATH: emea or ted."""
+    """What download, or a task, gets into DATA_ROOT_PATH or corpora/NAME: manuals, emea or ted."""
+    corpus_sample: Count | None = None
+    """It keeps this many training pairs, drawn at random with a fixed seed. None: all."""
     corpus_mirror: str | None = None
     """A folder or an address that has its archives. None: their publishers' sites."""

@@ -1,16 +1,26 @@
 import csv
 import re
+import shutil
 
 import pytest
 import sacrebleu
 from distributed import LocalCluster
 
 from nmt_keras_ol import OnlineLearner
+from nmt_keras_ol.modes.research.duration import Workload, forecast, weights_of_a_new_model
 from nmt_keras_ol.optimizers import PPAS
+from nmt_keras_ol.settings.loading import validate
+from nmt_keras_ol.settings.starters import REAL
+from tests.modes.test_download import publish
 from tests.support import BARE, BRIEF, TINY, read, sample_text, write, write_corpus
 
 SOURCES, POST_EDITS = sample_text("test")
 HOSTILE = "<script>alert(1)</script>"
+
+
+@pytest.fixture(autouse=True)
+def a_machine_of_known_speed(monkeypatch):
+    monkeypatch.setattr("nmt_keras_ol.modes.research.duration._slowness", lambda: 1.0)
 
 
 @pytest.fixture
@@ -22,6 +32,10 @@ def keys(checkpoint, tmp_path):
     task = dict(DATA_ROOT_PATH=str(corpus), MODEL_PATH=str(checkpoint))
     grid = dict(GRID={"PPAS": {"C": [0.3, 1000]}}, GRID_WIDENINGS=0)
     return dict(MODE="reproduce", TASKS=[task], STORE_PATH="out", **grid)
+
+
+def unpadded(table):
+    return re.sub(" +", " ", table)
 
 
 def results(folder):
@@ -38,7 +52,7 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(
     assert "6 runs to make" in log
     assert re.search(r"C=1000.0 .*diverged by line", log)
     assert "PPAS: the best C=0.3 lies on the grid's edge" in log
-    assert "| printers | PPAS |" in output
+    assert "| printers | PPAS |" in unpadded(output)
 
     sources, references = (read(tmp_path / "printers" / f"test.{code}") for code in ("en", "fr"))
     frozen, learner = translator.translate(sources), OnlineLearner(translator, PPAS(c=0.3))
@@ -47,7 +61,9 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(
         stored += translator.translate([source])
         active += learner.train_on_sample(source, reference, stored[-1]).active
     ratio = sacrebleu.corpus_bleu(stored, [references]).ratio
-    assert f"| printers | PPAS | {5 * active} | {ratio:.3f} |" in read(out / "steps.md")
+    assert f"| printers | PPAS | {5 * active} | {ratio:.3f} |" in map(
+        unpadded, read(out / "steps.md")
+    )
     for system, lines in (("Baseline", frozen), ("PPAS", stored)):
         row, bleu = results(out)[system], sacrebleu.corpus_bleu(lines, [references]).score
         assert float(row["bleu"]) == pytest.approx(bleu, abs=1e-3)
@@ -68,14 +84,20 @@ def test_the_experiment_is_stored_redrawn_and_the_same_on_dask(
     assert "tok:13a" in page
 
     request.getfixturevalue("no_figures")
-    assert "only redrawing" in command(**keys, JOBS=1)[2]
+    log = command(**keys, JOBS=1)[2]
+    assert "only redrawing" in log and "will take" not in log
     assert (out / "report.html").read_text().count("<tr>") == page.count("<tr>")
 
+    # Tracing an update takes most of the time, so these two runs are not made again.
+    (cells := tmp_path / "dask" / "cells").mkdir(parents=True)
+    for path in (out / "cells").iterdir():
+        if re.search("C=1000|timing", path.read_text("utf-8")[:200]):
+            shutil.copy(path, cells)
     options = dict(n_workers=2, processes=False, dashboard_address=None, host="127.0.0.1")
     with LocalCluster(protocol="tcp", threads_per_worker=1, **options) as cluster:
         on_dask = keys | dict(STORE_PATH="dask", DASK_ADDRESS=cluster.scheduler_address)
         assert command(**on_dask)[0] == 0
-        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 5
+        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 4
     assert results(tmp_path / "dask") == results(out)
     assert read(tmp_path / "dask" / "table-6.5.md") == read(out / "table-6.5.md")
 
@@ -85,14 +107,55 @@ def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
 ):
     keys = TINY | dict(MODE="reproduce", MAX_UPDATES=1, SEEDS=[4, 5], STORE_PATH=".", JOBS=1)
     keys |= dict(TASKS=write_corpus(tmp_path / "tiny"), GRID={"none": {}}, **BRIEF, **BARE)
-    assert command(**keys)[2].count("Training a baseline") == 2
+    keys |= dict(BIDIRECTIONAL_ENCODER=False)  # One loop less to trace
+    log = command(**keys)[2]
+    assert log.count("Training a baseline") == 2
+    assert log.index("This will take about") < log.index("Training a baseline")
     assert re.search(
-        r"\| tiny \| Baseline \| [\d.]+ ± .* \| 2 \|", (tmp_path / "seeds.md").read_text()
+        r"\| tiny \| Baseline \| [\d.]+ ± .* \| 2 \|",
+        unpadded((tmp_path / "seeds.md").read_text("utf-8")),
     )
     log = command(**keys | dict(SEEDS=5))[2]
     assert "Training" not in log
     assert "2 runs to make" in log  # It is now the seed that tunes, and reads in order.
     assert not (tmp_path / "seeds.md").exists()
+
+
+def test_corpora_are_fetched_and_a_task_without_one_is_left_out(
+    command, refusal, checkpoint, tmp_path, no_figures
+):
+    (publish(tmp_path / "site") / "ted2013-en-fr.zip").unlink()
+    own = write_corpus(tmp_path / "corpora" / "manuals", test=2)
+    tasks = [dict(CORPUS=name, CORPUS_SAMPLE=1) for name in ("ted", "emea", "manuals")]
+    keys = dict(MODE="reproduce", MODEL_PATH=checkpoint, CORPUS_MIRROR="site", STORE_PATH=".")
+    keys |= dict(TASKS=[*tasks, dict(CORPUS="ted", NAME="talks")], GRID={"none": {}}, JOBS=1)
+    assert "GRID, Nesterov" in refusal(**keys | dict(GRID={"Nesterov": {}}))
+    assert "no corpus for ted. Cannot download" in refusal(**keys | dict(TASKS=tasks[:1]))
+
+    status, output, log = command(**keys)
+    remedy = "put it at corpora/ted/archives/ted2013-en-fr.zip"
+    assert status == 2
+    assert re.search(f"Error: The report lacks ted, talks. .*{remedy}", log)
+    assert log.count("is left out") == 1
+    assert re.findall(r"\| (\w+) \| Baseline \|", unpadded(output)) == ["emea", "manuals"]
+    assert len(read(tmp_path / "corpora" / "emea" / "train.en")) == 1
+    assert len(read(own / "train.en")) == 40 and "used as it is, with 40 training pairs" in log
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert re.search(f"(?s)missing from this report.*talks.*{remedy}", page)
+
+
+def test_the_estimate_follows_the_work(monkeypatch):
+    def training(pairs=30_000, **keys):
+        settings = validate(REAL | keys)
+        return Workload(settings, weights_of_a_new_model(settings)).training([80] * pairs, 0)
+
+    assert weights_of_a_new_model(validate(REAL)) == pytest.approx(4.2e6, rel=0.1)
+    assert training(60_000) == training(MAX_EPOCH=18) == pytest.approx(2 * training(), rel=0.01)
+    assert training(MAX_UPDATES=625) == training(MAX_EPOCH=1)
+    assert training(DECODER_HIDDEN_SIZE=512) > 1.5 * training()
+    monkeypatch.setattr("joblib.cpu_count", lambda: 4)
+    assert "about 60 minutes" in forecast([], [900] * 16, None)
+    assert "about 4.0 hours" in forecast([], [900] * 16, 1)
 
 
 def test_mistakes_show_before_any_work(refusal, keys, tmp_path):

@@ -11,6 +11,8 @@ from nmt_keras_ol.text.corpus import STANDARD_STREAM
 
 
 class Evaluate:
+    """The mode: it scores a file of translations, and compares it with a baseline's."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         files = run.files

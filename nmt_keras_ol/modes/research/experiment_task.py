@@ -1,5 +1,6 @@
 """One task of MODE=reproduce: its settings and files are checked, then its baselines trained."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,8 +10,11 @@ from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.experiments.cells import Baseline, Bitext, Store
 from nmt_keras_ol.experiments.experiment import Task, systems_of
+from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.formats.parallel import ParallelCorpus
 from nmt_keras_ol.modes.models.train import Train
+from nmt_keras_ol.modes.research.download import CorpusDownload
+from nmt_keras_ol.modes.research.duration import Workload, weights_of_a_new_model
 from nmt_keras_ol.settings.experiment import SMALL_GRID
 from nmt_keras_ol.settings.group import Group
 from nmt_keras_ol.settings.loading import validate
@@ -23,11 +27,19 @@ _SPLITS: tuple[Split, ...] = ("train", "val", "test")
 
 
 class TaskPlan:
+    """One entry of TASKS. Making it checks its keys, and `read` then checks its corpus."""
+
     def __init__(self, whole: Run, own_keys: Mapping[str, Any], store: Store) -> None:
         self._store = store
         self._whole = whole
         self._parameters = {**whole.settings.parameters, "MODE": "train", **own_keys}
         name = self._parameters.pop("NAME", None)
+        corpus = self._parameters.get("CORPUS")
+        # The config's own folder is not that of a task which names its corpus.
+        if corpus and not (own_keys if "CORPUS" in own_keys else self._parameters).get(
+            "DATA_ROOT_PATH"
+        ):
+            self._parameters["DATA_ROOT_PATH"] = Path("corpora", str(corpus).lower())
         if not self._parameters.get("DATA_ROOT_PATH"):  # Like the sample's test text, a client's.
             self._parameters["TEXT_FILES"] = {"val": f"{CLIENT_DEV}."}
         self.run = run = Run(validate(self._parameters), whole.terminal)
@@ -35,34 +47,68 @@ class TaskPlan:
             raise InputError("reproduce takes no MEMORY_FILES: name a model saved with them")
         if run.files.glossary_files:
             raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
-        folder = run.corpus.prepare()
+        self.download = CorpusDownload(run) if corpus else None
+        folder = self.download.folder if self.download else run.corpus.prepare()
         self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID
         self._systems = systems_of(grid, self._parameters, run.start.defaults)
+        self._original_field = run.original_field()
+        self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
+        self._trainings: dict[str, tuple[Path, Train]] = {}
+        self._paths = dict.fromkeys(self.seeds, self._named_model()) if run.given_models else {}
+
+    @property
+    def lacks_its_corpus(self) -> bool:
+        return bool(self.download and not self.download.file_in_the_way)
+
+    def read(self) -> None:
+        run = self.run
         self._development, self._test = (
             Bitext(*run.read(*run.corpus.split(s))) for s in _SPLITS[1:]
         )
-        self._original_field = run.original_field()
-        self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
-        self._trainings: dict[str, Train] = {}
-        if run.given_models:
-            self._paths = dict.fromkeys(self.seeds, self._named_model())
-        else:
+        if not run.given_models:
             self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
         # A task that names its model need not have the training text.
         self._splits = [s for s in _SPLITS if s != "train" or run.corpus.split(s)[0].exists()]
-        ParallelCorpus([run.corpus.split(split) for split in self._splits], run.reader)
+        files = [run.corpus.split(split) for split in self._splits if split == "train"]
+        self._training_text = ParallelCorpus(files, run.reader)
+        pairs, wanted = len(self._training_text), run.settings.experiment.corpus_sample
+        if self.download and pairs and wanted and pairs != wanted:
+            run.terminal.warn(
+                f"{self.download.folder} is used as it is, with {pairs:,} training pairs in place "
+                f"of CORPUS_SAMPLE={wanted}"
+            )
+
+    def work_left(self, pool: Pool) -> tuple[list[float], list[float]]:
+        """The cost of each training and each run that is not stored yet."""
+        run = self.run
+        run.start.fetch()
+        given = run.given_models[0].stat().st_size // 4 if run.given_models else 0
+        workload = Workload(run.settings, given or weights_of_a_new_model(run.settings))
+        trainings = []
+        if self._trainings:
+            targets = [len(target) for _, target in self._training_text]
+            cost = workload.training(targets, sum(map(len, self._development.references)))
+            trainings = [cost] * len(self._trainings)
+        cells = pool.missing(itertools.chain(*self._task().plan(self._store)))
+        return trainings, workload.runs(cells)
 
     def trained(self) -> Task:
-        run, limits = self.run, self.run.settings.experiment
-        run.start.fetch()
-        for key, train in self._trainings.items():
-            run.terminal.log(f"Training a baseline for {self.name}")
+        for key, (_, train) in self._trainings.items():
+            self.run.terminal.log(f"Training a baseline for {self.name}")
             train()
             self._store.write(key, {"label": f"{self.name}: trained"})
         self._trainings.clear()
+        return self._task()
+
+    def _task(self) -> Task:
+        """Until a model is trained, its path stands for its content."""
+        run, limits, search = self.run, self.run.settings.experiment, self.run.settings.search
+        untrained = [path for path, _ in self._trainings.values()]
         baselines = {
-            seed: Baseline.at(path, run.settings.search, run.scoring)
+            seed: Baseline(path, str(path), search, run.scoring)
+            if path in untrained
+            else Baseline.at(path, search, run.scoring)
             for seed, path in self._paths.items()
         }
         development = self._development.first(limits.dev_lines)
@@ -73,7 +119,7 @@ class TaskPlan:
         )
 
     def counts(self) -> dict[Split, list[Counts]]:
-        """Of each split and language. They are stored, as tokenising a corpus takes minutes."""
+        """The size of each split, in each language. It is stored, as tokenising takes minutes."""
         run, counts = self.run, {}
         for split in self._splits:
             key = fingerprint(
@@ -87,7 +133,7 @@ class TaskPlan:
         return counts
 
     def all_settings(self) -> dict[str, Any]:
-        """Those that bear on the results. A named model was made with settings of its own."""
+        """The settings that bear on the results. A named model was made with its own."""
         settings = self.run.settings
         groups = [] if self.run.given_models else self._training_groups
         groups += [settings.files, settings.search, settings.online, settings.experiment]
@@ -124,5 +170,6 @@ class TaskPlan:
         folder = self._whole.files.store_path / "models" / f"{self.name}-{key}"
         if not (self._store.read(key) and (folder / "model.keras").exists()):
             keys = {"SEED": seed, "STORE_PATH": folder}
-            self._trainings[key] = Train(Run(validate(self._parameters | keys), run.terminal))
+            train = Train(Run(validate(self._parameters | keys), run.terminal))
+            self._trainings[key] = folder / "model.keras", train
         return folder / "model.keras"

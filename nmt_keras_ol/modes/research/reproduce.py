@@ -1,7 +1,8 @@
 """MODE=reproduce."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from nmt_keras_ol.command.results import versions
@@ -13,19 +14,27 @@ from nmt_keras_ol.experiments.conclusions import BASELINE, Conclusions
 from nmt_keras_ol.experiments.pool import Pool
 from nmt_keras_ol.experiments.report import edge_warnings, publish
 from nmt_keras_ol.experiments.schedule import run_missing
+from nmt_keras_ol.modes.research.duration import forecast
 from nmt_keras_ol.modes.research.experiment_task import TaskPlan
 
 
 class Reproduce:
+    """The mode: it gets the corpora, trains, tunes and tests each rule, and writes the report."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         experiment = run.settings.experiment
         self._store = Store(run.files.store_path / "cells")
         self._report = run.output(None, "report.html")
-        self._plans = []
+        self._plans: list[TaskPlan] = []
+        self._waiting: list[TaskPlan] = []  # For their corpora
         for number, keys in enumerate(experiment.tasks or [{}], 1):
             try:
-                self._plans.append(TaskPlan(run, keys, self._store))
+                self._plans.append(plan := TaskPlan(run, keys, self._store))
+                if plan.lacks_its_corpus:
+                    self._waiting.append(plan)
+                else:
+                    plan.read()
             except InputError as error:
                 place = f"TASKS, task {number}: " if experiment.tasks else ""
                 raise InputError(f"{place}{error}") from None
@@ -34,6 +43,44 @@ class Reproduce:
         self._pool = Pool(self._store, experiment.jobs, experiment.dask_address)
 
     def __call__(self) -> None:
+        missing = self._get_corpora()
+        self._plans = [plan for plan in self._plans if plan.name not in missing]
+        if self._plans:
+            self._say_how_long()
+            self._experiment(missing)
+        if missing:
+            outcome = "The report lacks" if self._plans else "There is no corpus for"
+            remedies = ". ".join(dict.fromkeys(missing.values()))
+            raise InputError(f"{outcome} {', '.join(missing)}. {remedies}")
+
+    def _get_corpora(self) -> dict[str, str]:
+        """Try once for each corpus. Returns the tasks that are left without, and the reasons."""
+        faults: dict[Path, str] = {}
+        missing = {}
+        for plan in self._waiting:
+            download = plan.download
+            assert download
+            if plan.lacks_its_corpus and download.folder not in faults:
+                try:
+                    download.make()
+                except InputError as error:
+                    faults[download.folder] = str(error)
+                    self._run.terminal.warn(f"{download.folder} is left out. {error}")
+            if download.folder in faults:
+                missing[plan.name] = faults[download.folder]
+            else:
+                plan.read()
+        return missing
+
+    def _say_how_long(self) -> None:
+        trainings, runs = [], []
+        for its_trainings, its_runs in (plan.work_left(self._pool) for plan in self._plans):
+            trainings += its_trainings
+            runs += its_runs
+        if runs and self._run.settings.run.verbose:
+            self._run.terminal.log(forecast(trainings, runs, self._run.settings.experiment.jobs))
+
+    def _experiment(self, missing: Mapping[str, str]) -> None:
         tasks = [plan.trained() for plan in self._plans]
         for line in run_missing(tasks, self._store, self._pool):
             self._run.terminal.log(line)
@@ -45,7 +92,8 @@ class Reproduce:
         ]
         for warning in edge_warnings(conclusions):
             self._run.terminal.warn(warning)
-        tables = publish(conclusions, self._provenance(conclusions), self._report)
+        gaps = {"Tasks that are missing from this report": missing} if missing else {}
+        tables = publish(conclusions, gaps | self._provenance(conclusions), self._report)
         console = results_console()
         console.print("\n".join(tables["table-6.7"].markdown()))
         console.print(f"\nReport: {self._report}, with its tables and figures beside it")
