@@ -42,6 +42,9 @@ __all__ = [
 # TensorFlow reads this once, on import, and leaves oneDNN off on AMD processors without it.
 if platform.machine().lower() in ("x86_64", "amd64"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+# It would also take a GPU's whole memory at once, and so would JAX.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 # So that `keras.saving.load_model` knows the layers, whichever package is imported first.
 wrapt.register_post_import_hook(lambda _: importlib.import_module(f"{__name__}.model"), "keras")

@@ -1,13 +1,14 @@
 """What can be tested of the GPU's code without one."""
 
 import os
+import runpy
 
 import numpy as np
 import pytest
 
+import nmt_keras_ol
 from benchmarks.gpu import compare
 from benchmarks.speed.backends import Outcome
-from nmt_keras_ol.backends.starting import start_backend
 
 CPU = {
     "none": Outcome(["Un.", "Deux."], np.zeros(3), 0.1),
@@ -39,6 +40,7 @@ def test_the_benchmark_fails_on_a_difference(rule, planted):
 )
 def test_memory_is_taken_on_demand_unless_the_user_says_otherwise(own, wanted, monkeypatch):
     monkeypatch.setattr(os, "environ", environment := dict(own))
-    start_backend()
+    monkeypatch.setattr("wrapt.register_post_import_hook", lambda *_: None)
+    runpy.run_path(nmt_keras_ol.__file__)
     names = "TF_FORCE_GPU_ALLOW_GROWTH", "XLA_PYTHON_CLIENT_PREALLOCATE"
     assert [environment[name] for name in names] == wanted

@@ -16,8 +16,6 @@ from nmt_keras_ol.errors import InputError
 
 TITLES = {"tensorflow": "TensorFlow", "jax": "JAX"}
 GPU_PACKAGES = {"tensorflow": '".[cuda]"', "jax": '"jax[cuda12]"'}
-# Each backend would take most of the GPU's memory at once, and leave none for another process.
-_MEMORY_ON_DEMAND = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 # Recent GPUs would round a product's operands to 10 bits, and so translate unlike the CPU.
 _FULL_PRECISION = {"NVIDIA_TF32_OVERRIDE": "0", "JAX_DEFAULT_MATMUL_PRECISION": "highest"}
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -40,7 +38,7 @@ def chosen_backend() -> str:
 def start_backend() -> str | None:
     """Import the backend, and return the name of the first GPU that it sees."""
     os.environ["KERAS_BACKEND"] = name = chosen_backend()
-    for variable, value in (_MEMORY_ON_DEMAND | _FULL_PRECISION).items():
+    for variable, value in _FULL_PRECISION.items():
         os.environ.setdefault(variable, value)
     if name not in sys.modules:
         # Importing and tracing make millions of objects, which the collector would keep visiting.

@@ -27,9 +27,15 @@ def edge_warnings(tasks: Sequence[Conclusions]) -> Iterator[str]:
 
 
 def publish(
-    tasks: Sequence[Conclusions], provenance: Mapping[str, Mapping[str, Any]], page: Path
+    tasks: Sequence[Conclusions],
+    provenance: Mapping[str, Mapping[str, Any]],
+    page: Path,
+    missing: Mapping[str, str],
 ) -> dict[str, Table]:
-    """Write the tables and figures beside `page`. `provenance` is titled lists of settings."""
+    """Write the tables and figures beside `page`.
+
+    `provenance` is titled lists of settings, and `missing` the tasks that could not run, and why.
+    """
     tables = {table.name: table for table in (*thesis_tables(tasks), *further_tables(tasks))}
     for table in tables.values():
         table.write(page.parent)
@@ -51,6 +57,7 @@ def publish(
         warnings=list(edge_warnings(tasks)),
         changes=[change for task in tasks if (change := _most_changed(task))],
         provenance=provenance,
+        missing=missing,
         shown=shown,
     )
     write_lines(page, [html])

@@ -27,9 +27,7 @@ _ONE_QUIET_THREAD = {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     "OMP_NUM_THREADS": "1",
-    "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "TF_CPP_MIN_LOG_LEVEL": "3",
-    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
 }
 _one_at_a_time = threading.Lock()  # The threads of a Dask worker share the loaded model.
 _loaded: dict[str, tuple["Translator", list[Any], list[PostEdit]]] = {}

@@ -120,6 +120,11 @@ def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
     assert "2 runs to make" in log  # It is now the seed that tunes, and reads in order.
     assert not (tmp_path / "seeds.md").exists()
 
+    other = dict(DATA_ROOT_PATH=str(write_corpus(tmp_path / "other", dev=3)), MODEL_OF="tiny")
+    _, output, log = command(**keys | dict(SEEDS=5, TASKS=[str(keys["TASKS"]), other]))
+    assert ("Training" in log, "| other | Baseline |" in unpadded(output)) == (False, True)
+    assert "no earlier task" in command(**keys | dict(TASKS=[other]))[2]
+
 
 def test_corpora_are_fetched_and_a_task_without_one_is_left_out(
     command, refusal, checkpoint, tmp_path, no_figures

@@ -2,9 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.errors import InputError
@@ -29,11 +29,19 @@ _SPLITS: tuple[Split, ...] = ("train", "val", "test")
 class TaskPlan:
     """One entry of TASKS. Making it checks its keys, and `read` then checks its corpus."""
 
-    def __init__(self, whole: Run, own_keys: Mapping[str, Any], store: Store) -> None:
+    def __init__(
+        self, whole: Run, own_keys: Mapping[str, Any], store: Store, earlier: Sequence[Self] = ()
+    ) -> None:
         self._store = store
         self._whole = whole
         self._parameters = {**whole.settings.parameters, "MODE": "train", **own_keys}
         name = self._parameters.pop("NAME", None)
+        lender = self._parameters.pop("MODEL_OF", None)
+        self.model_owner: Self = next(
+            (plan.model_owner for plan in earlier if plan.name == lender), self
+        )
+        if lender and self.model_owner is self:
+            raise InputError(f"MODEL_OF={lender!r}: no earlier task has that name")
         corpus = self._parameters.get("CORPUS")
         # The config's own folder is not that of a task which names its corpus.
         if corpus and not (own_keys if "CORPUS" in own_keys else self._parameters).get(
@@ -61,12 +69,17 @@ class TaskPlan:
     def lacks_its_corpus(self) -> bool:
         return bool(self.download and not self.download.file_in_the_way)
 
+    @property
+    def models(self) -> tuple[dict[int, Path], list[Path]]:
+        """Each seed's baseline, and those of them that are not trained yet."""
+        return self._paths, [path for path, _ in self._trainings.values()]
+
     def read(self) -> None:
         run = self.run
         self._development, self._test = (
             Bitext(*run.read(*run.corpus.split(s))) for s in _SPLITS[1:]
         )
-        if not run.given_models:
+        if self.model_owner is self and not run.given_models:
             self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
         # A task that names its model need not have the training text.
         self._splits = [s for s in _SPLITS if s != "train" or run.corpus.split(s)[0].exists()]
@@ -104,12 +117,12 @@ class TaskPlan:
     def _task(self) -> Task:
         """Until a model is trained, its path stands for its content."""
         run, limits, search = self.run, self.run.settings.experiment, self.run.settings.search
-        untrained = [path for path, _ in self._trainings.values()]
+        paths, untrained = self.model_owner.models
         baselines = {
             seed: Baseline(path, str(path), search, run.scoring)
             if path in untrained
             else Baseline.at(path, search, run.scoring)
-            for seed, path in self._paths.items()
+            for seed, path in paths.items()
         }
         development = self._development.first(limits.dev_lines)
         original = Bitext(*self._original_field) if self._original_field else development

@@ -30,7 +30,7 @@ class Reproduce:
         self._waiting: list[TaskPlan] = []  # For their corpora
         for number, keys in enumerate(experiment.tasks or [{}], 1):
             try:
-                self._plans.append(plan := TaskPlan(run, keys, self._store))
+                self._plans.append(plan := TaskPlan(run, keys, self._store, self._plans))
                 if plan.lacks_its_corpus:
                     self._waiting.append(plan)
                 else:
@@ -70,7 +70,8 @@ class Reproduce:
                 missing[plan.name] = faults[download.folder]
             else:
                 plan.read()
-        return missing
+        owners = {plan.name: plan.model_owner.name for plan in self._plans}
+        return missing | {name: missing[of] for name, of in owners.items() if of in missing}
 
     def _say_how_long(self) -> None:
         trainings, runs = [], []
@@ -92,8 +93,7 @@ class Reproduce:
         ]
         for warning in edge_warnings(conclusions):
             self._run.terminal.warn(warning)
-        gaps = {"Tasks that are missing from this report": missing} if missing else {}
-        tables = publish(conclusions, gaps | self._provenance(conclusions), self._report)
+        tables = publish(conclusions, self._provenance(conclusions), self._report, missing)
         console = results_console()
         console.print("\n".join(tables["table-6.7"].markdown()))
         console.print(f"\nReport: {self._report}, with its tables and figures beside it")
