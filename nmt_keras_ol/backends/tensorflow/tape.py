@@ -66,7 +66,9 @@ class FactorTape(Products):
         parts = defaultdict(list)
         for use, dy in zip(self._uses, output_gradients, strict=True):
             if dy is not None:
-                parts[id(use.weight)].append(self._part(use, as_matrix(tf.convert_to_tensor(dy))))
+                dy = tf.convert_to_tensor(dy)
+                dy.set_shape(use.outputs.shape)  # Inside `tf.cond`, a broadcast may have lost it.
+                parts[id(use.weight)].append(self._part(use, as_matrix(dy)))
         for variable, direct in zip(variables, direct_gradients, strict=True):
             if direct is not None:
                 parts[id(variable)].append(_direct_part(direct, variable))
