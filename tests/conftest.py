@@ -1,10 +1,12 @@
 import gc
+import importlib
 import os
 import shutil
 import threading
 from pathlib import Path
 
 import pytest
+import wrapt
 from filelock import FileLock
 from hypothesis import settings
 
@@ -12,7 +14,7 @@ import nmt_keras_ol
 from nmt_keras_ol.cli import main
 from tests.hub.mirror import Mirror
 from tests.hub.models import write_marian, write_t5
-from tests.support import BARE, arguments, graphs_left_unoptimized, write_corpus
+from tests.support import BARE, arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
@@ -39,11 +41,23 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@wrapt.when_imported("nmt_keras_ol.backends.current")  # Tests of text never start TensorFlow.
+def make_graphs_quick(_):
+    importlib.import_module("tests.graphs")
+
+
+@pytest.fixture
+def users_graphs():
+    """For a test that counts traces, or that TensorFlow's optimizer could break."""
+    from tests.graphs import graphs_as_in_use
+
+    with graphs_as_in_use():
+        yield
+
+
 @pytest.fixture
 def unoptimized_graphs():
-    """Optimizing a graph takes seconds. Tests of updates, search and the server leave it on."""
-    with graphs_left_unoptimized():
-        yield
+    """They are, unless a test asks for `users_graphs`."""
 
 
 def pytest_collection_modifyitems(items):
@@ -98,8 +112,7 @@ def train_on_the_sample(folder):
         PLOT_EVALUATION=False,
         **BARE,
     )
-    with graphs_left_unoptimized():
-        assert main(["-c", str(config), *keys]) == 0
+    assert main(["-c", str(config), *keys]) == 0
     return folder / "model.keras"
 
 
@@ -120,7 +133,7 @@ def translator(_shared_translator):
 
 
 @pytest.fixture
-def command(capfd, unoptimized_graphs):
+def command(capfd):
     """Runs the command line in this process; returns its status, output and log."""
 
     def run(*flags, **keys):

@@ -4,7 +4,8 @@ import functools
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import nullcontext
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,10 @@ BARE = dict(USE_BATCH_NORMALIZATION=False, USE_NOISE=False)
 BRIEF = dict(MAX_OUTPUT_TEXT_LEN_TEST=3, PLOT_EVALUATION=False)
 # The environment of a process that runs on JAX, and compiles quickly.
 JAX = dict(KERAS_BACKEND="jax", JAX_PLATFORMS="cpu", JAX_DISABLE_MOST_OPTIMIZATIONS="1")
+if version("jaxlib").startswith("0.10."):  # XLA stops at a flag that it does not know.
+    JAX["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false"  # A third of the time to compile
+# Importing and tracing make millions of objects, which the collector would keep visiting.
+_FEW_COLLECTIONS = "import atexit, gc; gc.set_threshold(100_000); atexit.register(gc.freeze)\n"
 
 SOURCES = ["Open the cover and the cover.", "Close.", "Check the green tray to clean the lid."]
 TARGETS = ["Ouvrez le capot et le capot.", "Fermez la porte bleue maintenant.", "Vérifiez."]
@@ -117,6 +122,10 @@ def sample_text(split="train"):
 @functools.cache
 def _codec(vocabulary, joint):
     return learn_codec(sample_pairs("train")[:300], ("en", "fr"), vocabulary, joint)
+
+
+def small_codec():
+    return _codec(validate(TINY).vocabulary, False)
 
 
 def random_model(variant="thesis", seed=0, **changes):
@@ -145,15 +154,7 @@ def random_model(variant="thesis", seed=0, **changes):
     return model
 
 
-@contextmanager
-def graphs_left_unoptimized():
-    import tensorflow as tf
-
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    try:
-        yield
-    finally:
-        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
+graphs_left_unoptimized = nullcontext  # They are, unless a test asks otherwise.
 
 
 def write(path, lines):
@@ -188,7 +189,7 @@ def run_python(program, *argv, **environment):
     if environment.keys().isdisjoint(JAX):  # Most users lack JAX, which TensorFlow would import.
         program = f"import sys; sys.modules['jax'] = None\n{program}"
     return subprocess.Popen(
-        [sys.executable, "-c", program, *map(str, argv)],
+        [sys.executable, "-c", _FEW_COLLECTIONS + program, *map(str, argv)],
         env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

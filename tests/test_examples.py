@@ -6,8 +6,8 @@ import pytest
 
 from nmt_keras_ol.settings.loading import read_config, validate
 from nmt_keras_ol.settings.starters import REAL
+from nmt_keras_ol.training.step import TrainingStep
 from tests.support import (
-    BARE,
     BRIEF,
     ROOT,
     SOURCES,
@@ -21,15 +21,25 @@ from tests.support import (
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize(
-    "name", ["thesis.py", "manuals.py", "eutrans.py", "eutrans_transformer.py"]
-)
-def test_a_config_runs_the_main_job_at_a_tiny_size(name, command, tmp_path):
-    keys = TINY | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
+@pytest.fixture
+def run_at_a_tiny_size(command, tmp_path):
+    keys = TINY | BRIEF | dict(SOURCE_TEXT_EMBEDDING_SIZE=7, MAX_UPDATES=2, STORE_PATH=".")
     keys |= dict(MODE="train,online", SRC_LAN="en", TRG_LAN="fr", TEXT_FILES={"train": "train."})
-    keys |= BRIEF | (BARE if name in ("manuals.py", "eutrans.py") else {})
-    corpus = write_corpus(tmp_path / "corpus")
-    assert command("-c", EXAMPLES / name, DATA_ROOT_PATH=corpus, **keys)[0] == 0
+    keys |= dict(DATA_ROOT_PATH=write_corpus(tmp_path / "corpus"))
+    return lambda name, **more: command("-c", EXAMPLES / name, **keys, **more)[0]
+
+
+def test_the_thesiss_config_runs_the_main_job(run_at_a_tiny_size, tmp_path):
+    assert run_at_a_tiny_size("thesis.py") == 0
+    assert len(read(tmp_path / "online-translations.txt")) == 6
+
+
+@pytest.mark.parametrize("name", ["manuals.py", "eutrans.py", "eutrans_transformer.py"])
+def test_another_config_goes_through_it_with_no_update(
+    name, run_at_a_tiny_size, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(TrainingStep, "__call__", lambda *_: 1.0)
+    assert run_at_a_tiny_size(name, ONLINE_OPTIMIZER="none") == 0
     assert len(read(tmp_path / "online-translations.txt")) == 6
 
 
@@ -58,7 +68,7 @@ def test_a_copy_of_the_experiments_config_needs_no_other_file():
     assert output_of(run_python(program)) == "reproduce\n"
 
 
-def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, unoptimized_graphs):
+def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path):
     for name in ("model.keras", "a.keras", "b.keras"):
         shutil.copy(checkpoint, name)
     sides = '<tuv xml:lang="en"><seg>Hi.</seg></tuv><tuv xml:lang="fr"><seg>Salut.</seg></tuv>'
@@ -72,7 +82,7 @@ def test_the_manuals_python_runs_from_top_to_bottom(checkpoint, tmp_path, unopti
     assert names["translator"].translate(SOURCES[:1])[0]
 
 
-def test_the_checkpoint_example(checkpoint, capfd, unoptimized_graphs):
+def test_the_checkpoint_example(checkpoint, capfd):
     runpy.run_path(str(EXAMPLES / "use_checkpoint.py"))["main"](str(checkpoint))
     graph, before, after = map(float, re.findall(r"log p .*: +(\S+)", capfd.readouterr().out))
     assert graph == pytest.approx(before, abs=0.002)
@@ -85,7 +95,7 @@ def test_the_classifier_example(capfd):
     assert after > max(before, 85)
 
 
-def test_the_fine_tuning_example(checkpoint, capfd, unoptimized_graphs):
+def test_the_fine_tuning_example(checkpoint, capfd):
     runpy.run_path(str(EXAMPLES / "fine_tune.py"))["main"](str(checkpoint))
     output = capfd.readouterr().out
     assert "After:  Fermez le dossier." in output

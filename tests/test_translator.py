@@ -3,11 +3,9 @@ import pytest
 import sacrebleu
 from keras import ops
 
-from nmt_keras_ol import Alignment
+from nmt_keras_ol import Alignment, Translator
 from nmt_keras_ol.text.corpus import iterate_lines
 from tests.support import AWKWARD, SOURCES, TARGETS, sample_text
-
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 def test_the_trained_model_translates_unseen_sentences(translator):
@@ -15,7 +13,8 @@ def test_the_trained_model_translates_unseen_sentences(translator):
     assert sacrebleu.corpus_bleu(translator.translate(sources), [references]).score > 60
 
 
-def test_order_and_company_do_not_change_a_translation(translator):
+def test_order_and_company_do_not_change_a_translation(checkpoint, users_graphs):
+    translator = Translator.load(checkpoint)
     document = [*sample_text("test")[0][:80], *iterate_lines(AWKWARD)]
     together = translator.translate(document)
     assert translator.translate(document[::-1])[::-1] == together

@@ -15,7 +15,6 @@ from tests.support import (
     TINY,
     arguments,
     distance,
-    graphs_left_unoptimized,
     output_of,
     random_model,
     read,
@@ -38,8 +37,7 @@ def outcomes(checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("backends")
     Translator(random_model("t5")).save(transformer := folder / "t5.keras")
     process = run_module("tests.backends.both", folder / "jax", checkpoint, transformer, **JAX)
-    with graphs_left_unoptimized():
-        wanted = both.results(checkpoint, transformer)
+    wanted = both.results(checkpoint, transformer)
     output_of(process)
     return pickle.loads((folder / "jax").read_bytes()), wanted
 

@@ -6,6 +6,8 @@ import tensorflow as tf
 from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.backends.tensorflow.backend import TensorFlowBackend
 
+pytestmark = pytest.mark.usefixtures("users_graphs")
+
 
 def start(folder, log):
     """As a new process would: with new variables, and a function that may need tracing."""

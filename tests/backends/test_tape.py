@@ -19,7 +19,7 @@ def double_precision():
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_every_gradient_equals_finite_differences(variant, double_precision, unoptimized_graphs):
+def test_every_gradient_equals_finite_differences(variant, double_precision):
     model = random_model(variant)
     inputs, labels = Translator(model).encode(SOURCES, TARGETS)
 

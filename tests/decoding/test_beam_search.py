@@ -48,7 +48,9 @@ def searched(model, sources=SOURCES, **settings):
     ],
     ids=["plain", "normalised", "penalties"],
 )
-def test_a_wide_beam_finds_the_list_that_brute_force_finds(settings, rank):
+def test_a_wide_beam_finds_the_list_that_brute_force_finds(settings, rank, request):
+    if "coverage_penalty" in settings:  # This search has every part.
+        request.getfixturevalue("users_graphs")
     model = random_model(seed=3)
     set_output_bias(model, lambda b: np.where(np.isin(range(len(b)), [EOS, *WORDS]), b, -1e30))
     network = network_of(model)
@@ -67,14 +69,14 @@ def test_a_wide_beam_finds_the_list_that_brute_force_finds(settings, rank):
 
 
 @pytest.mark.parametrize("variant", [*VARIANTS, "transformer", "t5", "marian"])
-def test_search_gives_its_ids_the_score_that_the_graph_gives_them(variant, unoptimized_graphs):
+def test_search_gives_its_ids_the_score_that_the_graph_gives_them(variant):
     model = random_model(variant)
     found = searched(model, beam_size=3, max_output_text_len_test=7)
     for source, ids, score in zip(*found, strict=True):
         assert score == pytest.approx(graph_scores(model, source, [ids])[0], abs=1e-3)
 
 
-def test_a_beam_of_one_is_greedy(translator, unoptimized_graphs):
+def test_a_beam_of_one_is_greedy(translator):
     sources, found, _ = searched(translator.model, beam_size=1)
     for source, ids in zip(sources, found, strict=True):
         labels = pad([[*ids, EOS]])
@@ -82,7 +84,7 @@ def test_a_beam_of_one_is_greedy(translator, unoptimized_graphs):
         assert np.argmax(logits[0], axis=-1).tolist() == [*ids, EOS]
 
 
-def test_search_neither_breaks_the_line_nor_ends_empty_however_likely_that_is(unoptimized_graphs):
+def test_search_neither_breaks_the_line_nor_ends_empty_however_likely_that_is():
     model = random_model()
     line_feed = network_of(model).codec.target_tokenizer.encode("a\n")[-1]
     set_output_bias(model, lambda b: b + 50 * np.isin(range(len(b)), [PAD, EOS, line_feed]))
@@ -91,14 +93,14 @@ def test_search_neither_breaks_the_line_nor_ends_empty_however_likely_that_is(un
         assert line_feed not in ids
 
 
-def test_each_sentence_stops_at_its_own_limit(unoptimized_graphs):
+def test_each_sentence_stops_at_its_own_limit():
     model = random_model()
     set_output_bias(model, lambda b: b - 1e3 * (np.arange(len(b)) == EOS))
     sources, found, _ = searched(model, beam_size=2)
     assert [len(ids) for ids in found] == [2 * (len(source) - 1) + 10 for source in sources]
 
 
-def test_no_sentence_ends_before_its_least_length(unoptimized_graphs):
+def test_no_sentence_ends_before_its_least_length():
     model = random_model()
     set_output_bias(model, lambda b: b + 50 * (np.arange(len(b)) == EOS))
     sources, found, _ = searched(model, minlen_given_x=True, minlen_given_x_factor=2)

@@ -10,7 +10,6 @@ from nmt_keras_ol.text.tokenizers.words import WordTokenizer
 from tests.support import random_model, write
 
 CODEC = Codec("en", "fr", *[WordTokenizer("none", "fr", ["et"])] * 2, 9, 9)
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,6 @@ from tests.support import (
     write,
 )
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
-
 
 def saved(folder, *models):
     paths = [folder / f"{index}.keras" for index in range(len(models))]

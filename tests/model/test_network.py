@@ -87,7 +87,7 @@ def test_plain_keras_loads_it_and_saves_it_again(kind, tmp_path):
     assert (again.source_language, again.target_language) == ("en", "fr")
 
 
-def test_every_rule_lowers_its_loss(kind, unoptimized_graphs):
+def test_every_rule_lowers_its_loss(kind):
     model, source_ids, below, _ = case(kind)
     objective, start = Objective(model, RankingLoss(0.5)), model.get_weights()
     sample = source_ids[:1], below[:2], np.roll(below[:2], -1, axis=1)

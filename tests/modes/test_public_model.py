@@ -13,7 +13,7 @@ from nmt_keras_ol.settings.public_models import DEFAULTS
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 from tests.support import BRIEF, read, stored_weights, write, write_corpus
 
-pytestmark = pytest.mark.usefixtures("model_cache", "unoptimized_graphs")
+pytestmark = pytest.mark.usefixtures("model_cache")
 AWKWARD = "À\xa0{x}… 東"
 
 

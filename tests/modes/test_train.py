@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from nmt_keras_ol import Translator
-from nmt_keras_ol.training.step import TrainingStep
+from nmt_keras_ol.training.batches import TrainingPairs
 from tests.support import (
     BARE,
     BRIEF,
@@ -36,15 +36,15 @@ def test_a_run_that_is_stopped_or_killed_reaches_the_same_weights(
     command(**keys, STORE_PATH="whole", MAX_UPDATES=50)
     command(**keys, STORE_PATH="parts", MAX_UPDATES=22)
 
-    steps, real_step = iter(range(21)), TrainingStep.__call__
+    steps, real_batch = iter(range(21)), TrainingPairs.batch
 
-    def step_until_killed(*arguments):
+    def batch_until_killed(*arguments):
         if next(steps, None) is None:
             raise KeyboardInterrupt
-        return real_step(*arguments)
+        return real_batch(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(TrainingStep, "__call__", step_until_killed)
+        patch.setattr(TrainingPairs, "batch", batch_until_killed)
         assert command(**keys, STORE_PATH="parts", MAX_UPDATES=50)[0] == 130
     _, _, log = command(**keys, STORE_PATH="parts", MAX_UPDATES=50)
     assert re.search(r"Resuming after update 4[0-3]\b", log)

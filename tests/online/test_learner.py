@@ -2,11 +2,12 @@ import keras
 import numpy as np
 import pytest
 
-from nmt_keras_ol import OnlineLearner, Update
+from nmt_keras_ol import OnlineLearner, Translator, Update
 from nmt_keras_ol.online.from_settings import make_learner
 from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.settings.online import TUNED, OnlineSettings
+from tests.online.few_weights import few_weights
 from tests.support import assert_same_weights, distance, sample_text
 
 SOURCE, POST_EDIT, SHOWN = "Close the ticket.", "Fermez le dossier.", "Fermez le billet."
@@ -24,7 +25,8 @@ def test_each_rule_at_its_default_moves_toward_the_post_edit(translator, rule):
     assert translator.score([SOURCE], [POST_EDIT])[0] > post_edit
 
 
-def test_an_optimizer_can_be_named_as_in_keras(translator):
+def test_an_optimizer_can_be_named_as_in_keras():
+    translator = Translator(few_weights())
     [before] = translator.score([SOURCE], [POST_EDIT])
     learner = OnlineLearner(translator, "adam")
     learner.train_on_sample(SOURCE, POST_EDIT)
@@ -73,7 +75,8 @@ def test_what_cannot_be_learned_is_reported(translator, source, post_edit, outco
 
 
 @pytest.mark.parametrize("make", [keras.optimizers.Adam, keras.optimizers.RMSprop, PPAS])
-def test_an_infinite_gradient_is_skipped_with_a_warning(translator, make):
+def test_an_infinite_gradient_is_skipped_with_a_warning(make):
+    translator = Translator(few_weights())
     before = translator.model.get_weights()
     learner = OnlineLearner(translator, make(), loss=lambda y, h: -np.inf * y.log_probability)
     with pytest.warns(RuntimeWarning, match="not finite"):
@@ -81,7 +84,8 @@ def test_an_infinite_gradient_is_skipped_with_a_warning(translator, make):
     assert_same_weights(translator.model.get_weights(), before)
 
 
-def test_the_normalised_loss_divides_each_term_by_its_own_length(translator):
+def test_the_normalised_loss_divides_each_term_by_its_own_length():
+    translator = Translator(few_weights())
     targets = [POST_EDIT, "Fermez le billet et le bac vert."]
     lengths = (translator.encode([SOURCE] * 2, targets)[1] != 0).sum(axis=1)
     post_edit, shown = translator.score([SOURCE] * 2, targets) / lengths

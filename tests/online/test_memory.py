@@ -16,7 +16,6 @@ from nmt_keras_ol.text.tokenizers.tokenizer import BOS, pad
 from tests.support import ROOT, read, sample_text, write
 
 SOURCES, POST_EDITS = sample_text("test")
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 def test_a_correction_comes_back_and_so_does_its_term(translator):

@@ -1,6 +1,7 @@
 """The update paths against the obvious code: the whole graph, a plain tape, Keras's optimizer."""
 
 import functools
+from contextlib import nullcontext
 
 import keras
 import pytest
@@ -14,14 +15,9 @@ from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.weight_learner import default_loss
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, SoftPPAS
 from nmt_keras_ol.optimizers.base import PassiveAggressive
-from tests.support import (
-    SOURCES,
-    TARGETS,
-    assert_same_weights,
-    distance,
-    graphs_left_unoptimized,
-    random_model,
-)
+from tests.graphs import graphs_as_in_use
+from tests.online.few_weights import few_weights
+from tests.support import SOURCES, TARGETS, assert_same_weights, distance, random_model
 
 LONG, SHORT = "Ouvrez le bac et le bac et la porte.", "Le bac."
 # Words repeat within a pair, and come back after an absence. The third pair is passive.
@@ -35,11 +31,12 @@ SAMPLES = [
 
 @functools.cache
 def setup(variant):
-    bare = dict(use_batch_normalization=False, bidirectional_encoder=False)
-    model = random_model(**bare) if variant == "bare" else random_model(variant)
+    model = few_weights() if variant == "few-weights" else random_model(variant)
     translator = Translator(model, max_output_text_len_test=6)
 
-    @tf.function(reduce_retracing=True, autograph=False)
+    ids = tf.TensorSpec((2, None), "int32")
+
+    @tf.function(input_signature=[[ids, ids], ids, tf.TensorSpec((2,))], autograph=False)
     def differentiate(inputs, labels, weights):
         with tf.GradientTape() as tape:
             loss = tf.reduce_sum(weights * log_probabilities(model(inputs), labels))
@@ -75,12 +72,13 @@ CASES = {
     "par": (True, lambda: PAR(0.002, c=5.0, noise=0.1)),
     "rmsprop": (False, lambda: RMSprop(0.003, epsilon=1e-4)),
 }
+OPTIMIZED = ("few-weights", "thesis", "t5")  # Each rule, and each family of networks
 
 
 @pytest.mark.parametrize(
     ("variant", "case"),
     [
-        *(("bare", case) for case in CASES),
+        *(("few-weights", case) for case in CASES),
         ("thesis", "pas"),
         ("conditional-tied", "soft-ppas"),
         ("gru-dot-words", "soft-ppas"),
@@ -96,25 +94,24 @@ def test_weights_and_hypotheses_are_those_of_the_obvious_code(variant, case):
     translator, start, _ = setup(variant)
     model = translator.model
     model.set_weights(start)
-    with graphs_left_unoptimized():  # Only the update under test is optimized, as a user's is.
-        learn_plainly(variant, make())
-        wanted, wanted_hypotheses = model.get_weights(), translator.translate(SOURCES)
+    learn_plainly(variant, make())
+    wanted, wanted_hypotheses = model.get_weights(), translator.translate(SOURCES)
 
     model.set_weights(start)
-    learner = OnlineLearner(translator, make())
+    with graphs_as_in_use() if variant in OPTIMIZED else nullcontext():
+        learner = OnlineLearner(translator, make())
+        outcomes = [learner.train_on_sample(*sample).outcome for sample in SAMPLES]
+
     objective = Objective(model, default_loss(learner.optimizer))
     assert InPlaceUpdate.suits(objective, learner.optimizer) == is_fast
-    outcomes = [learner.train_on_sample(*sample).outcome for sample in SAMPLES]
-
     assert outcomes.count("passive") == isinstance(learner.optimizer, PAS | PPAS)
     assert distance(wanted, start) > 0.05
     assert distance(model.get_weights(), wanted) < 1e-3 * distance(wanted, start)
-    with graphs_left_unoptimized():
-        assert translator.translate(SOURCES) == wanted_hypotheses
+    assert translator.translate(SOURCES) == wanted_hypotheses
 
 
-def test_an_update_leaves_tensors_that_were_read_before_it():
-    translator, start, _ = setup("bare")
+def test_an_update_leaves_tensors_that_were_read_before_it(users_graphs):
+    translator, start, _ = setup("few-weights")
     translator.model.set_weights(start)
     held = [tf.identity(weight.value) for weight in translator.model.weights]
     OnlineLearner(translator, SGD(0.1)).train_on_sample(*SAMPLES[0])

@@ -14,7 +14,6 @@ from tests.support import (
     TINY,
     arguments,
     distance,
-    graphs_left_unoptimized,
     output_of,
     run_python,
     stored_weights,
@@ -43,8 +42,7 @@ def alone(tmp_path_factory):
     keys |= BARE | dict(OPTIMIZER="SGD", MOMENTUM=0.9, LR=0.3, CLIP_C=1, WEIGHT_DECAY=0.01)
     config = write(folder / "empty.py", ["def load_parameters(): return {}"])
     argv = ["-c", str(config), *arguments(**keys, **BRIEF)]
-    with graphs_left_unoptimized():
-        assert main([*argv, f"STORE_PATH={folder}"]) == 0
+    assert main([*argv, f"STORE_PATH={folder}"]) == 0
     return argv, stored_weights(folder / "model.keras")
 
 

@@ -13,8 +13,6 @@ from nmt_keras_ol.training.step import TrainingStep
 from nmt_keras_ol.training.vocabulary import learn_codec
 from tests.support import SOURCES, TARGETS, distance, random_model
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
-
 
 def stepped(**settings):
     """A model's weights by id before one step of SGD at rate 1, and the model after it."""

@@ -12,8 +12,6 @@ from nmt_keras_ol.training.model_store import ModelStore
 from nmt_keras_ol.training.trainer import Recipe, Trainer
 from tests.support import SOURCES, TARGETS, assert_same_weights, random_model, stored_weights
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
-
 
 def trainer_of(model, bleus, folder, **settings):
     pairs = TrainingPairs(zip(SOURCES, TARGETS, strict=True), network_of(model).codec)

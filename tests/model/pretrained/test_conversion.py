@@ -16,7 +16,7 @@ from tests.support import sample_text
 SOURCES, TARGETS = (lines[:6] for lines in sample_text())
 EN_FR = ("en", "fr")
 
-pytestmark = pytest.mark.usefixtures("model_cache", "unoptimized_graphs")
+pytestmark = pytest.mark.usefixtures("model_cache")
 
 
 def compare(folder, prefix="", greedy=False):
