@@ -4,7 +4,6 @@ import functools
 import os
 import subprocess
 import sys
-from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -152,9 +151,6 @@ def random_model(variant="thesis", seed=0, **changes):
         weight.assign(1 + values**2 if "variance" in weight.name else values)
     seed_noise(model, seed)
     return model
-
-
-graphs_left_unoptimized = nullcontext  # They are, unless a test asks otherwise.
 
 
 def write(path, lines):

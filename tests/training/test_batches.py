@@ -41,7 +41,8 @@ def test_blank_and_long_pairs_are_left_out_on_both_sides():
     )
 
 
-def test_the_text_of_a_corpus_is_not_kept(tmp_path):
+def test_the_text_of_a_corpus_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr("nmt_keras_ol.text.corpus._CHUNK_BYTES", 4096)  # Small beside this corpus
     files = [write(tmp_path / name, side * 20) for name, side in (("a", SOURCES), ("b", TARGETS))]
     tracemalloc.start()
     pairs = TrainingPairs(ParallelCorpus([tuple(files)], Reader(("en", "fr"))), CODEC)
