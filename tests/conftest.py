@@ -55,11 +55,6 @@ def users_graphs():
         yield
 
 
-@pytest.fixture
-def unoptimized_graphs():
-    """They are, unless a test asks for `users_graphs`."""
-
-
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)

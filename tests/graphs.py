@@ -17,7 +17,6 @@ import keras
 import numpy as np
 import pydantic
 import tensorflow as tf
-from tensorflow.python.ops import control_flow_util_v2
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.text_layer import Text
@@ -48,10 +47,9 @@ def graphs_as_in_use():
 
 
 def _make_graphs(quick):
-    """Quick ones are shared, are not optimized, and keep their loops whole."""
+    """Quick ones are shared, and are not optimized."""
     backend.compile = _compile_shared if quick else _compile
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": quick})
-    control_flow_util_v2._DISABLE_LOWER_USING_SWITCH_MERGE = quick  # noqa: SLF001
 
 
 def _compile_shared(function, signature=None, reads=(), writes=(), name=None):

@@ -6,8 +6,6 @@ import pytest
 
 from nmt_keras_ol import OnlineLearner
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
-
 
 @pytest.mark.parametrize(
     "source",

@@ -6,7 +6,6 @@ from nmt_keras_ol.adaptation import pipeline as pipeline_module
 from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 SOURCES = ["Open the cover.", "Check the tray.", "Close the lid."]
 TARGETS = ["Ouvrez le capot.", "Vérifiez le bac.", "Fermez le couvercle."]
 

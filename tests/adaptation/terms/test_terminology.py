@@ -7,11 +7,9 @@ import pytest
 
 import nmt_keras_ol
 from nmt_keras_ol.adaptation.terms.writing.lattice import Choice, ConfinedSearch, Lattice
-from nmt_keras_ol.online.rules import make_learner
+from nmt_keras_ol.online.from_settings import make_learner
 from nmt_keras_ol.settings.online import OnlineSettings
 from tests.adaptation.terms.aligned import gender_scores
-
-pytestmark = pytest.mark.usefixtures("unoptimized_graphs")
 
 
 def confirm(translator, source, target):
