@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -15,23 +15,11 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.connectors import (
-    libretranslate,
-    libretranslate_files,
-    libretranslate_offer,
-    opus_cat,
-    weblate,
-)
+from nmt_keras_ol.server.connectors import libretranslate, libretranslate_files, opus_cat, weblate
 from nmt_keras_ol.server.connectors.ahead import Ahead
 from nmt_keras_ol.server.connectors.watch import Watcher
 from nmt_keras_ol.server.context import ThePair, check_profile_without_key, key_in_header
-from nmt_keras_ol.server.editor import (
-    document_routes,
-    history_routes,
-    lookup_routes,
-    profile_routes,
-    term_routes,
-)
+from nmt_keras_ol.server.editor import document_routes, history_routes, profile_routes, term_routes
 from nmt_keras_ol.server.engine.engine import LearningFailed
 from nmt_keras_ol.server.guard import Guard
 from nmt_keras_ol.server.pairs import LanguagePairs, LoadingFailed
@@ -51,17 +39,12 @@ _REFUSALS = (
 )
 
 
-def make_app(
-    pairs: LanguagePairs,
-    settings: ServerSettings,
-    log: Callable[[str], None],
-    warn: Callable[[str], None],
-) -> FastAPI:
+def make_app(pairs: LanguagePairs, settings: ServerSettings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         stopped = threading.Event()
         watchers = [
-            threading.Thread(target=Watcher(pair, *watched, log, warn).run, args=(stopped,))
+            threading.Thread(target=Watcher(pair, *watched).run, args=(stopped,))
             for pair in pairs
             for watched in pair.watch_files.items()
         ]
@@ -80,15 +63,10 @@ def make_app(
     # FastAPI's own documentation pages would fetch scripts from outside.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.pairs, app.state.settings = pairs, settings
-    app.state.ahead, app.state.downloads = Ahead(warn), libretranslate_files.Downloads()
+    app.state.ahead, app.state.downloads = Ahead(), libretranslate_files.Downloads()
     routes = APIRouter()
     routes.add_api_route("/", _page, dependencies=[Depends(check_profile_without_key)])
-    for router in (
-        libretranslate.router,
-        libretranslate_offer.router,
-        libretranslate_files.router,
-        weblate.router,
-    ):
+    for router in (libretranslate.router, libretranslate_files.router, weblate.router):
         routes.include_router(router)
     for prefix in opus_cat.PREFIXES:
         routes.include_router(opus_cat.router, prefix=prefix)
@@ -96,7 +74,6 @@ def make_app(
     for router in (
         document_routes.router,
         history_routes.router,
-        lookup_routes.router,
         profile_routes.router,
         term_routes.router,
     ):

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.engine.engine import Engine
+from nmt_keras_ol.server.engine.engine import Engine, one_line
 from nmt_keras_ol.server.store.database import Database
-from nmt_keras_ol.server.store.deletion import erase_profile
 from nmt_keras_ol.server.store.journal import Journal
+from nmt_keras_ol.server.store.whole_store import erase_profile
 from nmt_keras_ol.settings.server import pair_name
 from nmt_keras_ol.text.languages import distance, is_of_another_region, same_language
 
@@ -45,7 +45,7 @@ class LanguagePair:
         try:
             return self._engine or self.load()
         except Exception as error:  # The other pairs go on.
-            reason = " ".join(str(error).split())[:300] or type(error).__name__
+            reason = one_line(error)
             raise LoadingFailed(f"The model of {self.name} cannot be loaded: {reason}") from error
 
     def load(self) -> Engine:

@@ -17,7 +17,7 @@ RELEASED = stored_json(HERE / "0.2.0.json")
 
 
 @pytest.fixture(autouse=True)
-def stored_files(in_an_empty_folder, unoptimized_graphs):
+def stored_files(in_an_empty_folder):
     unpack("0.2.0")
 
 

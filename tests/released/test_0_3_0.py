@@ -9,13 +9,12 @@ from playwright.sync_api import expect
 from nmt_keras_ol import Translator
 from tests.released import commands, contents
 from tests.released.records import HERE, stored_json, table, unpack
-from tests.support import graphs_left_unoptimized
 
 RELEASED = stored_json(HERE / "0.3.0.json")
 
 
 @pytest.fixture
-def stored_files(in_an_empty_folder, unoptimized_graphs):
+def stored_files(in_an_empty_folder):
     unpack("0.3.0")
 
 
@@ -32,7 +31,7 @@ def served(tmp_path_factory):
             "redo": client.post(f"/p/acme/api/post-edits/{RELEASED['undone']}/redo").json(),
         }
 
-    with contextlib.chdir(tmp_path_factory.mktemp("released")), graphs_left_unoptimized():
+    with contextlib.chdir(tmp_path_factory.mktemp("released")):
         unpack("0.3.0")
         return commands.serve(commands.SERVE_TRANSFORMER, read)
 

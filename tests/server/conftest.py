@@ -4,8 +4,9 @@ from tests.server.stand_in import Parts
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, caplog):
     """Starts a server round the stand-in model. Given the same store again, it restarts it."""
+    caplog.set_level("INFO", "nmt_keras_ol.server")
     running = {}
 
     def start(store="store", **options):

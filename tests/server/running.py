@@ -2,6 +2,7 @@
 
 import base64
 import re
+import threading
 
 import httpx
 
@@ -44,6 +45,12 @@ class Server:
     def kill(self):
         self._process.kill()
         assert "Traceback" not in self._process.communicate()[1]
+
+    def first_warning(self):
+        (deadline := threading.Timer(60, self._process.kill)).start()
+        found = next((line for line in self._process.stderr if line.startswith("Warning")), "")
+        deadline.cancel()
+        return found
 
     def translate(self, profile, q):
         answer = self.http.post(f"p/{profile}/translate", json=dict(q=q, source="en", target="fr"))

@@ -4,11 +4,15 @@ Its weights and its translations are checksums of all that they depend on, so an
 post-edit or of another profile shows.
 """
 
+import logging
+import time
 import zlib
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from types import SimpleNamespace
+from unittest import mock
 
-import keras
+import numpy as np
+from fastapi import APIRouter
 from starlette.testclient import TestClient
 
 from nmt_keras_ol import Update
@@ -27,14 +31,26 @@ from nmt_keras_ol.settings.server import ServerSettings
 
 TOO_LONG = "word " * 30 + "end"
 EN_FR = dict(source="en", target="fr")
+_routes = []
 
 
 def checksum(*parts):
     return zlib.crc32(repr(parts).encode())
 
 
-def number(variable):
-    return int(variable.numpy())
+class Number:
+    """As much of a variable as the server uses. Real ones would take half of these tests' time."""
+
+    shape, dtype = (), "int64"
+
+    def __init__(self, number):
+        self.number, self.value = number, self
+
+    def read_value(self):
+        return np.int64(self.number)
+
+    def assign(self, value, **_):
+        self.number = int(value)
 
 
 class Pipeline:
@@ -42,7 +58,7 @@ class Pipeline:
 
     def __init__(self, languages=("en", "fr"), model=1):
         self.codec = SimpleNamespace(source_language=languages[0], target_language=languages[1])
-        self.weight = keras.Variable(model, dtype="int64", trainable=False)
+        self.weight = Number(model)
         self.model = SimpleNamespace(weights=[self.weight])
         self.searches = 0
         self._labelled = {}
@@ -52,7 +68,7 @@ class Pipeline:
 
     def label_weights(self, label):
         if label is not None:
-            assert self._labelled.setdefault(label, number(self.weight)) == number(self.weight)
+            assert self._labelled.setdefault(label, self.weight.number) == self.weight.number
 
     def sentence_groups(self, texts, n, memory):
         return [[text] for text in texts]
@@ -62,7 +78,7 @@ class Pipeline:
 
     def translate(self, texts, memory, searched=None):
         self.searches += 1
-        state = number(self.weight), list(memory), sorted(memory.glossary)
+        state = self.weight.number, list(memory), sorted(memory.glossary)
         # A term is learned only from a post-edit that keeps the rest of its suggestion.
         frames = {"Open the drum.": "Ouvrez le w{}.", "Shut the drum.": "Fermez le w{}."}
         return [memory.exact(t) or frames.get(t, "{}").format(checksum(t, state)) for t in texts]
@@ -91,7 +107,7 @@ class Pipeline:
 class Weights:
     def __init__(self, weight):
         self._weight = weight
-        self.state = [keras.Variable(0, dtype="int64", trainable=False)]
+        self.state = [Number(0)]
         self.steps = 0
         self.fails_on = None
 
@@ -102,11 +118,25 @@ class Weights:
         if not self.fits(*post_edit[:2]):
             return Update("too_long")
         self.steps += 1
-        self._weight.assign(checksum(number(self._weight), number(self.state[0]), post_edit))
+        self._weight.assign(checksum(self._weight.number, self.state[0].number, post_edit))
         if post_edit[0] == self.fails_on:
             raise MemoryError("no room")
-        self.state[0].assign_add(1)
+        self.state[0].number += 1
         return Update("updated")
+
+
+@contextmanager
+def noting_logs(warnings, lines):
+    def note(record):
+        (warnings if record.levelno >= logging.WARNING else lines).append(record.getMessage())
+
+    logger, handler = logging.getLogger("nmt_keras_ol.server"), logging.Handler()
+    handler.emit = note
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 class Parts:
@@ -137,11 +167,12 @@ class Parts:
         self.database = database or self._resources.enter_context(
             Database(folder / "journal.sqlite", languages)
         )
-        self.journal, warn = Journal(self.database), self.warnings.append
+        self._resources.enter_context(noting_logs(self.warnings, self.lines))
+        self.journal = Journal(self.database)
         self.profiles = Profiles(
-            self.model, self.journal, folder / f"weights-{model}", warn, most, idle_bytes
+            self.model, self.journal, folder / f"weights-{model}", most, idle_bytes
         )
-        self.engine = Engine(self.model, self.profiles, self.journal, warn)
+        self.engine = Engine(self.model, self.profiles, self.journal)
         self._resources.callback(self.engine.close)
         self.engine.warm_up()
         self.pair = LanguagePair(self.engine.languages, self.database, lambda _: self.engine)
@@ -153,7 +184,7 @@ class Parts:
     def client(self, **keys):
         settings = ServerSettings(**keys)
         self.pair.watch_files = settings.watch_files or {}
-        return client_of([self.pair], settings, self.warnings.append)
+        return client_of([self.pair], settings)
 
     def teach(self, profile, *pairs):
         lessons = (NewRecord(*pair, None, "suggest") for pair in pairs)
@@ -193,11 +224,22 @@ class Parts:
             connection.execute(f"PRAGMA {pragma}")
 
 
-def client_of(language_pairs, settings, warn=print):
+def client_of(language_pairs, settings):
     root = language_pairs[0].database.path.parent
-    app = make_app(LanguagePairs(language_pairs, root), settings, print, warn)
+    # Routes hold no state, and preparing them takes longer than most tests, so it is done once.
+    with mock.patch.object(APIRouter, "include_router") if _routes else nullcontext():
+        app = make_app(LanguagePairs(language_pairs, root), settings)
+    _routes[:] = app.router.routes = _routes or app.router.routes
     return TestClient(app, base_url="http://localhost")
 
 
 def pairs(count, name="Line"):
     return [(f"{name} {n}", f"Ligne {name} {n}") for n in range(count)]
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise AssertionError("it never happened")

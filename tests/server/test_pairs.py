@@ -139,8 +139,8 @@ def test_a_webhook_teaches_the_pair_from_the_first_or_the_addressed_source(start
 def test_a_watched_file_with_nothing_new_loads_no_model(start, tmp_path):
     server = Several(start, "en-fr")
     (path := tmp_path / "a.tmx").write_text("<tmx><body/></tmx>")
-    Watcher(server.pairs[0], "a", path, print, pytest.fail).look(threading.Event())
-    assert server.loads == []
+    Watcher(server.pairs[0], "a", path).look(threading.Event())
+    assert (server.loads, server.parts["en-fr"].warnings) == ([], [])
 
 
 def test_each_pair_finds_its_journal_in_any_order(tmp_path):

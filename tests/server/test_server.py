@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from nmt_keras_ol import read_pairs
 from nmt_keras_ol.formats.bilingual.tmx import tmx_file
 from tests.server.running import KEY, SECRET, Server
+from tests.server.stand_in import eventually
 from tests.support import ROOT, sample_text
 
 SOURCES, POST_EDITS = sample_text("test")
@@ -30,14 +31,6 @@ def server(checkpoint, tmp_path_factory):
     yield server
     server.kill()
     assert checkpoint.read_bytes() == before
-
-
-def eventually(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.1)
-    raise AssertionError("it never happened")
 
 
 def test_libretranslates_client_gets_what_suggest_taught(server):
@@ -102,42 +95,6 @@ def test_omegats_request_and_its_project_file(server):
     save({"One": "Une"}, ["Un", "Une"])
     save({"Two": "Faux", "One": "Un"}, ["Un", "Une", "Un"])
     assert ask("One")["responseData"]["translatedText"] == "Un"
-
-
-def test_undo_and_other_profiles_leave_no_trace_even_after_a_kill(server):
-    def teach(profile, lines):
-        return [server.teach(profile, SOURCES[n], POST_EDITS[n]) for n in lines]
-
-    untouched = server.translate("clean", OTHERS)
-    wrong = server.teach("a", "Zzz", "Faux faux faux faux")
-    for number in server.teach("a", SOURCES[0], "Faux."), wrong:
-        assert server.translate("a", "Zzz") == "Faux faux faux faux"
-        server.undo("a", number)
-    assert server.translate("a", OTHERS) == untouched
-
-    # The second was taught against a hypothesis that the first had made right.
-    pair, asked = ("Open the cover.", "Ouvrez le tambour."), ["Close the cover.", *OTHERS]
-    first, *_ = [server.teach(profile, *pair) for profile in ("twice", "twice", "once")]
-    server.undo("twice", first)
-    once = server.translate("once", asked)
-    assert server.translate("twice", asked) == once != server.translate("clean", asked)
-
-    # More profiles than stay in memory, taught at once.
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(teach, "bc", [range(3), range(50, 53)]))
-    teach("a", range(3))
-    assert server.translate("a", OTHERS) == server.translate("b", OTHERS) != untouched
-    teach("a", range(3, 40))
-    learned, last = server.translate("a", OTHERS), teach("a", [40])
-    server.undo("a", *last)
-    assert server.translate("a", OTHERS) == learned
-
-    assert server.translate("clean", OTHERS) == untouched
-    server.teach("killed", "Zzz", "Juste avant")
-    server.kill()
-    server.start()
-    assert server.translate("killed", "Zzz") == "Juste avant"
-    assert server.translate("a", OTHERS) == learned
 
 
 def test_a_memory_is_imported_exported_and_undone(server, tmp_path):
@@ -248,3 +205,43 @@ def test_a_translator_works_on_the_page(server, tmp_path):
         assert '<target state="translated">Sur <g id="1">Marche</g></target>' in content
         assert not faults
         assert all(url.removeprefix("blob:").startswith(server.url) for url in requests)
+
+
+def test_undo_and_other_profiles_leave_no_trace_even_after_a_kill(server):
+    """It comes last, since a restarted server goes on to compile while it is idle."""
+
+    def teach(profile, lines):
+        return [server.teach(profile, SOURCES[n], POST_EDITS[n]) for n in lines]
+
+    untouched = server.translate("clean", OTHERS)
+    wrong = server.teach("a", "Zzz", "Faux faux faux faux")
+    for number in server.teach("a", SOURCES[0], "Faux."), wrong:
+        assert server.translate("a", "Zzz") == "Faux faux faux faux"
+        server.undo("a", number)
+    assert server.translate("a", OTHERS) == untouched
+
+    # The second was taught against a hypothesis that the first had made right.
+    pair, asked = ("Open the cover.", "Ouvrez le tambour."), ["Close the cover.", *OTHERS]
+    first, *_ = [server.teach(profile, *pair) for profile in ("twice", "twice", "once")]
+    server.undo("twice", first)
+    once = server.translate("once", asked)
+    assert server.translate("twice", asked) == once != server.translate("clean", asked)
+
+    # More profiles than stay in memory, taught at once.
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(teach, "bc", [range(3), range(50, 53)]))
+    teach("a", range(3))
+    assert server.translate("a", OTHERS) == server.translate("b", OTHERS) != untouched
+    teach("a", range(3, 40))
+    learned, last = server.translate("a", OTHERS), teach("a", [40])
+    server.undo("a", *last)
+    assert server.translate("a", OTHERS) == learned
+
+    assert server.translate("clean", OTHERS) == untouched
+    server.teach("killed", "Zzz", "Juste avant")
+    server.kill()
+    server.watched.write_text("<tmx")
+    server.start()
+    assert server.translate("killed", "Zzz") == "Juste avant"
+    assert server.translate("a", OTHERS) == learned
+    assert "Warning: not learned, until the file is saved again" in server.first_warning()

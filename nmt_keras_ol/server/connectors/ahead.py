@@ -1,18 +1,19 @@
 """Translating the segments that a tool says will come next, while the translator works."""
 
 import functools
-from collections.abc import Callable, Hashable, Sequence
+import logging
+from collections.abc import Hashable, Sequence
 
 from nmt_keras_ol.server.pairs import LanguagePair
 
+_log = logging.getLogger(__name__)
 MOST_AHEAD = 64
 
 
 class Ahead:
     """A translation is reused only while its pair has learned and forgotten nothing since."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
+    def __init__(self) -> None:
         self._cached = functools.lru_cache(maxsize=8 * MOST_AHEAD)(_translate)
         self._newest_order: Sequence[str] = ()
 
@@ -29,7 +30,7 @@ class Ahead:
                 if self._newest_order is texts:
                     self.translate(pair, profile, text)
         except Exception as error:  # The request has been answered.
-            self._warn(f"nothing more is translated ahead: {error}")
+            _log.warning(f"nothing more is translated ahead: {error}")
 
     def stop(self) -> None:
         self._newest_order = ()

@@ -1,15 +1,22 @@
 """LibreTranslate's and Apertium's protocols, which translators' tools already speak."""
 
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.formats.documents import registry
 from nmt_keras_ol.markup.blocks import escaped_as_html, unwrapped_html
-from nmt_keras_ol.server.connectors.detection import confidences
-from nmt_keras_ol.server.context import Fields, ThePairs, profile_in, with_warning
+from nmt_keras_ol.server.context import (
+    Fields,
+    ThePairs,
+    check_profile_without_key,
+    profile_in,
+    with_warning,
+)
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck, as_warnings
 from nmt_keras_ol.server.limits import (
     REQUEST_CHARACTERS,
@@ -19,9 +26,12 @@ from nmt_keras_ol.server.limits import (
 )
 from nmt_keras_ol.server.pairs import LanguagePair, LanguagePairs, LoadingFailed
 from nmt_keras_ol.server.store.records import NewRecord
-from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.detection import probabilities
+from nmt_keras_ol.text.languages import language_code, language_tag
 
 router = APIRouter()
+ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]
+ENDINGS += registry.ENDINGS
 
 
 class _Texts(BaseModel):
@@ -38,7 +48,7 @@ class Direction(BaseModel):
         sources = {pair.languages[0]: None for pair in pairs.matching(None, self.target)}
         if len(sources) < 2:
             return pairs.find(None, self.target)
-        return pairs.find(next(iter(confidences(text, sources))), self.target)
+        return pairs.find(next(iter(_confidences(text, sources))), self.target)
 
 
 class _Translation(Direction):
@@ -66,7 +76,7 @@ def translate(request: Request, pairs: ThePairs, fields: Fields) -> Any:
 
 @router.post("/detect")
 def detect(pairs: ThePairs, fields: Fields) -> list[dict[str, Any]]:
-    found = confidences("\n".join(_texts_in(fields)), pairs.languages())
+    found = _confidences("\n".join(_texts_in(fields)), pairs.languages())
     return [{"confidence": share, "language": code} for code, share in found.items()]
 
 
@@ -127,7 +137,7 @@ def _translated(
         answers["warnings"] = list(map(as_warnings, faults))
     if asked.source == "auto":
         code = language_code(pair.languages[0])
-        share = confidences("\n".join(texts), pairs.languages())[code]
+        share = _confidences("\n".join(texts), pairs.languages())[code]
         answers["detectedLanguage"] = [{"confidence": share, "language": code}] * len(texts)
     if count := asked.alternatives:
         answers["alternatives"] = []
@@ -152,3 +162,59 @@ def _checked_texts(texts: Any) -> list[str]:
     if len(texts) > REQUEST_TEXTS or sum(lengths) > REQUEST_CHARACTERS:
         raise InputError(f"q: at most {REQUEST_TEXTS} texts, of {REQUEST_CHARACTERS} characters")
     return _Texts(q=texts).q
+
+
+@router.api_route(
+    "/languages", methods=["GET", "POST"], dependencies=[Depends(check_profile_without_key)]
+)
+def languages(pairs: ThePairs) -> list[dict[str, Any]]:
+    """Clients send no key with this, nor with the settings."""
+    targets: dict[str, dict[str, None]] = {}
+    for pair in pairs:
+        sources, its_targets = (_codes(language, pairs) for language in pair.languages)
+        for code in [*sources, *its_targets]:
+            targets.setdefault(code, {})
+        for code in sources:
+            targets[code] |= dict.fromkeys(its_targets)
+    return [_language(code) | {"targets": list(codes)} for code, codes in targets.items()]
+
+
+@router.get("/frontend/settings")
+def frontend_settings(request: Request, pairs: ThePairs) -> dict[str, Any]:
+    has_key = bool(request.app.state.settings.api_key)
+    source, target = (_language(language_code(each)) for each in pairs.first.languages)
+    return {
+        "charLimit": TEXT_CHARACTERS,
+        "frontendTimeout": 500,  # Milliseconds after the last key
+        "apiKeys": has_key,
+        "keyRequired": has_key,
+        "suggestions": True,
+        "filesTranslation": True,
+        "supportedFilesFormat": ENDINGS,
+        "language": {"source": source, "target": target},
+    }
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+def _codes(language: str, pairs: LanguagePairs) -> list[str]:
+    """The region is offered only where it tells two of our languages apart."""
+    code = language_code(language)
+    variants = {language_tag(each) for each in pairs.languages() if language_code(each) == code}
+    return [code, language_tag(language)] if len(variants) > 1 else [code]
+
+
+def _language(code: str) -> dict[str, Any]:
+    return {"code": code, "name": code}
+
+
+def _confidences(text: str, languages: Iterable[str]) -> dict[str, float]:
+    """In percent, the likeliest first. A language that the detector lacks gets none."""
+    everywhere = probabilities(text)
+    ours = {code: everywhere.get(code, 0.0) for code in map(language_code, languages)}
+    total = sum(ours.values()) or 1.0
+    ranked = sorted(ours, key=ours.__getitem__, reverse=True)
+    return {code: round(100 * ours[code] / total, 1) for code in ranked}

@@ -13,17 +13,14 @@ from starlette.datastructures import UploadFile
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Document, Filling
-from nmt_keras_ol.formats.documents import registry
 from nmt_keras_ol.formats.pair_files import open_document
-from nmt_keras_ol.server.connectors.libretranslate import Direction
+from nmt_keras_ol.server.connectors.libretranslate import ENDINGS, Direction
 from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck, as_warnings
 from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
 from nmt_keras_ol.server.store.records import Deleted
 
 router = APIRouter()
-ENDINGS = [".txt", ".po", ".pot", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".csv"]
-ENDINGS += registry.ENDINGS
 KEPT_SECONDS, KEPT_BYTES = 30 * 60, 4 * UPLOAD_BYTES
 
 

@@ -6,8 +6,7 @@ from fastapi import APIRouter, BackgroundTasks, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.connectors.opus_cat_answer import aligned_answer
-from nmt_keras_ol.server.connectors.trados_tags import Runs
+from nmt_keras_ol.server.connectors.opus_cat_tags import Runs, aligned_answer
 from nmt_keras_ol.server.context import ThePairs, key_in_header, profile_in
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS, LimitedText

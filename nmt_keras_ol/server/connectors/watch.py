@@ -2,38 +2,38 @@
 
 import hashlib
 import json
+import logging
+import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.connectors.watched_files import WatchedFiles
+from nmt_keras_ol.formats.bilingual.base import Pair
+from nmt_keras_ol.formats.pair_files import dated_pairs_in, format_of, oldest_first, open_binary
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 from nmt_keras_ol.server.pairs import LanguagePair
 from nmt_keras_ol.server.store.records import NewRecord
 from nmt_keras_ol.text.chunking import chunks
+from nmt_keras_ol.text.languages import Languages
 
+_log = logging.getLogger(__name__)
 _POLL_SECONDS, _RETRY_SECONDS = 0.5, 5.0
 MOST_TRAINED = 64  # More new pairs than this are an import, if there is a memory to take them.
+_XLIFF_TAG = re.compile(r"</?(?:bpt|bx|ept|ex|g|it|mrk|ph|x)(?: [^<>]*)?/?>")
 
 
 class Watcher:
-    def __init__(
-        self,
-        pair: LanguagePair,
-        profile: str,
-        path: Path,
-        log: Callable[[str], None],
-        warn: Callable[[str], None],
-    ) -> None:
+    """Teaches one profile the pairs that are new in a file, or in a folder's XLIFF files."""
+
+    def __init__(self, pair: LanguagePair, profile: str, path: Path) -> None:
         self._pair = pair
         self._profile = profile
         self._path = path
-        self._log = log
-        self._warn = warn
-        self._files = WatchedFiles(path, pair.languages, warn)
+        self._files = WatchedFiles(path, pair.languages)
         self._has_news = False
         self._failure: str | None = None
 
@@ -47,7 +47,7 @@ class Watcher:
             self._learn_if_saved(stopped)
         except Exception as error:  # The server goes on, so its watcher must too.
             if self._failure != str(error):
-                self._warn(f"{self._path} is not learned yet, and will be tried again: {error}")
+                _log.warning(f"{self._path} is not learned yet, and will be tried again: {error}")
             self._failure = str(error)
         else:
             self._failure = None
@@ -83,9 +83,9 @@ class Watcher:
                 break
             learned += self._teach(chunk, remarks)
         if learned:
-            self._log(f"Learned {learned} new or changed pairs from {self._path}")
+            _log.info(f"Learned {learned} new or changed pairs from {self._path}")
         for remark, count in remarks.items():
-            self._warn(f"{self._path}, {count} of {len(records)} new pairs. {remark}")
+            _log.warning(f"{self._path}, {count} of {len(records)} new pairs. {remark}")
 
     def _teach(self, records: Sequence[NewRecord], remarks: Counter[str]) -> int:
         """Returns how many were stored, and counts what there is to say of them in `remarks`."""
@@ -108,3 +108,71 @@ class Watcher:
 
 def _digest(pair: tuple[str, str]) -> str:
     return hashlib.sha256(json.dumps(pair).encode()).hexdigest()[:24]
+
+
+class _Saved(NamedTuple):
+    version: tuple[int, ...]
+    pairs: list[Pair] | None  # None if it has never been readable
+
+
+class WatchedFiles:
+    """Their confirmed pairs. It looks at names, not open files, so a save by renaming is seen."""
+
+    def __init__(self, path: Path, languages: Languages) -> None:
+        self._path = path
+        self._languages = languages
+        self._files: dict[Path, _Saved] = {}
+
+    def refresh(self) -> bool:
+        """Whether any was saved anew. One that is gone or unreadable keeps its last pairs."""
+        versions = {path: version for path in self._paths() if (version := _version(path))}
+        files = self._files.copy()
+        for path in sorted(versions, key=versions.__getitem__):
+            old = files.get(path, _Saved((), None))
+            if versions[path] != old.version:
+                files.pop(path, None)
+                files[path] = _Saved(versions[path], self._read(path, old.pairs))
+        is_changed, self._files = files != self._files, files
+        return is_changed
+
+    @property
+    def are_all_read(self) -> bool:
+        return all(saved.pairs is not None for saved in self._files.values())
+
+    def pairs(self) -> dict[Pair, Pair]:
+        """Each as it stands in its file, and as it is to be learned. The last saved come last."""
+        return {
+            pair: _as_its_tool_asks(path, pair)
+            for path, saved in self._files.items()
+            for pair in saved.pairs or []
+        }
+
+    def _paths(self) -> list[Path]:
+        if not self._path.is_dir():
+            return [self._path]
+        found = (path for path in self._path.rglob("*") if format_of(path) == "xliff")
+        return [path for path in found if not path.name.startswith((".", "~"))]
+
+    def _read(self, path: Path, last_pairs: list[Pair] | None) -> list[Pair] | None:
+        try:
+            with open_binary(path) as file:
+                return oldest_first(dated_pairs_in(file, str(path), self._languages, "utf-8"))
+        except InputError as error:
+            _log.warning(f"not learned, until the file is saved again: {error}")
+            return last_pairs
+
+
+def _version(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None  # Not saved yet, or between two renamings.
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
+
+
+def _as_its_tool_asks(path: Path, pair: Pair) -> Pair:
+    """memoQ's plugin sends a segment without its tags."""
+    if path.suffix.lower() != ".mqxliff":
+        return pair
+    source, target = (re.sub("  +", " ", _XLIFF_TAG.sub("", text)).strip() for text in pair)
+    return (source, target) if source and target else pair

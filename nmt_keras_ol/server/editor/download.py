@@ -1,12 +1,11 @@
 """A document's file, with each segment's text and state as the page shows them."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from nmt_keras_ol.formats.bilingual.base import Filling
 from nmt_keras_ol.server.editor.documents import StoredDocument
-from nmt_keras_ol.server.editor.segments import Segment, SegmentState
-from nmt_keras_ol.server.editor.stored_file import StoredFile, tidied
+from nmt_keras_ol.server.editor.segments import Segment, SegmentState, runs_of
+from nmt_keras_ol.server.editor.stored_file import tidied
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 
 
@@ -14,41 +13,21 @@ class OutdatedPage(Exception):
     """The document has changed since the revision that the page shows."""
 
 
-class _Run(NamedTuple):
-    """Segments of the page that together translate these entries of the file."""
-
-    segments: list[Segment]
-    entries: list[int]
-
-
 def download(document: StoredDocument, revision: int) -> bytes:
     file, check = document.file(), document.check()
     segments, fillings = document.segments("1"), dict[int, Filling]()
     if revision != max(segment.revision for segment in segments):
         raise OutdatedPage
-    for run in _runs(segments, file):
-        if filling := _filling(run.segments, file.document.takes_drafts):
-            first, *others = run.entries
+    for run in runs_of(segments):
+        shown = [segment for segment in run if not segment.is_joined]
+        if filling := _filling(shown, file.document.takes_drafts):
+            first, *others = (n for each in run for n in file.numbering.get(each.number, []))
             # In version 1 two segments may share an entry, and a person's text goes first.
             if first in fillings and not (filling.reviewed or filling.typed):
                 continue
-            filling = filling._replace(notes=_notes(run.segments, check))
+            filling = filling._replace(notes=_notes(shown, check))
             fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
     return file.document.filled(fillings)
-
-
-def _runs(segments: Sequence[Segment], file: StoredFile) -> Iterator[_Run]:
-    run = _Run([], [])
-    for segment in segments:
-        is_a_part = segment.gap is not None
-        if run.segments and not (is_a_part or segment.is_joined):
-            yield run
-            run = _Run([], [])
-        if not segment.is_joined:
-            run.segments.append(segment)
-        if not is_a_part:
-            run.entries.extend(file.numbering.get(segment.number, []))
-    yield run
 
 
 def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:

@@ -56,12 +56,6 @@ def apply_edits(document: StoredDocument, writer: str, edits: Sequence[Edit]) ->
     return notices
 
 
-def _learn(document: StoredDocument, segment: Segment, target: str, shown: str | None) -> int:
-    place = f"{document.id}:{segment.number}"
-    record = NewRecord(segment.source, target, shown, "page", place=place, document=document.id)
-    return document.engine.teach(document.profile, [record])[0]
-
-
 def _keep_text(
     document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
 ) -> None:
@@ -126,7 +120,10 @@ def _confirm(document: StoredDocument, segment: Segment, accepts: bool) -> list[
     if earlier and earlier.target == target:
         return []
     # Once confirmed, its suggestion is the translator's own text, and no measure of effort.
-    _learn(document, segment, target, earlier.shown if earlier else segment.suggestion)
+    shown = earlier.shown if earlier else segment.suggestion
+    place = f"{document.id}:{segment.number}"
+    record = NewRecord(segment.source, target, shown, "page", place=place, document=document.id)
+    document.engine.teach(document.profile, [record])
     warning = document.engine.warning(segment.source, target)
     return [Notice(segment.number, "warning", warning)] if warning else []
 

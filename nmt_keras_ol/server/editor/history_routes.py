@@ -1,6 +1,7 @@
-"""Routes for what a profile has learned: list it, undo it, export it, and import more."""
+"""Routes for what a profile has learned: list it, search it, undo it, export it, import more."""
 
 import io
+import itertools
 import json
 import time
 from collections.abc import Hashable, Iterable, Iterator
@@ -8,6 +9,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
@@ -15,25 +19,22 @@ from nmt_keras_ol.formats.bilingual.tmx import tmx_file
 from nmt_keras_ol.formats.pair_files import dated_pairs_in, oldest_first
 from nmt_keras_ol.server.context import Body, TheEngine, TheProfile, attachment
 from nmt_keras_ol.server.engine.engine import Engine
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS
-from nmt_keras_ol.server.store.imports import Import
-from nmt_keras_ol.server.store.journal import LAST_ID
+from nmt_keras_ol.server.limits import TEXT_CHARACTERS, LimitedText
+from nmt_keras_ol.server.store.journal import LAST_ID, Import
 from nmt_keras_ol.server.store.records import NewRecord, Record
+from nmt_keras_ol.text.folding import folded
 
 router = APIRouter()
 _LISTED = ("id", "source", "target", "origin", "time")
 _First = Annotated[int, Path(ge=0, le=LAST_ID)]
 _Last = Annotated[int, Query(ge=0, le=LAST_ID)]
+_MATCHES, _LEAST_SIMILARITY = 5, 0.6
+_BASE = "memory"  # The origin of what every profile starts with
 
 
 @router.get("/status")
 def status(engine: TheEngine, profile: TheProfile) -> dict[str, Any]:
-    return {
-        "profile": profile,
-        "languages": engine.languages,
-        "profiles": engine.journal.counts(),
-        "behind": engine.behind(profile),
-    }
+    return {"profile": profile, "languages": engine.languages, "behind": engine.behind(profile)}
 
 
 @router.get("/post-edits")
@@ -68,8 +69,10 @@ def redo(
 
 @router.get("/post-edits.tmx")
 def export(engine: TheEngine, profile: TheProfile, own: bool = False) -> Response:
-    records = engine.journal.everything(profile)
-    records = sorted(_own_translations(records) if own else _in_force(records))
+    if own:
+        records = sorted(_own_translations(engine.journal.everything(profile)))
+    else:
+        records = sorted(engine.journal.in_force_containing(profile, "", LAST_ID))
     pairs = ((record.source, record.target) for record in records)
     # The day of an import says nothing of its translations' age.
     dates = (record.time if record.is_own_work else "" for record in records)
@@ -97,11 +100,6 @@ def import_pairs(engine: TheEngine, profile: TheProfile, name: str, body: Body) 
     return StreamingResponse(lines, media_type="application/x-ndjson")
 
 
-def _in_force(records: list[Record]) -> Iterable[Record]:
-    ranked = sorted(records, key=lambda record: record.rank)
-    return {source_key(record.source): record for record in ranked}.values()
-
-
 def _own_translations(records: list[Record]) -> Iterable[Record]:
     """Each different one, but not a segment's first try that was then corrected."""
     own = (record for record in records if record.is_own_work)
@@ -119,3 +117,65 @@ def _progress(engine: Engine, profile: str, ids: list[int]) -> Iterator[dict[str
     for done in filter(None, engine.loading(profile, ids)):
         left = round((time.monotonic() - started) * (len(ids) / done - 1))
         yield {"done": done, "seconds_left": left} | whole
+
+
+class _Segment(BaseModel):
+    source: LimitedText
+
+
+@router.post("/matches")
+def matches(engine: TheEngine, profile: TheProfile, segment: _Segment) -> list[dict[str, Any]]:
+    if not (source := source_key(segment.source)):
+        return []
+    found = []
+    for known, similarity in _closest(source, _sources(engine, profile)):
+        score = 100 if known == source else min(int(100 * similarity), 99)
+        found.append(_in_force(engine, profile, known) | {"score": score})
+    found.sort(key=lambda match: (-match["score"], match["origin"] in ("import", _BASE)))
+    return found[:_MATCHES]
+
+
+@router.get("/concordance")
+def concordance(
+    engine: TheEngine,
+    profile: TheProfile,
+    text: Annotated[str, Query(max_length=TEXT_CHARACTERS)],
+    count: Annotated[int, Query(gt=0, le=1000)] = 50,
+) -> list[dict[str, Any]]:
+    if not folded(text):
+        return []
+    return list(itertools.islice(_containing(engine, profile, text, count), count))
+
+
+def _sources(engine: Engine, profile: str) -> list[str]:
+    base = (post_edit.source for post_edit in engine.base_memory)
+    return list(dict.fromkeys([*engine.journal.sources(profile), *base]))
+
+
+def _closest(source: str, sources: list[str]) -> list[tuple[str, float]]:
+    found = process.extract(
+        source,
+        sources,
+        scorer=Levenshtein.normalized_similarity,
+        processor=str.casefold,
+        score_cutoff=_LEAST_SIMILARITY,
+        limit=10 * _MATCHES,  # Of equals, one's own work is yet to be put first.
+    )
+    return [(known, similarity) for known, similarity, _ in found]
+
+
+def _in_force(engine: Engine, profile: str, source: str) -> dict[str, Any]:
+    if record := engine.journal.in_force(profile, source):
+        return {"source": record.source, "target": record.target, "origin": record.origin}
+    return {"source": source, "target": engine.base_memory.exact(source), "origin": _BASE}
+
+
+def _containing(engine: Engine, profile: str, text: str, count: int) -> Iterator[dict[str, Any]]:
+    """One's own work, then imports, then the base memory; in each, the newest first."""
+    journal, wanted = engine.journal, folded(text)
+    for record in journal.in_force_containing(profile, text, count):
+        yield {"source": record.source, "target": record.target, "origin": record.origin}
+    for source, target, *_ in reversed(list(engine.base_memory)):
+        has_text = wanted in folded(source) or wanted in folded(target)
+        if has_text and not journal.in_force(profile, source):
+            yield {"source": source, "target": target, "origin": _BASE}

@@ -12,9 +12,9 @@ from nmt_keras_ol.server.context import ThePair
 from nmt_keras_ol.server.limits import LimitedText
 from nmt_keras_ol.server.pairs import LanguagePairs
 from nmt_keras_ol.server.store.database import Database
-from nmt_keras_ol.server.store.deletion import erase_everywhere, erase_profile, unserved_journals
 from nmt_keras_ol.server.store.layout import pair_of
 from nmt_keras_ol.server.store.profile_names import ProfileNames
+from nmt_keras_ol.server.store.whole_store import erase_everywhere, erase_profile, unserved_journals
 
 router = APIRouter()
 

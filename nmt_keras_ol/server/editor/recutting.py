@@ -4,36 +4,22 @@ No translation moves to another source. A segment that the file no longer has st
 an orphan, and each entry that has no segment gets a new one.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
-
 from nmt_keras_ol.formats.bilingual.base import State
-from nmt_keras_ol.server.editor.segments import POSITION, POSITION_STEP
+from nmt_keras_ol.server.editor.segments import POSITION_STEP, SELECT_SEGMENTS, Segment, runs_of
 from nmt_keras_ol.server.editor.stored_file import StoredFile, tidied
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.records import Deleted
 
 
-class _Row(NamedTuple):
-    number: int
-    position: int
-    is_a_part: bool
-    is_joined: bool
-    standing: str | None
-
-
 def recut(database: Database, document: str, file: StoredFile) -> bool:
     """Returns whether anything changed."""
-    query = (
-        f"SELECT number, {POSITION}, gap IS NOT NULL, is_joined, standing FROM segments "
-        f"WHERE document = ? ORDER BY {POSITION}"
-    )
-    rows = [_Row(*row) for row in database.rows(query, document)]
-    runs, orphans, listed = list(_runs(rows)), list[int](), set[int]()
+    rows = database.rows(SELECT_SEGMENTS.format("1"), None, document)  # With no confirmations
+    runs = runs_of(Segment.of_row(row, {}) for row in rows)
+    orphans, listed = list[int](), set[int]()
     for run in runs:
         own = [file.numbering.get(row.number) for row in run if not row.is_a_part]
         if None in own:
-            orphans += [row.number for row in run if row.standing != "orphan"]
+            orphans += [row.number for row in run if not row.is_orphan]
         else:
             listed.update(entry for entries in own for entry in entries or ())
     missing = [
@@ -44,7 +30,7 @@ def recut(database: Database, document: str, file: StoredFile) -> bool:
     if not (orphans or missing):
         return False
 
-    order: list[_Row] = []
+    order: list[dict[int, int]] = []  # Each segment with its parts: by number, how far in it starts
     with database.transaction() as connection:
         if not database.rows("SELECT 1 FROM documents WHERE id = ?", document):
             raise Deleted("This profile has no such document")
@@ -58,11 +44,15 @@ def recut(database: Database, document: str, file: StoredFile) -> bool:
                     "RETURNING number",
                     (tidied(entry.source), entry.target.strip(), document),
                 )
-                order.append(_Row(added.fetchall()[0][0], 0, False, False, "added"))
+                order.append({added.fetchall()[0][0]: 0})
 
         for run in runs:
             add_entries_before(min(file.numbering.get(run[0].number) or [-1]))
-            order += run
+            for row in run:
+                if not row.is_a_part:
+                    order.append({})
+                    start = row.position
+                order[-1][row.number] = row.position - start
         add_entries_before(len(file.document.entries))
         query = "UPDATE segments SET standing = 'orphan' WHERE document = ? AND number = ?"
         connection.executemany(query, ((document, number) for number in orphans))
@@ -70,27 +60,10 @@ def recut(database: Database, document: str, file: StoredFile) -> bool:
         [(revision,)] = database.rows(query, document)
         connection.executemany(
             "UPDATE segments SET position = ?, revision = ? WHERE document = ? AND number = ?",
-            ((position, revision, document, number) for number, position in _positions(order)),
+            (
+                (place * POSITION_STEP + offset, revision, document, number)
+                for place, offsets in enumerate(order)
+                for number, offset in offsets.items()
+            ),
         )
     return True
-
-
-def _runs(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
-    """Segments that were split or joined stand or fall together."""
-    run: list[_Row] = []
-    for row in rows:
-        if run and not (row.is_a_part or row.is_joined):
-            yield run
-            run = []
-        run.append(row)
-    yield run
-
-
-def _positions(rows: Iterable[_Row]) -> Iterator[tuple[int, int]]:
-    """A part keeps its distance from the start of its segment."""
-    start, shift = -POSITION_STEP, 0
-    for row in rows:
-        if not row.is_a_part:
-            start += POSITION_STEP
-            shift = start - row.position
-        yield row.number, row.position + shift

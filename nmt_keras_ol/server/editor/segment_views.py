@@ -10,7 +10,6 @@ from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.server.editor.checks import problems_of
 from nmt_keras_ol.server.editor.documents import StoredDocument
 from nmt_keras_ol.server.editor.segments import Segment
-from nmt_keras_ol.server.editor.split_join import joining_gap
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 
@@ -67,7 +66,7 @@ def _view(segment: Segment) -> dict[str, Any]:
         "marks": codes_of(segment.source),
         "note": segment.in_file.note,
         "comments": segment.in_file.comments,
-        "can_join": joining_gap(segment) is not None,
+        "can_join": segment.joining_gap is not None,
         "is_joined": segment.is_joined,
         "state": segment.state,
         "text": segment.text,

@@ -1,6 +1,7 @@
 """A segment of a stored document. Its one state follows from its file, its text and the journal."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -63,6 +64,7 @@ class Segment:
     accepted: list[Problem]
     displaced: list[str]  # Texts that another tab wrote over without having seen them
     writer: str | None  # The tab that typed last
+    is_orphan: bool  # The file, as it is now cut, has no place for it.
     revision: int  # Higher for a later change in its document
     confirmation: Confirmation | None
 
@@ -87,9 +89,19 @@ class Segment:
             accepted=[Problem(*each) for each in json.loads(accepted)] if accepted else [],
             displaced=json.loads(displaced) if displaced else [],
             writer=writer,
+            is_orphan=standing == "orphan",
             revision=revision,
             confirmation=None if post_edit is None else Confirmation(post_edit, target, shown),
         )
+
+    @property
+    def is_a_part(self) -> bool:
+        return self.gap is not None
+
+    @property
+    def joining_gap(self) -> str | None:
+        """What parts it from the one before, if the two can be joined."""
+        return self.gap if self.is_a_part else self.in_file.joining_gap
 
     @property
     def is_locked(self) -> bool:
@@ -104,7 +116,7 @@ class Segment:
     @property
     def own_text(self) -> str | None:
         """What a person or the file has given it. No suggestion ever replaces that."""
-        if self.is_locked and self.in_file is not _ORPHAN:
+        if self.is_locked and not self.is_orphan:
             return self.given
         if self.typed is not None:
             return self.typed
@@ -132,3 +144,13 @@ class Segment:
         if not self.text.strip():
             return SegmentState.UNTRANSLATED
         return SegmentState.SUGGESTED if self.own_text is None else SegmentState.DRAFT
+
+
+def runs_of(segments: Iterable[Segment]) -> list[list[Segment]]:
+    """Those that were split or joined translate their entries of the file together."""
+    runs: list[list[Segment]] = []
+    for segment in segments:
+        if not (runs and (segment.is_a_part or segment.is_joined)):
+            runs.append([])
+        runs[-1].append(segment)
+    return runs

@@ -13,11 +13,6 @@ from nmt_keras_ol.server.limits import TEXT_CHARACTERS
 _OUTDATED = "That segment has just been split or joined in another tab"
 
 
-def joining_gap(segment: Segment) -> str | None:
-    """What parts it from the one before, if the two can be joined."""
-    return segment.in_file.joining_gap if segment.gap is None else segment.gap
-
-
 def split(document: StoredDocument, number: int, start: str) -> None:
     """`start` is the source up to the cut. The first part keeps the translation, as a draft."""
     with lock_of(document.id), document.database.transaction() as connection:
@@ -45,7 +40,7 @@ def join(document: StoredDocument, number: int, following: int) -> None:
         later = [each.number for each in document.segments() if each.position > first.position]
         if first.is_joined or later[:1] != [following]:
             raise InputError(_OUTDATED)
-        if (gap := joining_gap(second)) is None:
+        if (gap := second.joining_gap) is None:
             raise InputError("The file keeps these two segments apart")
         source = first.source + gap + second.source
         typed = " ".join(filter(None, [first.own_text, second.own_text])) or None

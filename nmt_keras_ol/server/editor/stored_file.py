@@ -20,7 +20,7 @@ from rapidfuzz.distance import Indel
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Comment, Document, State
 from nmt_keras_ol.formats.documents.judge import Judge
-from nmt_keras_ol.formats.pair_files import is_csv, open_document, open_pairs_or_text
+from nmt_keras_ol.formats.pair_files import format_of, is_csv, open_document, open_pairs_or_text
 from nmt_keras_ol.text.languages import Languages, base_language
 from nmt_keras_ol.text.spans import Span
 
@@ -98,6 +98,8 @@ class StoredFile(NamedTuple):
                 content, name, languages, "utf-8", Cuts(languages[0], cuts), as_stored=True
             )
             return cls(document, _by_source(document, sources))
+        # Version 1 took any header for a pair, so its table may have a column of another language.
+        as_stored = document_id.startswith(_VERSION_2) or format_of(name) != "table"
         if not document_id.startswith(_VERSION_2):
             # Version 1 took CSV for plain text, and one script of a language for another.
             name = f"{name}.txt" if is_csv(name) else name
@@ -105,13 +107,15 @@ class StoredFile(NamedTuple):
             for codes in (languages, (base_language(languages[0]), base_language(languages[1]))):
                 with suppress(InputError):
                     document = open_pairs_or_text(
-                        content, name, codes, "utf-8", _first_cut, as_stored=True
+                        content, name, codes, "utf-8", _first_cut, as_stored=as_stored
                     )
                     if len(groups := document.first_numbering()) == len(first):
                         added = [each for each in sources if each.standing == "added"]
                         numbering = _by_source(document, added, {n for g in groups for n in g})
                         return cls(document, numbering | dict(enumerate(groups)))
-        document = open_pairs_or_text(content, name, languages, "utf-8", _first_cut, as_stored=True)
+        document = open_pairs_or_text(
+            content, name, languages, "utf-8", _first_cut, as_stored=as_stored
+        )
         return cls(document, _by_source(document, sources))
 
     def outline(self) -> Outline:

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import logging
 import sqlite3
 import unicodedata
 from collections import deque
@@ -18,11 +19,12 @@ from nmt_keras_ol.server.engine.profile import Profile
 from nmt_keras_ol.server.engine.profiles import SNAPSHOT_UPDATES, Profiles
 from nmt_keras_ol.server.engine.scheduler import Scheduler
 from nmt_keras_ol.server.engine.shared_model import SharedModel
-from nmt_keras_ol.server.store.deletion import erase_profile
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.records import NewRecord, Record
+from nmt_keras_ol.server.store.whole_store import erase_profile
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE
 
+_log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
 _SHORT_CHARACTERS = 400  # A longer request is cut into jobs.
 _PART_TEXTS, _PART_CHARACTERS = 16, 2000
@@ -34,9 +36,9 @@ class LearningFailed(RuntimeError):
 
 
 class Engine:
-    def __init__(
-        self, model: SharedModel, profiles: Profiles, journal: Journal, warn: Callable[[str], None]
-    ) -> None:
+    """Translates and learns for all profiles of one pair. Any thread may call it."""
+
+    def __init__(self, model: SharedModel, profiles: Profiles, journal: Journal) -> None:
         codec = model.pipeline.codec
         self.journal = journal
         self.languages = codec.source_language, codec.target_language
@@ -45,7 +47,6 @@ class Engine:
         self.base_memory = model.base_memory  # It never changes, so any thread may read it.
         self._model = model
         self._profiles = profiles
-        self._warn = warn
         self._early = EarlySuggestions(journal, self.languages)
         self._being_edited: dict[str, str] = {}  # A source of each profile
         self._chores: deque[Callable[[], object]] = deque()  # For when nobody waits
@@ -71,21 +72,32 @@ class Engine:
         return early
 
     def n_best(self, profile: str, text: str, n: int) -> list[str]:
+        """At most as many as the beam holds."""
+        n = min(n, self._model.pipeline.settings.beam_size)
         searched = self._searched(profile, [text], n)
-        return self._with(profile, lambda own: own.n_best(text, n, searched))
+        [found] = self._with(
+            profile, lambda own: own.pipeline.n_best([text], n, own.whole_memory, searched)
+        )
+        return [each.text for each in found]
 
     def links(self, profile: str, source: str, target: str) -> Links | None:
-        return self._with(profile, lambda own: own.links(source, target))
+        """The attention between their words, unless the source is too long for the model."""
+        if not self._model.pipeline.fits(source):
+            return None
+        [found] = self._with(profile, lambda own: own.pipeline.align([source], [target]))
+        return Links(found.source_words, found.target_words, found.attention)
 
     def translate_frozen(self, text: str) -> str:
         return self._scheduler.run(lambda: self._model.translate_frozen(text))
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
         searched = self._searched(profile, [source])
-        return self._with(profile, lambda own: own.complete(source, prefix, searched))
+        return self._with(
+            profile, lambda own: own.pipeline.complete(source, prefix, own.whole_memory, searched)
+        )
 
     def with_terms(self, profile: str, look: Callable[[TermFinder], _Result]) -> _Result:
-        return self._with(profile, lambda own: look(own.term_finder()))
+        return self._with(profile, lambda own: look(own.pipeline.terms_of(own.whole_memory)))
 
     def teach(self, profile: str, records: Sequence[NewRecord], once: bool = False) -> list[int]:
         """They are on disk when this returns their ids. `once` skips a place taught before.
@@ -227,10 +239,10 @@ class Engine:
         """A long request's sentences, a few in each job. Another job then puts them together."""
         searched: Options = {}
         if _is_long(texts):
-            for group in self._with(name, lambda own: own.sentences_to_search(texts, n)):
-                searched |= self._with(
-                    name, functools.partial(Profile.search, sentences=group, n=n)
-                )
+            groups = self._model.pipeline.sentence_groups
+            for group in self._with(name, lambda own: groups(texts, n, own.whole_memory)):
+                search = functools.partial(Profile.search, sentences=group, n=n)
+                searched |= self._with(name, search)
         return searched
 
     def _plan_warm_ups(self) -> None:
@@ -280,7 +292,7 @@ class Engine:
             raise
         except Exception as error:
             raise LearningFailed(
-                f"The profile {name} could not learn a post-edit ({_one_line(error)}). None is "
+                f"The profile {name} could not learn a post-edit ({one_line(error)}). None is "
                 "lost: try again, or undo the newest"
             ) from error
 
@@ -290,7 +302,7 @@ class Engine:
         try:
             yield
         except Exception as error:
-            self._warn(f"the profile {profile} will be read again: {_one_line(error)}")
+            _log.warning(f"the profile {profile} will be read again: {one_line(error)}")
 
     def _background_step(self) -> bool:
         try:
@@ -304,7 +316,7 @@ class Engine:
             else:
                 return False
         except Exception as error:  # No request is waiting to be told.
-            self._warn(str(error))
+            _log.warning(str(error))
         return True
 
 
@@ -324,5 +336,5 @@ def _parts(texts: Sequence[str]) -> Iterator[list[str]]:
         yield part
 
 
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:200] or type(error).__name__
+def one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:300] or type(error).__name__

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from nmt_keras_ol.adaptation.candidates import Options
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.pipeline import Pipeline
-from nmt_keras_ol.adaptation.terms.finder import TermFinder
-from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.engine.shared_model import SharedModel
 from nmt_keras_ol.server.engine.snapshots import WeightsVersion
 from nmt_keras_ol.server.store.records import Record
@@ -56,40 +54,30 @@ class Profile:
     def first_unlearned_id(self) -> int:
         return self._to_learn[0].id if self._to_learn else self.next_id
 
+    @property
+    def pipeline(self) -> Pipeline:
+        self._model.pipeline.label_weights(self.version)
+        return self._model.pipeline
+
+    @property
+    def whole_memory(self) -> Memory:
+        """While a long backlog is learned, suggestions already draw on all of it."""
+        if not self._to_learn:
+            return self.memory
+        if self._whole_memory is None:
+            whole = self.memory.copy()
+            remember(self._model, self._to_learn, whole)
+            self._whole_memory = whole
+        return self._whole_memory
+
     def suggest(self, source: str) -> str:
         return self.translate([source])[0] if self.behind else self._hypothesis(source)
 
-    def sentences_to_search(self, texts: Sequence[str], n: int = 1) -> list[list[str]]:
-        """In groups that are each soon searched."""
-        return self._model.pipeline.sentence_groups(texts, n, self._memory_to_search())
-
-    def search(self, sentences: Sequence[str], n: int = 1) -> Options:
-        return self._pipeline().search_sentences(
-            sentences, self._at_most(n), self._memory_to_search()
-        )
-
     def translate(self, texts: Sequence[str], searched: Options | None = None) -> list[str]:
-        return self._pipeline().translate(texts, self._memory_to_search(), searched)
+        return self.pipeline.translate(texts, self.whole_memory, searched)
 
-    def complete(self, source: str, prefix: str, searched: Options | None = None) -> str:
-        return self._pipeline().complete(source, prefix, self._memory_to_search(), searched)
-
-    def n_best(self, text: str, n: int, searched: Options | None = None) -> list[str]:
-        """At most as many as the beam holds."""
-        [found] = self._pipeline().n_best(
-            [text], self._at_most(n), self._memory_to_search(), searched
-        )
-        return [each.text for each in found]
-
-    def links(self, source: str, target: str) -> Links | None:
-        """The attention between their words, unless the source is too long for the model."""
-        if not self._model.pipeline.fits(source):
-            return None
-        [found] = self._model.pipeline.align([source], [target])
-        return Links(found.source_words, found.target_words, found.attention)
-
-    def term_finder(self) -> TermFinder:
-        return self._model.pipeline.terms_of(self._memory_to_search())
+    def search(self, sentences: Sequence[str], n: int) -> Options:
+        return self.pipeline.search_sentences(sentences, n, self.whole_memory)
 
     def take_in(self, records: Sequence[Record]) -> None:
         """The journal's next rows."""
@@ -117,13 +105,6 @@ class Profile:
         self._last_translated = {}
         self._remember_imports()
 
-    def _pipeline(self) -> Pipeline:
-        self._model.pipeline.label_weights(self.version)
-        return self._model.pipeline
-
-    def _at_most(self, n: int) -> int:
-        return min(n, self._model.pipeline.settings.beam_size)
-
     def _with_hypothesis(self, record: Record) -> Record:
         """And with its corrections, which only the weights of this moment can find."""
         hypothesis = self._hypothesis(record.source)
@@ -136,7 +117,7 @@ class Profile:
     def _hypothesis(self, source: str) -> str:
         """A translator asks for it, and then corrects it: one search serves both."""
         if source not in self._last_translated:
-            [text] = self._pipeline().translate([source], self.memory)
+            [text] = self.pipeline.translate([source], self.memory)
             recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
             self._last_translated = dict(recent) | {source: text}
         return self._last_translated[source]
@@ -148,16 +129,6 @@ class Profile:
             self._last_translated = {}
         if not self._to_learn:
             self._whole_memory = None
-
-    def _memory_to_search(self) -> Memory:
-        """While a long backlog is learned, suggestions already draw on all of it."""
-        if not self._to_learn:
-            return self.memory
-        if self._whole_memory is None:
-            whole = self.memory.copy()
-            remember(self._model, self._to_learn, whole)
-            self._whole_memory = whole
-        return self._whole_memory
 
 
 def remember(model: SharedModel, records: Iterable[Record], memory: Memory) -> None:

@@ -1,8 +1,9 @@
 """Building profiles from the journal, and keeping the ones in use at hand."""
 
+import logging
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.layout import profile_digest
 from nmt_keras_ol.server.store.records import Record
 
+_log = logging.getLogger(__name__)
 SNAPSHOT_UPDATES = 32
 IDLE_BYTES = 512 * 2**20
 _LOADED_ROWS = 256  # In one step
@@ -43,20 +45,17 @@ class Profiles:
         model: SharedModel,
         journal: Journal,
         folder: Path,
-        warn: Callable[[str], None],
         most: int,
         idle_bytes: int = IDLE_BYTES,
     ) -> None:
         self._model = model
         self._journal = journal
         self._folder = folder
-        self._warn = warn
         self._most = most
         self._most_idle = idle_bytes // model.bytes if model.bytes else most
         self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
         self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
         self._loading: dict[str, tuple[Memory, int]] = {}  # With the id of its next row
-        self._is_untouched = True  # No profile's weights have been in the model yet.
         self._fits_two = idle_bytes > 0
         self._in_model: Profile | None = None
         self._writer = SnapshotWriter()
@@ -135,7 +134,7 @@ class Profiles:
             with self._dropped_on_failure(name):
                 profile.learn_next(self._keep_hypothesis)
             is_due = profile.version.updates >= profile.saved_updates + SNAPSHOT_UPDATES
-            if is_due and self._writer.is_rested:
+            if is_due and not self._writer.is_busy:
                 self._save(profile, self._model.values())
 
     def close(self) -> None:
@@ -211,7 +210,6 @@ class Profiles:
         weights: list[Any] | None,
     ) -> int:
         """Puts the latest version that is to be had into the model, and returns its updates."""
-        is_base, self._is_untouched = self._is_untouched and len(lineage) == 1, False
         shared = set(lineage).intersection(old.lineage if old else [])
         if old and weights and len(old.lineage) - len(shared) > _CHEAP_UPDATES:
             self._save(old, weights)
@@ -221,7 +219,7 @@ class Profiles:
             return version.updates
         if at_hand and weights:
             self._model.assign(weights)
-        elif not is_base:
+        else:
             self._model.reset()
         return at_hand
 
@@ -271,10 +269,10 @@ class Profiles:
             self._writer.wait()
 
     def _snapshots(self, name: str) -> SnapshotFolder:
-        return SnapshotFolder(self._folder / profile_digest(name), self._warn)
+        return SnapshotFolder(self._folder / profile_digest(name))
 
     def _keep_hypothesis(self, record: Record) -> None:
         try:
             self._journal.hypotheses.keep(record)
         except sqlite3.Error as error:  # It can be made again, and a full disk must not stop work.
-            self._warn(f"the journal cannot be written, but no post-edit is lost: {error}")
+            _log.warning(f"the journal cannot be written, but no post-edit is lost: {error}")

@@ -2,8 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -57,9 +56,13 @@ class SharedModel:
         self.assign([*self._base_weights, *self._base_state])
 
     def translate_frozen(self, text: str) -> str:
-        with self._base_weights_in_use():
+        own = _values(self._weights)
+        try:
+            _assign(self._weights, self._base_weights)
             self.pipeline.label_weights(WeightsVersion())
             return self.pipeline.translate([text], self._frozen_memory)[0]
+        finally:
+            _assign(self._weights, own)
 
     def _try_an_update(self) -> None:
         if self.learner.weights:
@@ -72,15 +75,6 @@ class SharedModel:
             work()
         finally:
             self.assign(own)
-
-    @contextmanager
-    def _base_weights_in_use(self) -> Iterator[None]:
-        own = _values(self._weights)
-        try:
-            _assign(self._weights, self._base_weights)
-            yield
-        finally:
-            _assign(self._weights, own)
 
 
 def _values(variables: Sequence[keras.Variable]) -> list[Any]:

@@ -1,21 +1,23 @@
 """One profile's weights on disk, at some points of its journal. Any of them may be deleted."""
 
 import itertools
+import logging
+import os
 import re
-import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmt_keras_ol.server.store.deletion import erase_folder
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.layout import weights_folders
 from nmt_keras_ol.server.store.records import Record
+from nmt_keras_ol.server.store.whole_store import erase_folder
 from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 
+_log = logging.getLogger(__name__)
 _NAME = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]+))?\.zip")
 _LEAST_GAP = 16  # Updates between two snapshots that are kept
 
@@ -49,9 +51,8 @@ def forget_other_models(journal: Journal, folder: Path) -> None:
 class SnapshotFolder:
     """The journal gives the same weights, only later, so a fault here is never an error."""
 
-    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._warn = warn
 
     def restore(
         self, variables: Sequence[Any], lineage: Sequence[WeightsVersion]
@@ -81,7 +82,7 @@ class SnapshotFolder:
                 _discard(path)
 
     def holds(self, version: WeightsVersion) -> bool:
-        return version in self._files()
+        return os.path.isfile(self._path(version))  # noqa: PTH113  It never raises.
 
     def write(self, lineage: Sequence[WeightsVersion], values: Sequence[Any]) -> None:
         """`values` are those of the last version."""
@@ -90,7 +91,7 @@ class SnapshotFolder:
             SnapshotFile(path, values).write(lineage[-1]._asdict())
             self._thin_out(set(lineage), lineage[-1].updates)
         except (MemoryError, OSError) as error:
-            self._warn(f"the snapshot {path} was not written, but no post-edit is lost: {error}")
+            _log.warning(f"the snapshot {path} was not written, but no post-edit is lost: {error}")
 
     def _path(self, version: WeightsVersion) -> Path:
         return self._folder / f"{version.updates}-{version.last_id}-{version.digest}.zip"
@@ -101,17 +102,17 @@ class SnapshotFolder:
                 raise OSError("it is not a snapshot")
         except Exception as error:  # A damaged archive or array raises errors of many kinds.
             reason = error.__cause__ or error
-            self._warn(f"cannot read {path} ({reason}), so it is made anew from the journal")
+            _log.warning(f"cannot read {path} ({reason}), so it is made anew from the journal")
             return False
         return True
 
     def _thin_out(self, lineage: Collection[WeightsVersion], updates: int) -> None:
         """Those from before an undo serve its redo: the last of them, and any not yet overtaken."""
-        files = self._files()
+        files = self._paths()
         undone = [version for version in files if version not in lineage]
         kept = _thinned([version for version in files if version in lineage])
         kept += _thinned([version for version in undone if version.updates > updates])
-        kept += sorted(undone, key=lambda version: files[version].stat().st_mtime_ns)[-1:]
+        kept += sorted(undone, key=lambda version: files[version].lstat().st_mtime_ns)[-1:]
         for version in files.keys() - kept:
             _discard(files[version])
 
@@ -123,12 +124,6 @@ class SnapshotFolder:
                 found[WeightsVersion(int(name[1]), int(name[2]), name[3] or "")] = path
         return dict(sorted(found.items()))
 
-    def _files(self) -> dict[WeightsVersion, Path]:
-        found = {}
-        with suppress(OSError):
-            found = {version: path for version, path in self._paths().items() if path.is_file()}
-        return found
-
 
 class SnapshotWriter:
     """Writes one at a time, beside the model's work."""
@@ -136,25 +131,17 @@ class SnapshotWriter:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "snapshots")
         self._writing: Future[None] | None = None
-        self._rest_until = 0.0
 
     @property
-    def is_rested(self) -> bool:
-        """Waiting for this keeps the writing to a sixth of the time."""
-        is_busy = self._writing is not None and not self._writing.done()
-        return not is_busy and time.monotonic() >= self._rest_until
+    def is_busy(self) -> bool:
+        return self._writing is not None and not self._writing.done()
 
     def start(
         self, folder: SnapshotFolder, lineage: Sequence[WeightsVersion], values: Sequence[Any]
     ) -> None:
-        def write() -> None:
-            started = time.monotonic()
-            folder.write(lineage, values)
-            self._rest_until = time.monotonic() + 5 * (time.monotonic() - started)
-
         self.wait()
         if not folder.holds(lineage[-1]):
-            self._writing = self._thread.submit(write)
+            self._writing = self._thread.submit(folder.write, lineage, values)
 
     def wait(self) -> None:
         writing, self._writing = self._writing, None
@@ -178,7 +165,4 @@ def _thinned(versions: Sequence[WeightsVersion]) -> list[WeightsVersion]:
 def _discard(path: Path) -> None:
     """What cannot be deleted does no harm: it is judged again each time."""
     with suppress(OSError):
-        if path.is_dir():
-            path.rmdir()
-        else:
-            path.unlink()
+        path.unlink()

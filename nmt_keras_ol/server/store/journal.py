@@ -4,13 +4,13 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.hypotheses import Hypotheses
-from nmt_keras_ol.server.store.imports import Imports
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 from nmt_keras_ol.server.store.records import IN_EFFECT, IS_WHOLE, Deleted, NewRecord, Record
 from nmt_keras_ol.text.chunking import chunks
@@ -26,7 +26,53 @@ _IS_OUTRANKED = (
     "AND id < it.id)"
 )
 _COLUMNS = ", ".join([*Record._fields[:-1], _IS_OUTRANKED])
-_CONTAINS = "(instr(folded(source), ?) OR instr(folded(target), ?))"
+_CONTAINS = "(? = '' OR instr(folded(source), ?) OR instr(folded(target), ?))"
+
+
+@dataclass(frozen=True)
+class Import:
+    first: int
+    last: int
+    name: str  # Of the file. Release 0.2.0 kept none.
+    count: int
+    undone: bool
+    time: str
+
+
+class Imports:
+    """The files that were imported, so that each can be undone and redone as a whole."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(self, profile: str, name: str) -> int:
+        """Returns its id. It has no effect, and is not listed, until it is finished."""
+        with self._database.transaction() as connection:
+            query = "INSERT INTO imports (profile, name, unfinished) VALUES (?, ?, 1)"
+            return connection.execute(query, (profile, name)).lastrowid or 0
+
+    def require(self, import_id: int) -> None:
+        if not self._database.rows("SELECT 1 FROM imports WHERE id = ?", import_id):
+            raise Deleted("The profile was deleted during the import")
+
+    def abandon(self, import_id: int) -> None:
+        with self._database.erasing() as connection:
+            query = "DELETE FROM imports WHERE id = ? AND unfinished"
+            if connection.execute(query, (import_id,)).rowcount:
+                connection.execute("DELETE FROM post_edits WHERE import_id = ?", (import_id,))
+
+    def of(self, profile: str) -> list[Import]:
+        """The newest first. Each is given as the rows that an undo, or else a redo, would take."""
+        query = (
+            "SELECT import_id, min(post_edits.id), max(post_edits.id), name, count(*), undone, "
+            "min(time) FROM imports JOIN post_edits ON import_id = imports.id "
+            "WHERE imports.profile = ? AND NOT unfinished GROUP BY import_id, undone "
+            "ORDER BY import_id DESC, undone != 0, undone DESC"
+        )
+        found: dict[int, Import] = {}
+        for number, first, last, name, count, undone, time in self._database.rows(query, profile):
+            found.setdefault(number, Import(first, last, name, count, bool(undone), time))
+        return list(found.values())
 
 
 class Journal:
@@ -105,13 +151,10 @@ class Journal:
         which = f"{IN_EFFECT} AND id >= ? AND id < ? ORDER BY id LIMIT ?"
         return self._select(profile, which, first, before, count)
 
-    def next_id(self) -> int:
-        """No row has it, and no later row will have a lower one."""
-        return int(self.database.rows("SELECT coalesce(max(id), 0) + 1 FROM post_edits")[0][0])
-
     def first_without_hypothesis(self, profile: str) -> int:
-        """Its id, or else the next one. From there on, rows must be learned one by one."""
-        next_id, which = self.next_id(), "trains AND hypothesis IS NULL ORDER BY id LIMIT 1"
+        """Its id, or else one after all rows. From there on, rows must be learned one by one."""
+        [(next_id,)] = self.database.rows("SELECT coalesce(max(id), 0) + 1 FROM post_edits")
+        which = "trains AND hypothesis IS NULL ORDER BY id LIMIT 1"
         return min([next_id, *(each.id for each in self._live(profile, which, index="to_train"))])
 
     def term_changes(self, profile: str, before: int) -> list[Record]:
@@ -130,7 +173,7 @@ class Journal:
         self, profile: str, count: int, containing: str = "", before: int = LAST_ID
     ) -> list[Record]:
         which, text = f"id < ? AND {_CONTAINS} ORDER BY id DESC LIMIT ?", folded(containing)
-        return self._live(profile, which, before, text, text, count)
+        return self._live(profile, which, before, text, text, text, count)
 
     def in_force(self, profile: str, source: str, before: int = LAST_ID) -> Record | None:
         """One's own newest translation of it, or else the newest import."""
@@ -151,7 +194,7 @@ class Journal:
             f"source_key = it.source_key AND {_LIVE} ORDER BY {_OWN_WORK} DESC, id DESC LIMIT 1"
         )
         which = f"{_CONTAINS} AND id = ({best}) ORDER BY {_OWN_WORK} DESC, id DESC LIMIT ?"
-        return self._live(profile, which, folded(text), folded(text), count)
+        return self._live(profile, which, *[folded(text)] * 3, count)
 
     def sources(self, profile: str) -> list[str]:
         """The newest first."""

@@ -58,8 +58,3 @@ class Record(NamedTuple):
     @property
     def is_own_work(self) -> bool:
         return self.origin != "import"
-
-    @property
-    def rank(self) -> tuple[bool, int]:
-        """Of one source's translations, the highest is in force."""
-        return self.is_own_work, self.id

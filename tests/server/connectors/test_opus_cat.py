@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nmt_keras_ol.markup.placement import Links
-from nmt_keras_ol.server.connectors.opus_cat_answer import aligned_answer
-from nmt_keras_ol.server.connectors.trados_tags import Runs
+from nmt_keras_ol.server.connectors.opus_cat_tags import Runs, aligned_answer
 from nmt_keras_ol.server.connectors.watch import Watcher
 from tests.server.connectors.plugins import (
     TAG,
@@ -31,7 +30,7 @@ MQXLIFF = """<xliff xmlns:mq="MQXliff" xmlns="urn:oasis:names:tc:xliff:document:
 
 
 def watching(parts, path):
-    watcher = Watcher(parts.pair, "default", path, parts.lines.append, parts.warnings.append)
+    watcher = Watcher(parts.pair, "default", path)
     return lambda: watcher.look(threading.Event())
 
 

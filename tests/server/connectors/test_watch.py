@@ -1,20 +1,17 @@
 import threading
-import time
 
 import pytest
 
 from nmt_keras_ol.server.connectors import watch
 from nmt_keras_ol.server.connectors.watch import MOST_TRAINED, Watcher
 from nmt_keras_ol.server.limits import TEXT_CHARACTERS
-from tests.server.stand_in import TOO_LONG, pairs
+from tests.server.stand_in import TOO_LONG, eventually, pairs
 
 
 class Watching:
     def __init__(self, parts):
         self.path = parts.folder / "project_save.tmx"
-        self.watcher = Watcher(
-            parts.pair, "a", self.path, parts.lines.append, parts.warnings.append
-        )
+        self.watcher = Watcher(parts.pair, "a", self.path)
 
     def save(self, pairs):
         unit = (
@@ -28,14 +25,6 @@ class Watching:
         self.watcher.look(threading.Event())
 
 
-def wait_for(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
-
-
 def test_the_watcher_outlives_a_failed_write_and_needs_no_new_save(start, monkeypatch):
     monkeypatch.setattr(watch, "_POLL_SECONDS", 0.01)
     monkeypatch.setattr(watch, "_RETRY_SECONDS", 0.01)
@@ -45,8 +34,8 @@ def test_the_watcher_outlives_a_failed_write_and_needs_no_new_save(start, monkey
     thread = threading.Thread(target=watching.watcher.run, args=(stopped,), daemon=True)
     with parts.journal_unwritable():
         thread.start()
-        wait_for(lambda: parts.warnings)
-    wait_for(lambda: parts.lines)
+        eventually(lambda: parts.warnings)
+    eventually(lambda: parts.lines)
     stopped.set()
     thread.join()
     assert parts.targets("a") == ["Capot"]

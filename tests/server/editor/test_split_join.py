@@ -4,7 +4,7 @@ import polib
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server.editor.split_join import join, joining_gap, split
+from nmt_keras_ol.server.editor.split_join import join, split
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 
@@ -57,7 +57,7 @@ def test_any_splits_and_joins_keep_every_word_in_its_place(start, seed):
         segments = desk.document.segments()
         place = chance.randrange(len(segments))
         segment, words = segments[place], segments[place].source.split()
-        if place and joining_gap(segment) and chance.random() < 0.5:
+        if place and segment.joining_gap and chance.random() < 0.5:
             join(desk.document, segments[place - 1].number, segment.number)
         elif len(words) > 1:
             split(desk.document, segment.number, " ".join(words[: chance.randrange(1, len(words))]))

@@ -188,7 +188,7 @@ def test_a_reset_gives_back_an_optimizers_first_state(start):
 
 
 def test_snapshots_are_thinned_and_the_newest_true_one_is_used(tmp_path):
-    folder, weight = SnapshotFolder(tmp_path, print), tf.Variable(0)
+    folder, weight = SnapshotFolder(tmp_path), tf.Variable(0)
     records = [Record(n, "a", "b", "c", "page", True, None, "", "c") for n in range(1, 3201)]
     lineage = lineage_of(records)
     for updates in range(32, 3201, 32):

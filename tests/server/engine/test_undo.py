@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 
 from nmt_keras_ol.server.engine.engine import AWAITED_UPDATES
 from nmt_keras_ol.server.store.records import NewRecord
-from tests.server.stand_in import Parts, pairs
+from tests.server.stand_in import Parts, eventually, pairs
 
 PAIRS = st.tuples(st.sampled_from(["A", "B", "A  b", "A b", "Base"]), st.sampled_from("xyz"))
 STEPS = st.one_of(
@@ -128,8 +127,7 @@ def test_a_long_backlog_is_learned_exactly_while_work_goes_on(start, restarts):
         parts.engine.teach(profile, [lesson("import", ("Ink", "Encre"))])
         assert parts.engine.translate(profile, ["New", "Ink"]) == ["Neuf", "Encre"]
     assert parts.translate("a", "Lid") != "Faux"
-    for _ in range(600):
-        time.sleep(0.05 if parts.engine.behind("a") else 0)
+    eventually(lambda: not parts.engine.behind("a"))
     assert (parts.engine.behind("a"), parts.probe("a")) == (0, parts.probe("b"))
 
 

@@ -17,11 +17,10 @@ from nmt_keras_ol import InputError
 from nmt_keras_ol.server.store import database as database_module
 from nmt_keras_ol.server.store import journal as journal_module
 from nmt_keras_ol.server.store.database import Database
-from nmt_keras_ol.server.store.deletion import unserved_journals
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT, MIGRATIONS
-from nmt_keras_ol.server.store.opening import opened_store
 from nmt_keras_ol.server.store.records import Deleted, NewRecord
+from nmt_keras_ol.server.store.whole_store import opened_store, unserved_journals
 from nmt_keras_ol.settings.server import ServerSettings
 from tests.server.desk import confirm
 from tests.server.stand_in import EN_FR, Parts, client_of, pairs

@@ -11,8 +11,8 @@ import pytest
 from nmt_keras_ol.server.editor.history_routes import import_pairs
 from nmt_keras_ol.server.pairs import LanguagePairs
 from nmt_keras_ol.server.store import journal
-from nmt_keras_ol.server.store.opening import opened_store
 from nmt_keras_ol.server.store.records import NewRecord
+from nmt_keras_ol.server.store.whole_store import opened_store
 from nmt_keras_ol.text.chunking import chunks
 from tests.server.desk import confirm
 from tests.server.stand_in import Parts
@@ -192,3 +192,22 @@ def test_the_store_agrees_with_a_dictionary(first, start, tmp_path, monkeypatch)
             outcomes.append(run(client, tmp_path / str(seed), seed))
     taken_back, made = map(sum, zip(*outcomes, strict=True))
     assert min(taken_back, made) >= 5
+
+
+def test_a_deletion_that_is_killed_at_any_statement_is_made_in_all_pairs_or_none(start, tmp_path):
+    """It has more statements than the random kills wait for."""
+    client, outcomes = start().client(), set()
+    for statement in itertools.count(0, 3):
+        image = tmp_path / f"killed-{statement}"
+        with closing(Store(client, tmp_path / "served")) as store:
+            for parts in store.parts.values():
+                parts.teach("acme", ("A", "Zebrafinch"))
+            store.copy_at(statement, image)
+            store.ask("DELETE", "en-fr", "acme", "api/profiles/acme")
+        if not image.exists():
+            break
+        with closing(Store(client, image)) as store:
+            left = tuple(len(parts.targets("acme")) for parts in store.parts.values())
+            stored = b"".join(path.read_bytes() for path in image.rglob("journal.sqlite*"))
+            outcomes.add((left, b"Zebrafinch" in stored))
+    assert {((0, 0), False)} <= outcomes <= {((0, 0), False), ((1, 1), True)}

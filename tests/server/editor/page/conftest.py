@@ -47,15 +47,18 @@ def server(live_server, request):
 
 @pytest.fixture
 def new_tab(browser, server):
+    """A new tab costs chromium a window and two processes, so the last test's serve again."""
     profile, tabs = f"client-{next(_numbers)}", []
+    idle = list(browser.pages)
 
     def new_tab():
-        tabs.append(Tab(browser.new_page(), server, profile))
+        tabs.append(Tab(idle.pop() if idle else browser.new_page(), server, profile))
         return tabs[-1]
 
     yield new_tab
+    server.settle()
     for tab in tabs:
-        tab.page.close()
+        tab.leave()
     for tab in tabs:
         assert not tab.faults
         assert all(url.removeprefix("blob:").startswith(server.url) for url in tab.requests)

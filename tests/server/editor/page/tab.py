@@ -16,8 +16,19 @@ class Tab:
         self.box, self.notices = page.locator("#target"), page.locator("#notices")
         self.keyboard = page.keyboard
         self.faults, self.requests = [], []
-        page.on("pageerror", lambda error: self.faults.append(error))
-        page.on("request", lambda request: self.requests.append(request.url))
+        self._listeners = {
+            "pageerror": lambda error: self.faults.append(error),
+            "request": lambda request: self.requests.append(request.url),
+        }
+        for listener in self._listeners.items():
+            page.on(*listener)
+
+    def leave(self):
+        """For an address of the same site, so that its process stays."""
+        if not self.page.is_closed():
+            self.page.goto(f"{self.server.url}page/icon.svg")
+        for listener in self._listeners.items():
+            self.page.remove_listener(*listener)
 
     def api(self, method, path, **options):
         answer = self.server.http.request(method, f"{self.url}api/{path}", **options)

@@ -1,21 +1,70 @@
-"""A translation as OPUS-CAT's engine gives it: with no tags, but in pieces that are aligned.
+"""Tags in OPUS-CAT's protocol: a source has words for them, and an answer has aligned pieces.
 
 A plugin counts the source's pieces up to each tag. It puts the tag before the first target piece
 that the next source piece is aligned with.
 """
 
 import itertools
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import regex
 
 from nmt_keras_ol.markup.placement import Links, affinities
-from nmt_keras_ol.server.connectors.trados_tags import Runs
 
+_SPACED_WORD = re.compile(r"(?:^| )(PLACEHOLDER|TAGPAIRSTART|TAGPAIREND)(?: |$)")
+_TAG = re.compile(r'(<x id="\d+"/>|<g id="\d+">|</g>)')
 _SENTENCE_PIECE = 1
 _PIECE = regex.compile(r"\s*(?:[\p{Han}\p{Hiragana}\p{Katakana}]|\w+|\S)")
 _COUNTED = regex.compile(r"[\p{L}\p{N},.]")  # A plugin finds its place by these alone.
+
+
+class Runs(NamedTuple):
+    """A text cut at its tags. There is one more of `texts`, which may be empty, than of `tags`.
+
+    The words that Trados's plugin writes for tags become the inline tags of an .sdlxliff file.
+    """
+
+    texts: list[str]
+    tags: list[str]
+
+    @classmethod
+    def of_words(cls, text: str) -> "Runs":
+        """The plugin has put a space of its own on either side of each word."""
+        parts, tags = _SPACED_WORD.split(text), []
+        for number, word in enumerate(parts[1::2], 1):
+            as_tag = {"PLACEHOLDER": f'<x id="{number}"/>', "TAGPAIRSTART": f'<g id="{number}">'}
+            tags.append(as_tag.get(word, "</g>"))
+        return cls(parts[::2], tags)
+
+    @classmethod
+    def of_tags(cls, text: str) -> "Runs":
+        parts = _TAG.split(text)
+        return cls(parts[::2], parts[1::2])
+
+    @property
+    def tagged(self) -> str:
+        return "".join(text + tag for text, tag in zip(self.texts, [*self.tags, ""], strict=True))
+
+    @property
+    def names(self) -> list[str]:
+        """Of the tags. An end is named by its start, since all ends look alike."""
+        names: list[str] = []
+        starts: list[str] = []
+        for tag in self.tags:
+            names.append(f"/{starts.pop()}" if tag == "</g>" and starts else tag)
+            if tag.startswith("<g"):
+                starts.append(tag)
+        return names
+
+    def with_tags_of(self, source: "Runs") -> "Runs":
+        """The words say nothing of which tag is which, so those of a kind keep their order."""
+        waiting, tags = list(source.tags), []
+        for tag in self.tags:
+            own = next((each for each in waiting if each[:2] == tag[:2]), None)
+            tags.append(waiting.pop(waiting.index(own)) if own else "")
+        return Runs(self.texts, tags)
 
 
 class _Pieces(NamedTuple):

@@ -1,4 +1,4 @@
-"""Deleting a profile from every pair of a store, as one change."""
+"""What concerns all the journals of a store: opening them, and deleting a profile from them."""
 
 import shutil
 import sqlite3
@@ -9,11 +9,31 @@ from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.database import Database
-from nmt_keras_ol.server.store.layout import journals_in, profile_digest, weights_folders
+from nmt_keras_ol.server.store.layout import (
+    JOURNAL,
+    journals_in,
+    make_private,
+    pair_folders,
+    profile_digest,
+    weights_folders,
+)
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 
 _MARK = "deleting-"
 _ONE_AT_A_TIME = threading.Lock()  # A journal can be opened only once.
+
+
+@contextmanager
+def opened_store(root: Path, pairs: Sequence[tuple[str, str]]) -> Iterator[list[Database]]:
+    """The journal of each pair: checked, private, and with no change left half made."""
+    with ExitStack() as stack:
+        databases = [
+            stack.enter_context(Database(folder / JOURNAL, languages))
+            for folder, languages in zip(pair_folders(root, pairs), pairs, strict=True)
+        ]
+        make_private(root)
+        _finish_deletions(root, databases)
+        yield databases
 
 
 @contextmanager
@@ -61,7 +81,7 @@ def erase_folder(folder: Path) -> None:
         raise InputError(f"Cannot delete {folder}: {error.strerror or error}") from None
 
 
-def finish_deletions(root: Path, served: Sequence[Database]) -> None:
+def _finish_deletions(root: Path, served: Sequence[Database]) -> None:
     """Those that a kill has interrupted."""
     for mark in root.glob(f"{_MARK}*"):
         with unserved_journals(root, served) as others:
