@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.database import Database
+from nmt_keras_ol.server.store.records import IN_EFFECT
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE, ProfileName
 
 _PROFILE_NAME: TypeAdapter[str] = TypeAdapter(ProfileName)
@@ -46,8 +47,9 @@ class ProfileNames:
         return name
 
     def contents(self, name: str) -> tuple[int, list[str]]:
-        """How many post-edits and terms it has, and the ids of its documents."""
-        query = "SELECT count(*) FROM post_edits WHERE profile = ? AND undone = 0"
+        """How many post-edits its history lists, and the ids of its documents."""
+        which = f"profile = ? AND origin != 'term' AND {IN_EFFECT}"
+        query = f"SELECT count(*) FROM post_edits WHERE {which}"
         documents = self._database.rows("SELECT id FROM documents WHERE profile = ?", name)
         return self._database.rows(query, name)[0][0], [document for (document,) in documents]
 

@@ -250,6 +250,7 @@ def test_a_deleted_client_is_in_no_pair_and_at_no_address(tmp_path):
         files = {"file": ("a.txt", b"Lid")}
         address = client.post("/p/acme/translate_file", data=EN_FR, files=files).json()
         assert MARKER in client.get(address["translatedFileUrl"]).text
+        client.put("/p/acme/api/terms", json=dict(source="lid", target=MARKER)).raise_for_status()
         listed = client.get("/api/profiles/acme").json()
         assert [(each["pair"], each["post_edits"]) for each in listed] == [
             ("en-fr", 1),

@@ -19,11 +19,12 @@ _numbers = itertools.count()
 
 @pytest.fixture(scope="package")
 def browser():
-    if not shutil.which("chromium"):
+    # With no window round the page, the shell takes far less time.
+    if not (program := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("the page needs chromium on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        launched = playwright.chromium.launch(executable_path=program)
         yield launched.new_context(viewport={"width": 1280, "height": 800})
         launched.close()
 

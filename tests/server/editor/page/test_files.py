@@ -207,6 +207,13 @@ def test_a_files_own_states_and_notes_are_shown(tab):
     expect(tab.box).to_have_value("Brouillon automatique.")
 
 
+def test_what_stays_untranslated_is_counted_under_the_documents_name(tab):
+    tab.open('<p>Open the cover.</p><p translate="no">Acme</p>', "a.html")
+    notice, name = tab.page.locator("#left-out"), tab.page.locator("#name")
+    expect(notice).to_contain_text("Not translated: 1 passage")
+    assert notice.bounding_box()["x"] == name.bounding_box()["x"]
+
+
 def test_a_file_of_another_kind_is_named_for_what_it_is(tab):
     tab.start()
     for name, content, message in [
