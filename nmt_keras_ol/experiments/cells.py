@@ -20,6 +20,7 @@ from nmt_keras_ol.text.corpus import write_lines
 _SEARCH_CODE = ["translator.py", "adaptation", "markup", "decoding", "backends", "model", "text"]
 _SEARCH_CODE += ["evaluation/metrics.py", "evaluation/meteor.py", "experiments/worker.py"]
 _LEARNING_CODE = ["online", "optimizers"]
+_KEY_VERSION = "0.2.0"  # The release that first named cells so. Later ones must find them.
 CELL_FORMAT = 2  # The first had no `active_share`.
 FROZEN = OnlineSettings(online_optimizer="none")
 
@@ -84,12 +85,17 @@ class GridCell:
 
     @functools.cached_property
     def key(self) -> str:
-        """It changes with the code that runs. Cells that are equal by the equations share it."""
+        """A name for what it computes. Cells that are equal by the equations share it."""
         rule = self.rule.simplest_equivalent()
         texts = [self.text.key, self.original_field and self.original_field.key]
         seed = self.seed if rule.is_random else None
-        code = code_digest(learns=rule.describe() != FROZEN.describe())
-        return fingerprint([code, self.baseline.key, texts, rule.describe(), self.purpose, seed])
+        parts = [_KEY_VERSION, self.baseline.key, texts, rule.describe(), self.purpose, seed]
+        return fingerprint(parts)
+
+    @property
+    def name(self) -> str:
+        """Its file's name, which changes with this package's code too."""
+        return f"{self.key}-{code_digest(learns=self.rule.describe() != FROZEN.describe())}"
 
     @property
     def work(self) -> int:
@@ -116,20 +122,35 @@ class Result:
 
 
 class Store:
-    """A folder with one JSON file for each finished run."""
+    """A folder with one JSON file for each finished run.
 
-    def __init__(self, folder: Path) -> None:
+    With `reuse_old_runs`, a run that other code made stands in for one that is missing.
+    """
+
+    def __init__(self, folder: Path, reuse_old_runs: bool = False) -> None:
         self._folder = folder
+        self._reuse_old_runs = reuse_old_runs
         self._records: dict[str, dict[str, Any]] = {}
 
     def __contains__(self, cell: GridCell) -> bool:
-        return self.read(cell.key) is not None
+        return self._record_of(cell) is not None
 
     def __getitem__(self, cell: GridCell) -> Result:
-        return Result(**(self.read(cell.key) or {})["result"])
+        return Result(**(self._record_of(cell) or {})["result"])
 
     def __setitem__(self, cell: GridCell, result: Result) -> None:
-        self.write(cell.key, {"label": cell.label, "result": asdict(result)})
+        self.write(cell.name, {"label": cell.label, "result": asdict(result)})
+
+    def made_by_other_code(self, cell: GridCell) -> str | None:
+        """The name of the newest such run of this cell."""
+        paths = self._folder.glob(f"{cell.key}*.json")
+        newest = max(paths, key=lambda path: path.stat().st_mtime, default=None)
+        return newest.stem if newest else None
+
+    def _record_of(self, cell: GridCell) -> dict[str, Any] | None:
+        record = self.read(cell.name)
+        old = record is None and self._reuse_old_runs and self.made_by_other_code(cell)
+        return self.read(old) if old else record
 
     def read(self, key: str) -> dict[str, Any] | None:
         path = self._folder / f"{key}.json"

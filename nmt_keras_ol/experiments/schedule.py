@@ -18,6 +18,8 @@ def run_missing(tasks: Sequence[Task], store: Store, pool: Pool) -> Iterator[str
         left = pool.missing([*ready, *(cell for _, later in plans for cell in later)])
         if not runs_done:
             yield f"{len(left)} runs to make" if left else "Every run is stored: only redrawing"
+            if old := sum(bool(store.made_by_other_code(cell)) for cell in left):
+                yield f"Other code has made {old} of them. REUSE_OLD_RUNS=True would keep those"
         if not left:
             return
         # Timings wait until nothing else is left.

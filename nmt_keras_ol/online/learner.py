@@ -3,7 +3,6 @@
 import keras
 
 from nmt_keras_ol.adaptation.memory.post_edits import PostEdit
-from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.online.losses import Loss
 from nmt_keras_ol.online.post_edit_learner import PostEditLearner
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
@@ -59,9 +58,5 @@ class OnlineLearner:
         learner, memory = self.post_edit_learner, self.translator.memory
         if hypothesis is None and learner.would_store(source, memory):
             [hypothesis] = self.translator.translate([source])
-        corrections: tuple[Correction, ...] = ()
-        if learner.fills_memory:
-            corrections = self.translator.pipeline.corrections(
-                source, post_edit, hypothesis, memory
-            )
-        return learner.learn(PostEdit(source, post_edit, hypothesis, corrections), memory)
+        shown = PostEdit(source, post_edit, hypothesis)
+        return learner.learn(learner.prepared(shown, self.translator.pipeline, memory), memory)

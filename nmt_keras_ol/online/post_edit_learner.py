@@ -3,6 +3,7 @@
 import keras
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
+from nmt_keras_ol.adaptation.pipeline import Pipeline
 from nmt_keras_ol.online.weight_learner import Update, WeightLearner
 
 
@@ -21,6 +22,12 @@ class PostEditLearner:
     def state(self) -> list[keras.Variable]:
         """All that a later update depends on, beside the model's weights."""
         return self.weights.state if self.weights else []
+
+    def prepared(self, post_edit: PostEdit, pipeline: Pipeline, memory: Memory) -> PostEdit:
+        """With its corrections, which only the weights from before its update can find."""
+        if not self.fills_memory:
+            return post_edit
+        return post_edit._replace(corrections=pipeline.corrections(*post_edit[:3], memory))
 
     def learn(self, post_edit: PostEdit, memory: Memory, number: int | None = None) -> Update:
         """`number` is its place in the memory's order; by default, the newest."""

@@ -47,6 +47,8 @@ class ExperimentSettings(Group):
     """The grid uses this many lines from the start of the development text. None: all."""
     test_lines: Count | None = None
     """The same for the test text."""
+    reuse_old_runs: bool = False
+    """Use stored runs that another release, or this one before an edit, has made."""
     jobs: Count | None = None
     """Runs made side by side, one on each core. None: as many as there are cores, up to 8."""
     dask_address: str | None = None

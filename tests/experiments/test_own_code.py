@@ -108,7 +108,7 @@ def test_the_packages_code_is_in_a_cells_name(tmp_path, monkeypatch):
 
 
 def test_the_example_is_a_row_of_the_results_and_resumes_until_it_is_edited(
-    command, checkpoint, tmp_path, no_figures
+    command, checkpoint, tmp_path, no_figures, monkeypatch
 ):
     example = (ROOT / "examples" / "own_rule.py").read_text(encoding="utf-8")
     assert len(example.splitlines()) <= 20
@@ -128,3 +128,7 @@ def test_the_example_is_a_row_of_the_results_and_resumes_until_it_is_edited(
     assert "only redrawing" in log_of(example)
     again = log_of(example.replace("rate * ", "rate / 2 * "))
     assert ("SignDescent-" in again, "SGD ONLINE_LR" in again) == (True, False)
+
+    digest = cells.code_digest
+    monkeypatch.setattr(cells, "code_digest", lambda learns: "new" if learns else digest(False))
+    assert "Other code has made 6 of them" in log_of(example)

@@ -82,7 +82,7 @@ def test_results_keep_their_keys(keys, name, log_of):
 
 def test_an_experiment_finds_its_model_and_its_cells(log_of):
     released = table("experiment/table-6.7.csv", ",")
-    log = log_of(commands.REPRODUCE)
+    log = log_of(commands.REPRODUCE | dict(REUSE_OLD_RUNS=True))
     assert ("only redrawing" in log, "Training" in log) == (True, False)
     for row, wanted in zip(table("experiment/table-6.7.csv", ","), released, strict=True):
         for column in ("system", "bleu", "ter", "update_ms"):

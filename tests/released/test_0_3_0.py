@@ -65,7 +65,7 @@ def test_a_checkpoint_has_its_tokenizers_its_memory_and_its_scores(name, stored_
 def test_an_experiment_finds_its_cells(stored_files, log_of, no_figures):
     names = ("experiment/table-6.7.csv", "experiment/steps.csv")
     released = [table(name, ",") for name in names]
-    assert "only redrawing" in log_of(commands.REPRODUCE_TRANSFORMER)
+    assert "only redrawing" in log_of(commands.REPRODUCE_TRANSFORMER | dict(REUSE_OLD_RUNS=True))
     assert kept_in([table(name, ",") for name in names], released) == released
 
 

@@ -24,7 +24,7 @@ class Reproduce:
     def __init__(self, run: Run) -> None:
         self._run = run
         experiment = run.settings.experiment
-        self._store = Store(run.files.store_path / "cells")
+        self._store = Store(run.files.store_path / "cells", experiment.reuse_old_runs)
         self._report = run.output(None, "report.html")
         self._plans: list[TaskPlan] = []
         self._waiting: list[TaskPlan] = []  # For their corpora

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from nmt_keras_ol.adaptation.candidates import Options
-from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
 from nmt_keras_ol.adaptation.pipeline import Pipeline
 from nmt_keras_ol.server.engine.shared_model import SharedModel
 from nmt_keras_ol.server.engine.snapshots import WeightsVersion
@@ -14,7 +14,7 @@ _KEPT_TRANSLATIONS = 8
 
 
 class Profile:
-    """It translates and learns only while its own weights are in the model.
+    """One client's learning. It works only while its own weights are in the model.
 
     Each post-edit is learned against the hypothesis that the profile gives after just the ones
     before it. So what a profile knows follows from its journal's pairs and their order alone.
@@ -106,13 +106,10 @@ class Profile:
         self._remember_imports()
 
     def _with_hypothesis(self, record: Record) -> Record:
-        """And with its corrections, which only the weights of this moment can find."""
         hypothesis = self._hypothesis(record.source)
-        if not self._model.learner.fills_memory:
-            return record.with_hypothesis(hypothesis, ())
-        pipeline = self._model.pipeline
-        found = pipeline.corrections(record.source, record.target, hypothesis, self.memory)
-        return record.with_hypothesis(hypothesis, found)
+        shown = PostEdit(record.source, record.target, hypothesis)
+        prepared = self._model.learner.prepared(shown, self.pipeline, self.memory)
+        return record.with_hypothesis(hypothesis, prepared.corrections)
 
     def _hypothesis(self, source: str) -> str:
         """A translator asks for it, and then corrects it: one search serves both."""
