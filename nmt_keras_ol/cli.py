@@ -13,8 +13,13 @@ from nmt_keras_ol import __version__
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.modes import planned
-from nmt_keras_ol.settings.idle_keys import idle_key_warnings
-from nmt_keras_ol.settings.loading import Settings, parse_overrides, read_config, validate
+from nmt_keras_ol.settings.loading import (
+    Settings,
+    idle_key_warnings,
+    parse_overrides,
+    read_config,
+    validate,
+)
 from nmt_keras_ol.settings.run import MODE_HELP
 from nmt_keras_ol.settings.starters import SAMPLE, STARTERS, key_listing, starter_config
 from nmt_keras_ol.text.corpus import write_lines

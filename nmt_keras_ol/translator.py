@@ -1,5 +1,6 @@
 """A trained model with its tokenizers: text in, text out."""
 
+import logging
 import os
 import warnings
 from collections.abc import Iterable, Sequence
@@ -19,16 +20,17 @@ from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis
+from nmt_keras_ol.hub.folder import public_name
 from nmt_keras_ol.model.checkpoint import load_combined, save_model
 from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.model.network import network_of
-from nmt_keras_ol.model.pretrained.fetching import checkpoint_of
 from nmt_keras_ol.model.text_layer import Text
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.tokenizers.tokenizer import pad, shift_right
 
 Location = str | os.PathLike[str]
+_log = logging.getLogger(__name__)
 
 
 class Translator:
@@ -57,6 +59,7 @@ class Translator:
         weights: Sequence[float] | None = None,
         src_lan: str | None = None,
         trg_lan: str | None = None,
+        use_memory: bool = True,
         **search: Any,
     ) -> Self:
         """Load a checkpoint. Several make an ensemble, with equal or the given `weights`.
@@ -64,12 +67,10 @@ class Translator:
         `path` may also name a public model, as MODEL_PATH does. `src_lan` and `trg_lan` then
         choose its pair. A checkpoint brings its own.
         """
-        SearchSettings(
-            **{k: v for k, v in search.items() if k != "use_memory"}
-        )  # Before a download.
+        SearchSettings(**search)  # To find a mistake before a download.
         paths = [path] if isinstance(path, str | os.PathLike) else path
         files = [checkpoint_of(each, (src_lan, trg_lan)) for each in paths]
-        translator = cls(load_combined(files, ensemble, weights), **search)
+        translator = cls(load_combined(files, ensemble, weights), use_memory=use_memory, **search)
         # So that plain `model.save` writes the same memory as `save`.
         translator.pipeline.network.text.memory = translator.memory
         return translator
@@ -176,6 +177,21 @@ class Translator:
         _require_pairs(sources, targets)
         source_text, labels = map(pad, self.pipeline.ids(sources, targets))
         return [source_text, shift_right(labels)], labels
+
+
+def checkpoint_of(location: Location, languages: tuple[str | None, str | None]) -> Path:
+    """`location` itself, or the checkpoint of the public model that it names."""
+    if not (name := public_name(location)):
+        return Path(location)
+    from nmt_keras_ol.hub.public_model import PublicModel  # It is slow to import.
+
+    model = PublicModel(name, languages)
+    _log.info(model.summary())
+    if model.to_convert:
+        from nmt_keras_ol.model.pretrained.conversion import store
+
+        store(model, model.download(_log.info, _log.isEnabledFor(logging.INFO)), _log.info)
+    return model.path
 
 
 def _memory_of(text: Text) -> Memory:

@@ -130,9 +130,8 @@ def small_codec():
 def random_model(variant="thesis", seed=0, **changes):
     """All weights are random: zero biases would let a padding fault pass by accident."""
     from nmt_keras_ol.model.ensemble import ensemble
-    from nmt_keras_ol.model.graph import build_model, seed_noise
+    from nmt_keras_ol.model.graph import build_model, build_transformer, seed_noise
     from nmt_keras_ol.model.transformer.architecture import Architecture
-    from nmt_keras_ol.model.transformer.graph import build_transformer
 
     if variant == "ensemble":
         recurrent = random_model(use_batch_normalization=False, bidirectional_encoder=False)

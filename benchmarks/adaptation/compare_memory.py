@@ -12,7 +12,7 @@ from benchmarks.online_runs import OnlineRun, hypotheses
 from nmt_keras_ol.evaluation.effort import measure_effort
 from nmt_keras_ol.evaluation.harm import measure_harm
 from nmt_keras_ol.evaluation.metrics import Bleu, Scoring, measure
-from nmt_keras_ol.evaluation.significance import compare
+from nmt_keras_ol.evaluation.report import compare
 
 
 def bleu_columns(found: list[str], rival: list[str], cell: OnlineRun) -> list[str]:

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from nmt_keras_ol.hub.opus_mt import OWN_NAMES, TABLE, table_code
+from nmt_keras_ol.hub.pairs import OWN_NAMES, TABLE, table_code
 from nmt_keras_ol.text.corpus import write_lines
 
 USABLE = 0.4

@@ -21,7 +21,7 @@ from benchmarks.rules.pa_cause import Pairs, predictions
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.decoding.scoring import log_probabilities
 from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Scoring, measure
-from nmt_keras_ol.evaluation.significance import compare
+from nmt_keras_ol.evaluation.report import compare
 from nmt_keras_ol.online.losses import RankingLoss, Scored
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS, PassiveAggressive, norm
 from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, SHAPE_STEP, pad, shift_right
@@ -58,7 +58,8 @@ ROWS = {
 def rule_for(name: str, step: float, setting: Setting, tokens: float, tensors: int) -> Any:
     """A step keeps its size, on average, when the loss is summed or all tensors share one norm."""
     scale = 1 if setting.mean_loss else tokens
-    clip = {"global_clipnorm": (5 if name == "PPAS" else 10) * scale} if setting.clipping else {}
+    limit = (5 if name == "PPAS" else 10) * scale
+    clip: dict[str, Any] = {"global_clipnorm": limit} if setting.clipping else {}
     if name != "PPAS":
         return (PAS if name == "PAS" else PAR)(step / scale, c=1.0, **clip)
     if setting.per_tensor:

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.online_runs import OnlineRun
 from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.evaluation.metrics import Bleu, Measurement, Scoring, measure
-from nmt_keras_ol.evaluation.significance import compare
+from nmt_keras_ol.evaluation.report import compare
 from nmt_keras_ol.online.simulation import post_edit_one
 from nmt_keras_ol.optimizers import SoftPPAS
 from nmt_keras_ol.text.chunking import chunks

@@ -24,7 +24,7 @@ import sacrebleu
 
 from benchmarks.online_runs import OnlineRun
 from benchmarks.server.serving import MAIN, Pairs, Server, endless
-from nmt_keras_ol.server.limits import REQUEST_CHARACTERS, TEXT_CHARACTERS
+from nmt_keras_ol.server.guard import REQUEST_CHARACTERS, TEXT_CHARACTERS
 from nmt_keras_ol.text.chunking import chunks
 
 MEMORY_PAIRS = 230_000

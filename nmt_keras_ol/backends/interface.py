@@ -84,7 +84,7 @@ class Backend:
         return function
 
     def traced_once(self, function: Callable[..., Any], reads: Variables) -> Callable[..., Any]:
-        """For a part that a compiled function calls several times."""
+        """`function`, traced only once though a compiled function calls it several times."""
         return function
 
     def keep_graphs(self, model: keras.Model, folder: Path, warn: Callable[[str], None]) -> None:
@@ -98,7 +98,7 @@ class Backend:
         return size
 
     def quick_products(self, is_recurrent: bool) -> AbstractContextManager[None]:
-        """For code that needs no gradient, such as search."""
+        """The fastest products for code that needs no gradient, such as search."""
         return Products().in_use()
 
     def take(self, x: Tensor, indices: Tensor, axis: int = 0, batch_dims: int = 0) -> Tensor:
@@ -147,7 +147,7 @@ class Backend:
         variable.assign(value)
 
     def devices(self, gpus: int) -> Devices:
-        """Call this before anything is computed: workers must meet first."""
+        """Those of a training. Call it before anything is computed: workers must meet first."""
         if gpus > 1:
             raise InputError(f"N_GPUS={gpus} needs the TensorFlow backend: unset KERAS_BACKEND")
         return Devices()

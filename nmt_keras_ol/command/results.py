@@ -1,6 +1,7 @@
 """Results, as a table for the terminal and as JSON for programs."""
 
 import json
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from rich.table import Table
 
 from nmt_keras_ol import __version__
 from nmt_keras_ol.backends.starting import chosen_backend
+from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.text.corpus import write_lines
 
 if TYPE_CHECKING:
@@ -29,6 +31,20 @@ def versions() -> dict[str, str]:
 def write_results(path: Path, results: dict[str, Any]) -> None:
     content = {"format_version": RESULTS_FORMAT, **results, "versions": versions()}
     write_lines(path, [json.dumps(content, indent=2, ensure_ascii=False, default=str)])
+
+
+def learning_settings(run: Run, models: Sequence[Path], source: Path) -> dict[str, Any]:
+    """All that the results of simulated post-editing depend on, by key."""
+    return {
+        "MODEL_PATH": models,
+        "MODEL_WEIGHTS": run.files.model_weights,
+        "SOURCE_FILE": source,
+        "MEMORY_FILES": run.files.memory_files,
+        "GLOSSARY_FILES": run.files.glossary_files,
+        "SEED": run.settings.run.seed,
+        **run.settings.search.model_dump(by_alias=True),
+        **run.settings.online.with_tuned_defaults().model_dump(by_alias=True),
+    }
 
 
 def scores_table(evaluation: "Evaluation") -> Table:

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nmt_keras_ol.command.corpus_folder import CorpusFolder
-from nmt_keras_ol.command.file_plan import FilePlan
+from nmt_keras_ol.command.files import CorpusFolder, FilePlan
 from nmt_keras_ol.command.starting_model import StartingModel
 from nmt_keras_ol.command.terminal import Terminal
 from nmt_keras_ol.command.translators import Translators

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from nmt_keras_ol.command.devices import start_device
 from nmt_keras_ol.command.terminal import Terminal
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.hub.names import public_name
+from nmt_keras_ol.hub.folder import public_name
 from nmt_keras_ol.settings.loading import Settings
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
 from nmt_keras_ol.settings.starters import has_a_starters_rate
@@ -90,7 +90,7 @@ class StartingModel:
             if model.to_convert:
                 weights = model.download(log, bool(self._settings.run.verbose))
                 start_device(self._terminal)
-                from nmt_keras_ol.model.pretrained.fetching import store
+                from nmt_keras_ol.model.pretrained.conversion import store
 
                 store(model, weights, log)
 

@@ -36,7 +36,7 @@ class PrefixBuilder:
         self._tokens = np.array([token for _, token in ranked])
 
     def prefix(self, typed: str) -> tuple[Prefix, int]:
-        """Also the most tokens that it can take."""
+        """The `Prefix` of a typed text, and the most tokens that it can take."""
         whole, _, word = f" {typed}".rpartition(" ")
         rest = (f" {word}" if self._tokenizer.method != "characters" else "").encode()
         if len(rest) > _LONGEST_OPEN_WORD or not typed:

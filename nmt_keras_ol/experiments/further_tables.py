@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from nmt_keras_ol.evaluation.effort import measure_effort
-from nmt_keras_ol.evaluation.significance import SIGNIFICANT, Difference, compare
+from nmt_keras_ol.evaluation.report import SIGNIFICANT, Difference, compare
 from nmt_keras_ol.experiments.conclusions import (
     ADAPTIVE_RULES,
     BASELINE,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from nmt_keras_ol.evaluation.metrics import Measurement
-from nmt_keras_ol.evaluation.significance import standard_error
+from nmt_keras_ol.evaluation.report import standard_error
 from nmt_keras_ol.experiments.cells import GridCell, Store
 from nmt_keras_ol.settings.experiment import Stage
 from nmt_keras_ol.settings.online import OnlineSettings

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
-from nmt_keras_ol.evaluation.significance import SIGNIFICANT, score_interval
+from nmt_keras_ol.evaluation.report import SIGNIFICANT, score_interval
 from nmt_keras_ol.experiments.conclusions import BASELINE, Conclusions
 from nmt_keras_ol.experiments.table import Table
 

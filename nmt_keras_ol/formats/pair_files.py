@@ -14,8 +14,8 @@ from nmt_keras_ol.formats.bilingual.tabular import DelimitedFile, OneColumn, has
 from nmt_keras_ol.formats.bilingual.tmx import TmxDocument, dated_tmx_pairs
 from nmt_keras_ol.formats.bilingual.xliff.document import XliffDocument
 from nmt_keras_ol.formats.documents.base import MonolingualDocument
+from nmt_keras_ol.formats.documents.cutting import Judge
 from nmt_keras_ol.formats.documents.editor import SourceFile
-from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.registry import EDITORS, document_format_of
 from nmt_keras_ol.formats.file_kinds import check_kind, refuse_markup_as_text, refuse_other_kinds
 from nmt_keras_ol.markup.segmentation import Cut

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from nmt_keras_ol.hub.configs import Config, T5Config, read_card, read_config
 from nmt_keras_ol.hub.folder import Folder
-from nmt_keras_ol.hub.opus_mt import listed
-from nmt_keras_ol.hub.pairs import Wanted, marian_pair, t5_pair
+from nmt_keras_ol.hub.pairs import Wanted, listed, marian_pair, t5_pair
 from nmt_keras_ol.hub.vocabulary import Vocabulary, marian_vocabularies, t5_vocabulary
-from nmt_keras_ol.settings.model_defaults import ModelDefaults
-from nmt_keras_ol.settings.public_models import DEFAULTS
+from nmt_keras_ol.settings.model_defaults import DEFAULTS, ModelDefaults
 from nmt_keras_ol.text.checkpoint_text import ModelText, Origin
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.tokenizers.pretrained import PretrainedTokenizer

@@ -1,6 +1,8 @@
-"""A public model's files in a folder. Reading them needs no `huggingface_hub`."""
+"""A public model's name, and its files in a folder. Neither needs `huggingface_hub`."""
 
 import json
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from nmt_keras_ol.errors import InputError
 
 CONFIG = "config.json"
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+OPUS_MT = "opus-mt"
+_ON_THE_HUB = re.compile(r"hf:[/\\]+(.*?)/?")  # pathlib collapses the two slashes.
 
 
 class UnusableModelError(InputError):
@@ -49,3 +53,13 @@ class Folder:
 
     def bytes_to_download(self, name: str) -> int:
         return 0
+
+
+def public_name(location: str | os.PathLike[str]) -> str | Path | None:
+    """A name on the hub, or the Path of a folder in its layout. None for anything else."""
+    path = Path(location)
+    if match := _ON_THE_HUB.fullmatch(os.fspath(location)):
+        return "hf://" + match[1].replace("\\", "/")
+    if (path / CONFIG).is_file():
+        return path
+    return OPUS_MT if str(path).lower() == OPUS_MT and not path.is_file() else None

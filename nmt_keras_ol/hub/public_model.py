@@ -7,10 +7,9 @@ from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.description import Description, describe
-from nmt_keras_ol.hub.folder import WEIGHT_FILES, Folder
-from nmt_keras_ol.hub.names import OPUS_MT
+from nmt_keras_ol.hub.folder import OPUS_MT, WEIGHT_FILES, Folder
 from nmt_keras_ol.hub.pairs import Wanted, or_defaults
-from nmt_keras_ol.settings.public_models import DEFAULTS
+from nmt_keras_ol.settings.model_defaults import DEFAULTS
 from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 

@@ -12,7 +12,7 @@ from huggingface_hub.utils import disable_progress_bars, logging
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.folder import CONFIG, WEIGHT_FILES, Folder, UnusableModelError
-from nmt_keras_ol.hub.opus_mt import candidates, listed
+from nmt_keras_ol.hub.pairs import candidates, listed
 
 _ANSWER_SECONDS = 10
 # The hub answers 401 for a name that it does not have, and some mirrors 403.
@@ -40,7 +40,7 @@ class HubRepository(Folder):
         return self._listing(name) is not None
 
     def file(self, name: str, show_progress: bool = False) -> Path:
-        """Downloaded, unless the cache has it intact."""
+        """The path of a file, which is downloaded unless the cache has it intact."""
         if not (listing := self._listing(name)):
             raise InputError(f"{self.name} has no {name}")
         path = self._download(name, show_progress, anew=False)
@@ -66,7 +66,7 @@ class HubRepository(Folder):
             ) from error
 
     def _listing(self, name: str) -> huggingface_hub.HfFileMetadata | None:
-        """Asked once only, where a download would try again for a minute."""
+        """The hub's facts on a file, asked for once, where a download would retry for a minute."""
         if name in self._listings:
             return self._listings[name]
         url = huggingface_hub.hf_hub_url(self._repository, name, revision=self._revision)
@@ -84,7 +84,7 @@ class HubRepository(Folder):
 
 
 def _is_intact(path: Path, listing: huggingface_hub.HfFileMetadata) -> bool:
-    """The hub's tag is the SHA-256 of a large file, and Git's hash of a small one."""
+    """Whether a file has the hub's tag: the SHA-256 of a large one, Git's hash of a small one."""
     tag, size = listing.etag or "", path.stat().st_size
     if len(tag) not in (40, 64):
         return listing.size in (None, size)
@@ -138,7 +138,7 @@ def _cached(repository: str, name: str, revision: str | None) -> Path | None:
 
 @contextmanager
 def _hushed(show_progress: bool) -> Iterator[None]:
-    """The library logs each try that fails. The caller says once what went wrong."""
+    """Silence the hub's client, which logs each failed try. The caller says what went wrong."""
     with ExitStack() as stack:
         stack.callback(logging.set_verbosity, logging.get_verbosity())
         logging.set_verbosity_error()

@@ -100,7 +100,7 @@ def t5_vocabulary(folder: Folder, config: T5Config) -> Vocabulary:
 
 
 def marian_vocabularies(folder: Folder, config: MarianConfig) -> tuple[Vocabulary, Vocabulary]:
-    """The pieces come from SentencePiece, but their ids from vocab.json."""
+    """Those of both sides. The pieces come from SentencePiece, but their ids from vocab.json."""
     source_model, target_model = (
         _read_sentencepiece(folder, name) for name in ("source.spm", "target.spm")
     )
@@ -117,7 +117,7 @@ def marian_vocabularies(folder: Folder, config: MarianConfig) -> tuple[Vocabular
 
 
 def _marian_ids(folder: Folder, name: str, side: str, model: Any, other: Any) -> dict[str, int]:
-    """Some models have two vocabularies, each in SentencePiece's order, but ship only one."""
+    """Each piece's id. Some models have two lists, in SentencePiece's order, but ship only one."""
     ids = folder.read_json(name)
     covered = np.mean([each.piece in ids for each in model.pieces if each.type == each.NORMAL])
     if covered < _ALL_PIECES and _own_order(other).items() <= ids.items():
@@ -171,12 +171,9 @@ def _read_sentencepiece(folder: Folder, name: str) -> Any:
 
 
 def _from_tokenizer_json(folder: Folder) -> Any:
-    """Newer versions of transformers save a T5's SentencePiece model only in this form."""
-    content, model, kinds = (
-        folder.read_json("tokenizer.json"),
-        ModelProto(),
-        ModelProto.SentencePiece,
-    )
+    """A T5's SentencePiece model, from the only form that newer versions of transformers save."""
+    content = folder.read_json("tokenizer.json")
+    model, kinds = ModelProto(), ModelProto.SentencePiece
     try:
         special = {token["content"] for token in content["added_tokens"] if token["special"]}
         for piece, score in content["model"]["vocab"]:

@@ -13,9 +13,12 @@ _FOLDERS: dict[str, list[Mode]] = {
     "research": ["reproduce", "download", "evaluate"],
     "serving": ["serve", "backup"],
 }
+# Any other mode has a module of its own name.
+_MODULES = {"average": "checkpoints", "export": "checkpoints", "score": "pairs", "align": "pairs"}
 
 
 def planned(mode: Mode, run: Run) -> Callable[[], None]:
     """Only the modes that are asked for are imported."""
     [folder] = (folder for folder, modes in _FOLDERS.items() if mode in modes)
-    return getattr(importlib.import_module(f"{__name__}.{folder}.{mode}"), mode.capitalize())(run)
+    module = importlib.import_module(f"{__name__}.{folder}.{_MODULES.get(mode, mode)}")
+    return getattr(module, mode.capitalize())(run)

@@ -27,16 +27,16 @@ from nmt_keras_ol.server.store.records import Deleted
 from nmt_keras_ol.settings.server import ServerSettings
 
 _PAGE = Path(__file__).parent / "editor" / "page"
-_REFUSALS = (
-    HTTPException,
-    InputError,
-    LearningFailed,
-    LoadingFailed,
-    Deleted,
-    RequestValidationError,
-    ValidationError,
-    sqlite3.Error,
-)
+_REFUSALS: dict[type[Exception], int] = {  # With the status of each
+    HTTPException: 400,  # It brings its own.
+    InputError: 400,
+    RequestValidationError: 400,
+    ValidationError: 400,
+    Deleted: 404,
+    LoadingFailed: 500,  # After a 503, Weblate would stop asking for the other pairs too.
+    LearningFailed: 503,
+    sqlite3.Error: 503,
+}
 
 
 def make_app(pairs: LanguagePairs, settings: ServerSettings) -> FastAPI:
@@ -100,17 +100,12 @@ def _list_pairs(request: Request, own: ThePair) -> list[dict[str, Any]]:
 
 def _refuse(_: Request, error: Exception) -> JSONResponse:
     """In LibreTranslate's form."""
-    status, message = 400, str(error)
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, Deleted):
-        status = 404
-    elif isinstance(error, sqlite3.Error):
-        status, message = 503, f"The journal cannot be used, so nothing was stored: {error}"
-    elif isinstance(error, LearningFailed):
-        status = 503
-    elif isinstance(error, LoadingFailed):
-        status = 500  # After a 503, Weblate would stop asking for the other pairs too.
+        return JSONResponse({"error": error.detail}, error.status_code)
+    status = next(status for kind, status in _REFUSALS.items() if isinstance(error, kind))
+    message = str(error)
+    if isinstance(error, sqlite3.Error):
+        message = f"The journal cannot be used, so nothing was stored: {error}"
     elif isinstance(error, RequestValidationError | ValidationError):
         problem = error.errors()[0]
         names = [part for part in problem["loc"] if isinstance(part, str)]

@@ -1,17 +1,24 @@
-"""What every request must pass: it comes from no other site, and it is not too large."""
+"""What every request must pass: it comes from no other site, and it keeps to the limits."""
 
 import ipaddress
 import re
+from typing import Annotated
 from urllib.parse import urlsplit
 
+from pydantic import Field
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nmt_keras_ol.server.limits import BODY_BYTES, UPLOAD_BYTES
+TEXT_CHARACTERS = 10_000
+REQUEST_TEXTS, REQUEST_CHARACTERS = 200, 50_000
+BODY_BYTES, UPLOAD_BYTES = 2**20, 32 * 2**20
+DOCUMENT_SEGMENTS = 5_000
+SEGMENT_NUMBERS = 2**31  # Splitting adds numbers to those of the file.
 
+LimitedText = Annotated[str, Field(max_length=TEXT_CHARACTERS)]
 _UPLOADS = ("/api/documents", "/api/import", "/terms/import", "/translate_file", "/Customize")
 # With a key, any site may call these, as LibreTranslate's web clients do.
 _FOR_ANY_SITE = re.compile(

@@ -4,7 +4,7 @@ import ast
 import difflib
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -15,15 +15,14 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.settings.experiment import ExperimentSettings
 from nmt_keras_ol.settings.group import Group
 from nmt_keras_ol.settings.model_defaults import ModelDefaults
-from nmt_keras_ol.settings.network import NetworkSettings
+from nmt_keras_ol.settings.network import NetworkSettings, VocabularySettings
 from nmt_keras_ol.settings.nmt_keras import FOREIGN_KEYS, from_nmt_keras
-from nmt_keras_ol.settings.online import OnlineSettings
+from nmt_keras_ol.settings.online import KEYS_OF_RULE, OnlineSettings
 from nmt_keras_ol.settings.own_code import with_own_code
 from nmt_keras_ol.settings.run import FileSettings, RunSettings
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.settings.server import SECRET_KEYS, ServerSettings
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
-from nmt_keras_ol.settings.vocabulary import VocabularySettings
 
 
 @dataclass(frozen=True)
@@ -145,3 +144,16 @@ def _locate(error: Exception, path: Path) -> str:
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     place = f"{path}, line {lines[-1]}" if lines else path
     return f"{place}: {type(error).__name__}: {error}"
+
+
+def idle_key_warnings(settings: Settings, typed_keys: Collection[str]) -> Iterator[str]:
+    """A warning for each typed key that no mode will read. A config file serves many commands."""
+    modes, rule = settings.run.mode, settings.online.online_optimizer
+    for key in typed_keys:
+        readers = ["download", "reproduce"] if key.startswith("CORPUS") else ["reproduce"]
+        if key.lower() in ExperimentSettings.model_fields and not {*readers} & {*modes}:
+            yield f"{key} has no effect here: only MODE={' or '.join(readers)} reads it"
+        rules = [name for name, keys in KEYS_OF_RULE.items() if key.lower() in keys]
+        is_read = rule in rules or key.lower() in settings.online.own_arguments
+        if rules and not is_read and "reproduce" not in modes:
+            yield f"{key} has no effect with ONLINE_OPTIMIZER={rule}: it is for {', '.join(rules)}"

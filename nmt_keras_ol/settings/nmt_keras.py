@@ -124,19 +124,3 @@ def from_nmt_keras(parameters: Mapping[str, Any]) -> tuple[dict[str, Any], list[
         if key in CONVERTED and value is not None:
             ours |= CONVERTED[key].convert(value, parameters)
     return ours, [key for key in parameters if key in (*IGNORED_KEYS, *unused)]
-
-
-def foreign_key_tables() -> str:
-    """The Markdown of the manual."""
-    lines = ["## Converted\n\n| Key | Meaning here |\n|---|---|"]
-    lines += [f"| `{key}` | {rule.meaning} |" for key, rule in CONVERTED.items()]
-    lines += [
-        "\n## Fixed\n\n| Key | Accepted | Anything else is refused: it needs |\n|---|---|---|"
-    ]
-    for key, only in FIXED.items():
-        accepted = ", ".join(f"`{value!r}`" for value in only.values if type(value) is not tuple)
-        lines.append(f"| `{key}` | {accepted} | {only.lacking} |")
-    lines += ["\n## Ignored\n\n| Keys | Why no result changes |\n|---|---|"]
-    for reason, keys in IGNORED.items():
-        lines.append(f"| {', '.join(f'`{key}`' for key in keys.split())} | {reason} |")
-    return "\n".join(lines)

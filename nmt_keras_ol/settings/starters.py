@@ -72,7 +72,7 @@ def starter_config(name: str) -> str:
     """The text of a config file, grouped, with a comment for each key."""
     parameters, purpose = STARTERS[name]
     groups = []
-    for title, fields in _groups():
+    for title, fields in key_groups():
         if keys := [key for key in fields if key in parameters]:
             lines = [f"# ---- {title}"]
             for key in keys:
@@ -91,25 +91,16 @@ def starter_config(name: str) -> str:
 def key_listing() -> str:
     """Every key with its default and its meaning."""
     lines = []
-    for title, fields in _groups():
+    for title, fields in key_groups():
         lines.append(f"\n{title}")
-        lines += [f"  {key}={_default(f)}\n      {f.description}" for key, f in fields.items()]
+        lines += [f"  {key}={shown_default(f)}\n      {f.description}" for key, f in fields.items()]
     return "\n".join(lines).lstrip()
 
 
-def key_tables() -> str:
-    """The same, as the Markdown of the manual."""
-    lines = []
-    for title, fields in _groups():
-        lines.append(f"\n## {title}\n\n| Key | Default | Meaning |\n|---|---|---|")
-        lines += [f"| `{key}` | `{_default(f)}` | {f.description} |" for key, f in fields.items()]
-    return "\n".join(lines).lstrip()
-
-
-def _groups() -> Iterator[tuple[str | None, Mapping[str, FieldInfo]]]:
+def key_groups() -> Iterator[tuple[str | None, Mapping[str, FieldInfo]]]:
     for group in GROUPS.values():
         yield group.__doc__, {name.upper(): field for name, field in group.model_fields.items()}
 
 
-def _default(field: FieldInfo) -> str:
+def shown_default(field: FieldInfo) -> str:
     return repr(str(field.default) if isinstance(field.default, Path) else field.default)

@@ -1,4 +1,7 @@
-"""Spaces and invisible characters, on the way into a model and out of it."""
+"""Spaces and invisible characters, on the way into a model, out of it, and in a look-up."""
+
+import re
+import unicodedata
 
 import regex
 
@@ -9,6 +12,7 @@ _INVISIBLE = regex.compile(
     r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
     rf"|(?<={_ALPHABET})[\u200c\u200d]+|(?<!\S)[\u200c\u200d]+(?={_ALPHABET})"
 )
+_APOSTROPHES = re.compile("[’‘ʼ`´′＇]")
 
 
 def gap_after(sentence: str) -> str:
@@ -24,3 +28,9 @@ def spaced_like(source: str, translation: str) -> str:
 
 def visible(text: str) -> str:
     return _INVISIBLE.sub("", text)
+
+
+def folded(text: str) -> str:
+    """The same whatever its capitals, its spaces and its kind of apostrophe."""
+    text = unicodedata.normalize("NFC", text.casefold())
+    return " ".join(_APOSTROPHES.sub("'", text).split())

@@ -1,4 +1,4 @@
-"""One offline update, on one device or on many."""
+"""One offline update, on one device or on many: its loss, its weights and their penalty."""
 
 import math
 
@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import IDS, Devices, Spec
-from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.network import Network, network_of
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.optimizers.base import norm
 from nmt_keras_ol.optimizers.gradient_rules import gradient_optimizer
 from nmt_keras_ol.settings.training import UpdateSettings
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, shift_right
-from nmt_keras_ol.training.penalty import WeightPenalty, trained_weights
 
 # Memory grows with source length times target length, so a batch of very long pairs is cut up.
 _MOST_ATTENTION_CELLS = 60 * 60
@@ -118,3 +117,30 @@ class TrainingStep:
 
     def _apply_on_each_device(self, gradients: list[Tensor]) -> None:
         self._devices.apply(self.optimizer, gradients, self._weights)
+
+
+def trained_weights(model: keras.Model, settings: UpdateSettings) -> list[keras.Variable]:
+    network, frozen = network_of(model), set[int]()
+    if not settings.trainable_encoder:
+        frozen.update(map(id, network.encoder_weights))
+    if not settings.trainable_decoder:
+        frozen.update(map(id, network.decoder_weights))
+    return [weight for weight in model.trainable_variables if id(weight) not in frozen]
+
+
+class WeightPenalty:
+    """The L1 or L2 penalty. As in NMT-Keras, it is part of the loss that the optimizer lowers."""
+
+    def __init__(self, network: Network, settings: UpdateSettings) -> None:
+        self._settings = settings
+        self._recurrent = set(map(id, network.recurrent_weights))
+
+    def added_to(self, gradient: Tensor, weight: keras.Variable) -> Tensor:
+        settings = self._settings
+        is_recurrent = id(weight) in self._recurrent
+        factor = settings.recurrent_weight_decay if is_recurrent else settings.weight_decay
+        if factor and "L2" in settings.regularization_fn:
+            gradient += 2 * factor * weight.value
+        if factor and "L1" in settings.regularization_fn:
+            gradient += factor * ops.sign(weight.value)
+        return gradient

@@ -1,22 +1,99 @@
 """The offline loop: updates, validation by BLEU, early stopping, and exact resuming."""
 
 import math
+import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 import keras
 
 from nmt_keras_ol.backends.interface import Devices
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.model.checkpoint import save_model
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
+from nmt_keras_ol.storage.replacing import replacing
 from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 from nmt_keras_ol.training.batches import TrainingPairs
-from nmt_keras_ol.training.history import History, Validation
-from nmt_keras_ol.training.model_store import ModelStore
 from nmt_keras_ol.training.schedule import learning_rate
 from nmt_keras_ol.training.step import TrainingStep
 
 _MOST_SKIPS_IN_A_ROW = 20
+
+
+class Validation(NamedTuple):
+    update: int
+    loss: float  # The mean since the validation before.
+    bleu: float
+
+
+@dataclass
+class History:
+    """How far a training has come. It is stored in each snapshot."""
+
+    updates: int = 0
+    validations: list[Validation] = field(default_factory=list)  # The scheduled ones only.
+    loss_sum: float = 0.0
+    loss_count: int = 0
+
+    def __post_init__(self) -> None:
+        self.validations = [Validation(*fields) for fields in self.validations]
+
+    @property
+    def best_bleu(self) -> float:
+        return max((validation.bleu for validation in self.validations), default=-math.inf)
+
+    @property
+    def is_validated(self) -> bool:
+        return bool(self.validations) and self.validations[-1].update == self.updates
+
+    def note_loss(self, loss: float) -> None:
+        self.loss_sum += loss
+        self.loss_count += 1
+
+    def measured(self, bleu: float) -> Validation:
+        loss = self.loss_sum / self.loss_count if self.loss_count else math.nan
+        return Validation(self.updates, loss, bleu)
+
+    def note(self, validation: Validation) -> None:
+        self.validations.append(validation)
+        self.loss_sum, self.loss_count = 0.0, 0
+
+    def validations_since_rise(self, min_delta: float) -> int:
+        record, waited = -math.inf, 0
+        for validation in self.validations:
+            rose = validation.bleu > record + min_delta
+            record, waited = (validation.bleu, 0) if rose else (record, waited + 1)
+        return waited
+
+
+@dataclass(frozen=True)
+class ModelStore:
+    """The files of a training. Of several workers, all read them and one `writes` them."""
+
+    output: Path
+    state_folder: Path
+    writes: bool = True
+
+    @property
+    def snapshot(self) -> Path:
+        return self.state_folder / "state.zip"
+
+    def save(self, model: keras.Model, name: str | None = None) -> None:
+        """As `output`, or under another name beside it."""
+        if self.writes:
+            save_model(model, self.output.with_stem(name) if name else self.output)
+
+    def keep_as_best(self, model: keras.Model) -> None:
+        if self.writes:
+            save_model(model, self.state_folder / "best.keras")
+            self.publish_best()
+
+    def publish_best(self) -> None:
+        if self.writes:
+            with replacing(self.output) as temporary:
+                shutil.copyfile(self.state_folder / "best.keras", temporary)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.settings.vocabulary import VocabularySettings
+from nmt_keras_ol.settings.network import VocabularySettings
 from nmt_keras_ol.text.codec import Codec, clean, restore_tokenizer
 from nmt_keras_ol.text.tokenizers.subwords import SubwordTokenizer
 from nmt_keras_ol.text.tokenizers.words import WordTokenizer, splitter
@@ -29,7 +29,7 @@ class Corpus(Protocol):
 def learn_codec(
     corpus: Corpus, languages: tuple[str, str], settings: VocabularySettings, joint: bool
 ) -> Codec:
-    """A `joint` vocabulary is learned from both sides, and takes the target's settings."""
+    """Learn the tokenizers. A `joint` one is of both sides, and takes the target's settings."""
     method = settings.tokenization_method
     least_counts = settings.min_occurrences_input_vocab, settings.min_occurrences_output_vocab
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nmt_keras_ol.evaluation.keystrokes import Strokes, stroke_ratios, type_out
+from nmt_keras_ol.evaluation.effort import Strokes, stroke_ratios, type_out
 
 
 def test_a_worked_example():

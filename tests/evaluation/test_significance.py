@@ -1,7 +1,7 @@
 import pytest
 
 from nmt_keras_ol.evaluation.metrics import Scoring, Ter, measure
-from nmt_keras_ol.evaluation.significance import compare
+from nmt_keras_ol.evaluation.report import compare
 
 TER = Ter(Scoring("fr"))
 RIGHT, WRONG = "a b", "a x"

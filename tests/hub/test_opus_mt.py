@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.public_models.opus_mt_table import table
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.hub.opus_mt import TABLE
+from nmt_keras_ol.hub.pairs import TABLE
 from nmt_keras_ol.hub.public_model import PublicModel
 from tests.hub.models import write_marian
 from tests.hub.test_public_model import unplug

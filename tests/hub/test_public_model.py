@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import hf_hub_download
 
-from nmt_keras_ol.hub.names import public_name
+from nmt_keras_ol.hub.folder import public_name
 from nmt_keras_ol.hub.public_model import PublicModel
 from tests.support import write
 

@@ -31,6 +31,14 @@ def test_a_folder_loads(no_client, marian_folder, tmp_path):
     assert output_of(run_python(CHECK, marian_folder)) == f"{converted}\n"
 
 
+def test_loading_reports_through_logging(no_client, marian_folder, caplog, capsys):
+    with caplog.at_level("INFO", "nmt_keras_ol"):
+        Translator.load(marian_folder)
+    assert "Licence: cc-by-4.0" in caplog.text
+    assert "Converting it" in caplog.text
+    assert capsys.readouterr() == ("", "")
+
+
 def test_a_name_on_the_hub_says_what_to_install(no_client):
     with pytest.raises(InputError, match="pip install huggingface-hub"):
         Translator.load("hf://owner/model")

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from nmt_keras_ol.text.corpora.manuals import _split_of
+from nmt_keras_ol.text.corpora.public_corpora import _split_of
 from tests.support import read, write
 
 TEXT = {

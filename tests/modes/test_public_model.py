@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.settings.model_defaults import ModelDefaults
-from nmt_keras_ol.settings.public_models import DEFAULTS
+from nmt_keras_ol.settings.model_defaults import DEFAULTS, ModelDefaults
 from nmt_keras_ol.text.checkpoint_text import read_model_text
 from tests.support import BRIEF, read, stored_weights, write, write_corpus
 

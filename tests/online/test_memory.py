@@ -168,6 +168,7 @@ def test_learning_saves_keystrokes(command, checkpoint, tmp_path):
     assert command(MODE="interactive", ONLINE_OPTIMIZER="none", **keys)[0] == 0
     results = json.loads((tmp_path / "r.json").read_text())
     assert results["keystrokes_saved_percent"] == 50  # The second time is free.
+    assert {"MODEL_PATH", "MODEL_WEIGHTS", "BEAM_SIZE", "MEMORY"} <= results["settings"].keys()
     assert results["baseline"]["ksr"] == pytest.approx(100 * results["baseline"]["keystrokes"] / 36)
 
 

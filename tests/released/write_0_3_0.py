@@ -6,7 +6,7 @@
 The two files are a record: a change that fails their tests needs a migration, not a new record.
 """
 
-import itertools
+import itertools  # noqa: I001  It imports modules of that release.
 import shutil
 from pathlib import Path
 from unittest import mock

@@ -2,10 +2,9 @@
 
 import itertools
 
-from nmt_keras_ol.server.editor.checks import problems_of
-from nmt_keras_ol.server.editor.documents import Documents
-from nmt_keras_ol.server.editor.download import download
+from nmt_keras_ol.server.editor.documents import Documents, download
 from nmt_keras_ol.server.editor.edits import Edit, apply_edits
+from nmt_keras_ol.server.editor.segment_views import problems_of
 from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.server.word_for_word import translating_word_for_word
 

@@ -5,7 +5,8 @@ import pytest
 from nmt_keras_ol import InputError
 from nmt_keras_ol.settings.loading import KEYS, parse_overrides, read_config, validate
 from nmt_keras_ol.settings.online import TUNED
-from nmt_keras_ol.settings.starters import STARTERS, key_tables, starter_config
+from nmt_keras_ol.settings.starters import STARTERS, starter_config
+from tests.settings.manual_tables import key_tables
 from tests.support import ROOT
 
 CONFIG = "def load_parameters():\n    return dict(\n        K=2,  # Café\n    )\n"

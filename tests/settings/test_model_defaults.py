@@ -1,9 +1,8 @@
 import pytest
 
 from nmt_keras_ol.settings.loading import validate
-from nmt_keras_ol.settings.model_defaults import ModelDefaults
+from nmt_keras_ol.settings.model_defaults import DEFAULTS, ModelDefaults
 from nmt_keras_ol.settings.online import TUNED
-from nmt_keras_ol.settings.public_models import DEFAULTS
 
 OWN = ModelDefaults(
     keys={"ONLINE_OPTIMIZER": "Adam", "BEAM_SIZE": 3, "MEMORY_STRENGTH": 2.0},

@@ -2,8 +2,9 @@ import pytest
 
 from nmt_keras_ol import InputError
 from nmt_keras_ol.settings.loading import KEYS, validate
-from nmt_keras_ol.settings.nmt_keras import FIXED, FOREIGN_KEYS, foreign_key_tables
+from nmt_keras_ol.settings.nmt_keras import FIXED, FOREIGN_KEYS
 from nmt_keras_ol.storage.fingerprint import fingerprint
+from tests.settings.manual_tables import foreign_key_tables
 from tests.support import ROOT
 
 # The keys of NMT-Keras's default config.

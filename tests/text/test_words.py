@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.settings.vocabulary import VocabularySettings
+from nmt_keras_ol.settings.network import VocabularySettings
 from nmt_keras_ol.text.tokenizers.tokenizer import UNK
 from nmt_keras_ol.text.word_lists import read_dictionary, read_vectors
 from nmt_keras_ol.training.vocabulary import learn_codec

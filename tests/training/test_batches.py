@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nmt_keras_ol.formats.parallel import ParallelCorpus, Reader
-from nmt_keras_ol.settings.vocabulary import VocabularySettings
+from nmt_keras_ol.settings.network import VocabularySettings
 from nmt_keras_ol.training.batches import TrainingPairs
 from nmt_keras_ol.training.vocabulary import learn_codec
 from tests.support import sample_text, write

@@ -7,9 +7,7 @@ from nmt_keras_ol import InputError
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.training import ScheduleSettings, TrainingSettings, UpdateSettings
 from nmt_keras_ol.training.batches import TrainingPairs
-from nmt_keras_ol.training.history import History
-from nmt_keras_ol.training.model_store import ModelStore
-from nmt_keras_ol.training.trainer import Recipe, Trainer
+from nmt_keras_ol.training.trainer import History, ModelStore, Recipe, Trainer
 from tests.support import SOURCES, TARGETS, assert_same_weights, random_model, stored_weights
 
 

@@ -61,5 +61,5 @@ def choose_devices(gpus: int) -> Devices:
 
 @functools.cache
 def _mirrored(*devices: tf.config.LogicalDevice) -> tf.distribute.Strategy:
-    """A second strategy would number its sums as the first did, and they would be mixed up."""
+    """The one strategy of these devices. A second would number its sums as the first did."""
     return tf.distribute.MirroredStrategy(list(devices))

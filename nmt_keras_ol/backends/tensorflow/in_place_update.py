@@ -11,8 +11,7 @@ import tensorflow as tf
 
 from nmt_keras_ol.backends.interface import SampleLoss
 from nmt_keras_ol.backends.tensorflow import in_place
-from nmt_keras_ol.backends.tensorflow.combination import Combination, Term
-from nmt_keras_ol.backends.tensorflow.factors import Whole
+from nmt_keras_ol.backends.tensorflow.factors import Combination, Term, Whole
 from nmt_keras_ol.backends.tensorflow.tape import FactorTape
 from nmt_keras_ol.optimizers import PPAS
 from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
 from nmt_keras_ol.formats.documents.cutting import (
+    Judge,
     Stretch,
     has_words,
     reading,
@@ -13,7 +14,6 @@ from nmt_keras_ol.formats.documents.cutting import (
     with_target_text_kept,
 )
 from nmt_keras_ol.formats.documents.editor import Editor, SourceFile, notices_of
-from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,

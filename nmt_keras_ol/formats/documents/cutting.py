@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nmt_keras_ol.formats.documents.judge import Judge
 from nmt_keras_ol.formats.documents.pieces import (
     LINK,
     Code,
@@ -20,11 +19,26 @@ from nmt_keras_ol.formats.documents.pieces import (
     text_of,
 )
 from nmt_keras_ol.markup.marks import blanked
-from nmt_keras_ol.markup.segmentation import Cut
+from nmt_keras_ol.markup.segmentation import Cut, sentence_spans
+from nmt_keras_ol.text.detection import is_plainly_in
 from nmt_keras_ol.text.languages import same_language
 from nmt_keras_ol.text.spans import Span
 
 _READ_AS = {Role.WORD: "Name", Role.SPACE: " ", Role.BREAK: " "}
+
+
+class Judge:
+    """Cuts a paragraph in `language` into sentences, and checks the file's marks of language."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __call__(self, text: str) -> list[Span]:
+        return sentence_spans(text, self._language)
+
+    def believes(self, text: str, marked_language: str) -> bool:
+        """Many files mark their text wrongly, and it is worse to leave text than to spoil it."""
+        return is_plainly_in(text, marked_language, rather_than=self._language)
 
 
 class Stretch(NamedTuple):

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import line_ending
-from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile
-from nmt_keras_ol.formats.documents.edits import Edits
+from nmt_keras_ol.formats.documents.editor import Edits, Skipped, SourceFile
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.base import Pair
-from nmt_keras_ol.text.folding import folded
 from nmt_keras_ol.text.languages import distance
+from nmt_keras_ol.text.spacing import folded
 
 TERM_CHARACTERS = 200
 _EXAMPLES = 3

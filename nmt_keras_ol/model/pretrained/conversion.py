@@ -1,18 +1,29 @@
 """A public model as a Keras model of this package."""
 
 import dataclasses
+from collections.abc import Callable
+from pathlib import Path
 
 import keras
 
 from nmt_keras_ol.hub.configs import T5Config
 from nmt_keras_ol.hub.description import Description
-from nmt_keras_ol.hub.tensors import Tensors
-from nmt_keras_ol.model.pretrained.marian import Marian
-from nmt_keras_ol.model.pretrained.t5 import T5
-from nmt_keras_ol.model.pretrained.weights import Tables, Weights
-from nmt_keras_ol.model.transformer.graph import build_transformer
-from nmt_keras_ol.model.transformer.network import TransformerNetwork
+from nmt_keras_ol.hub.public_model import PublicModel
+from nmt_keras_ol.hub.tensors import Tensors, read_tensors
+from nmt_keras_ol.model.checkpoint import save_model
+from nmt_keras_ol.model.graph import build_transformer
+from nmt_keras_ol.model.pretrained.architectures import T5, Marian, Tables, Weights
+from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS
+
+
+def store(model: PublicModel, weights: Path, log: Callable[[str], None]) -> None:
+    """Convert a public model once, into the cache."""
+    assert model.to_convert
+    tensors = read_tensors(weights)
+    log(f"Converting it, once, to {model.path}")
+    save_model(convert(model.to_convert, tensors), model.path)
+    model.to_convert = None
 
 
 def convert(description: Description, tensors: Tensors) -> keras.Model:

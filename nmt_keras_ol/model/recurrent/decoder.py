@@ -15,13 +15,10 @@ from typing import Any, NamedTuple
 import keras
 from keras import ops
 
-from nmt_keras_ol.model.layers import Projection, Shape, built, register
-from nmt_keras_ol.model.products import State, Tensor, blend, scan
-from nmt_keras_ol.model.recurrent.attention import Attention
+from nmt_keras_ol.model.layers import Projection, Regularizer, Shape, built, register
+from nmt_keras_ol.model.network import EncoderDecoder, Network, Output
+from nmt_keras_ol.model.products import State, Tensor, blend, multiply, scan
 from nmt_keras_ol.model.recurrent.cells import CELLS, Recurrence, masked
-from nmt_keras_ol.model.recurrent.network import RecurrentNetwork
-from nmt_keras_ol.model.recurrent.readout import Readout
-from nmt_keras_ol.model.recurrent.regularizer import Regularizer
 
 
 class Source(NamedTuple):
@@ -103,7 +100,7 @@ class Decoder(keras.layers.Layer):
             built(self.context_cell, None)
         self.output_layers.build([(None, size) for size in (self.units, context_size, word_size)])
 
-    def network_in(self, model: keras.Model) -> RecurrentNetwork:
+    def network_in(self, model: keras.Model) -> Network:
         return RecurrentNetwork(model)
 
     @property
@@ -211,3 +208,114 @@ class Decoder(keras.layers.Layer):
 
     def compute_output_shape(self, annotations_shape: Shape, embedded_shape: Shape) -> Shape:
         return (*embedded_shape[:-1], self.output_layers.sizes[-1])
+
+
+@register
+class Readout(keras.layers.Layer):
+    """State, context and previous word to `R(Dense(t))`, from which the logits are taken.
+
+    Args:
+        units: The size at which the three are summed.
+        deep_output: `(activation, size)` of each layer after that sum.
+        regularizer: The arguments of each `Regularizer`.
+    """
+
+    def __init__(
+        self,
+        units: int,
+        deep_output: Sequence[tuple[str, int]],
+        regularizer: dict[str, Any],
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.sizes = [units, *(size for _, size in deep_output)]
+        self.skips = [Projection(units) for _ in ("state", "context", "word")]
+        self.skip_regularizers = [Regularizer(**regularizer) for _ in self.skips]
+        self.deep_layers = [Projection(size, activation) for activation, size in deep_output]
+        self.deep_regularizers = [Regularizer(**regularizer) for _ in deep_output]
+
+    def build(self, inputs_shape: Sequence[Shape]) -> None:
+        input_sizes = [*(shape[-1] for shape in inputs_shape), *self.sizes[:-1]]
+        layers = [*self.skips, *self.deep_layers]
+        regularizers = [*self.skip_regularizers, *self.deep_regularizers]
+        for layer, regularizer, size in zip(layers, regularizers, input_sizes, strict=True):
+            built(layer, size)
+            built(regularizer, layer.units)
+
+    def call(self, inputs: Sequence[Tensor], training: bool = False) -> Tensor:
+        from_state, from_context, from_word = (
+            regularize(skip(x), training=training)
+            for x, skip, regularize in zip(inputs, self.skips, self.skip_regularizers, strict=True)
+        )
+        vectors = ops.tanh(from_state + from_context + from_word)
+        for layer, regularize in zip(self.deep_layers, self.deep_regularizers, strict=True):
+            vectors = regularize(layer(vectors), training=training)
+        return vectors
+
+
+class RecurrentNetwork(EncoderDecoder):
+    """The recurrent model as a `Network`. Its cache is the state of each layer."""
+
+    def __init__(self, model: keras.Model) -> None:
+        super().__init__(model)
+        self.recurrent_weights = [*self.encoder.recurrent_weights, *self.decoder.recurrent_weights]
+
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
+        return self.decoder.prepare(*self.annotate(source_ids), width)
+
+    def step(
+        self, source: Any, cache: Any, last_ids: Tensor, time: Tensor, width: int
+    ) -> tuple[Output, Any]:
+        embedded = self.embed_target(last_ids)
+        cache, vectors, attention = self.decoder.predict(cache, embedded, source, width)
+        by_row = ops.reshape(attention, (-1, ops.shape(attention)[2]))
+        return Output(self.logits(vectors), vectors, by_row), cache
+
+    def read(
+        self, source_ids: Tensor, state_below: Tensor, width: int = 1, training: bool = False
+    ) -> Output:
+        annotations, real = self.annotate(source_ids, training)
+        embedded = self.embed_target(state_below)
+        vectors, attention = self.decoder.read(annotations, embedded, real, width, training)
+        return Output(self.logits(vectors), vectors, attention)
+
+
+@register
+class Attention(keras.layers.Layer):
+    """How much each annotation `A[j]` matters to a state `s`: `softmax(e)`, with `e[j]` by mode:
+
+    add:         v · tanh(W s + U A[j] + b)
+    dot:         W s · (U A[j] + b)
+    scaled-dot:  the same, divided by √units
+    """
+
+    def __init__(self, mode: str, units: int, query_size: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.mode = mode
+        self.units = units
+        self.query_size = query_size
+
+    def build(self, annotations_shape: Shape) -> None:
+        self.key_projection = built(Projection(self.units), annotations_shape[-1])
+        self.query_kernel = self.add_weight(shape=(self.query_size, self.units), name="query")
+        if self.mode == "add":
+            self.energy_vector = self.add_weight(shape=(self.units,), name="energy")
+
+    def prepare(self, annotations: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """Keys `(sentences, 1, source, units)`, and a penalty that only padding bears."""
+        keys = self.key_projection(annotations)
+        if self.mode == "scaled-dot":
+            keys = keys * self.units**-0.5
+        return keys[:, None], (ops.cast(real, keys.dtype)[:, None] - 1.0) * 1e9
+
+    def weigh(self, query: Tensor, keys: Tensor, penalty: Tensor, width: int) -> Tensor:
+        """Queries `(sentences · width, size)` to weights `(sentences, width, source)`.
+
+        A sentence's `width` hypotheses are adjacent rows, and share one copy of its keys.
+        """
+        queries = ops.reshape(multiply(query, self.query_kernel), (-1, width, 1, self.units))
+        if self.mode == "add":
+            terms = ops.tanh(keys + queries) * self.energy_vector
+        else:
+            terms = keys * queries
+        return ops.softmax(ops.sum(terms, axis=-1) + penalty)

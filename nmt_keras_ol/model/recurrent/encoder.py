@@ -6,10 +6,9 @@ from typing import Any
 import keras
 from keras import ops
 
-from nmt_keras_ol.model.layers import Shape, built, register
+from nmt_keras_ol.model.layers import Regularizer, Shape, built, register
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.model.recurrent.cells import Recurrence
-from nmt_keras_ol.model.recurrent.regularizer import Regularizer
 
 _MERGES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "concat": lambda forward, backward: ops.concatenate([forward, backward], axis=-1),

@@ -1,18 +1,58 @@
-"""Multi-head attention. Projections of the same input are one matrix, and so one product."""
+"""Multi-head attention, and the cache in which a search keeps the keys and values so far.
 
-from typing import Any
+Copying each hypothesis's keys and values whenever the beam is reordered would take much of a step.
+So they stay where they were written, in the order of time and then of the beam's slots. Each
+hypothesis attends to all those of its sentence, with any but its ancestors' hidden.
+"""
+
+from typing import Any, NamedTuple
 
 import keras
 from keras import ops
 
 from nmt_keras_ol.model.layers import Projection, Shape, built
+from nmt_keras_ol.model.network import BySentence
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.model.transformer.architecture import Architecture
-from nmt_keras_ol.model.transformer.cache import KeysAndValues, Past, extended
+
+
+class KeysAndValues(NamedTuple):
+    """What attention reads. Each is `(sentences or rows, heads, tokens, head_size)`."""
+
+    keys: Tensor
+    values: Tensor
+
+
+class Cache(NamedTuple):
+    by_block: BySentence  # Of a `KeysAndValues` for each block, with steps · width tokens
+    is_ancestor: Tensor  # (rows, steps · width)
+
+
+class FixedCache(Cache):
+    """A cache with room for all steps from the start, where a plain one grows."""
+
+    __slots__ = ()
+
+
+class Past(NamedTuple):
+    """One block's part of the cache, at one step."""
+
+    seen: KeysAndValues
+    start: Tensor | None  # Where this step's tokens go
+
+
+def extended(past: Tensor, present: Tensor, axis: int, start: Tensor | None) -> Tensor:
+    """`past` with `present` at `start`, or at its end if that is None."""
+    if start is None:
+        return ops.concatenate([past, present], axis=axis)
+    return ops.slice_update(past, [start if n == axis else 0 for n in range(past.ndim)], present)
 
 
 class MultiHead(keras.layers.Layer):
-    """Attention with several heads. In each kernel, the columns of one head are adjacent."""
+    """Attention with several heads. In each kernel, the columns of one head are adjacent.
+
+    Projections of the same input are one matrix, and so one product.
+    """
 
     def __init__(self, architecture: Architecture, **kwargs: Any) -> None:
         super().__init__(**kwargs)

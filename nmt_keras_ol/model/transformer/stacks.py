@@ -7,13 +7,17 @@ import keras
 from keras import ops
 
 from nmt_keras_ol.model.layers import Shape, built, register
-from nmt_keras_ol.model.network import BySentence
+from nmt_keras_ol.model.network import BySentence, EncoderDecoder, Network, Output
 from nmt_keras_ol.model.products import Tensor, count_to
 from nmt_keras_ol.model.transformer.architecture import Architecture
-from nmt_keras_ol.model.transformer.blocks import Block, Norm
-from nmt_keras_ol.model.transformer.cache import Cache, FixedCache, KeysAndValues, Past, extended
-from nmt_keras_ol.model.transformer.network import TransformerNetwork
-from nmt_keras_ol.model.transformer.positions import RelativePositions, sinusoids
+from nmt_keras_ol.model.transformer.attention import (
+    Cache,
+    FixedCache,
+    KeysAndValues,
+    Past,
+    extended,
+)
+from nmt_keras_ol.model.transformer.blocks import Block, Norm, RelativePositions, sinusoids
 
 _UNSEEN = -1e9  # Added to a score, it leaves a weight of exactly 0.
 
@@ -92,7 +96,7 @@ class TransformerDecoder(Stack):
 
     is_decoder = True
 
-    def network_in(self, model: keras.Model) -> TransformerNetwork:
+    def network_in(self, model: keras.Model) -> Network:
         return TransformerNetwork(model)
 
     def prepare(self, annotations: Tensor, real: Tensor) -> Source:
@@ -161,3 +165,45 @@ class TransformerDecoder(Stack):
         self, annotations: Tensor, embedded: Tensor, real: Tensor, training: bool = False
     ) -> Tensor:
         return self.read(self.prepare(annotations, real), embedded, training)[0]
+
+
+class TransformerNetwork(EncoderDecoder):
+    """The Transformer as a `Network`. Its cache is the keys and values of the tokens so far."""
+
+    def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
+        cache = self.decoder.empty_cache(ops.shape(source_ids)[0], width, capacity)
+        return self.decoder.prepare(*self.annotate(source_ids)), cache
+
+    def step(
+        self, source: Any, cache: Any, last_ids: Tensor, time: Tensor, width: int
+    ) -> tuple[Output, Any]:
+        embedded = self.embed_target(last_ids)
+        vectors, attention, cache = self.decoder.predict(source, embedded, cache, time, width)
+        return Output(self.logits(vectors), vectors, attention), cache
+
+    def read(
+        self, source_ids: Tensor, state_below: Tensor, width: int = 1, training: bool = False
+    ) -> Output:
+        source = self.decoder.prepare(*self.annotate(source_ids, training))
+        embedded = self.embed_target(state_below)
+        vectors, attention = self.decoder.read(source, embedded, training)
+        return Output(self.logits(vectors), vectors, attention)
+
+
+@register
+class SourcePrefix(keras.layers.Layer):
+    """Puts `ids` before each source, to name the task or language. No caller need know of them."""
+
+    def __init__(self, ids: Sequence[int], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.ids = tuple(ids)
+
+    def build(self, input_shape: Shape) -> None:
+        """There are no weights."""
+
+    def call(self, source_ids: Tensor) -> Tensor:
+        prefix = ops.zeros_like(source_ids[:, :1]) + ops.array([self.ids], source_ids.dtype)
+        return ops.concatenate([prefix, source_ids], axis=1)
+
+    def compute_output_spec(self, source_ids: Tensor) -> keras.KerasTensor:
+        return keras.KerasTensor((source_ids.shape[0], None), source_ids.dtype)

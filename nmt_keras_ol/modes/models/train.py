@@ -1,8 +1,12 @@
-"""MODE=train: checks the corpus, and puts the model and its trainer together."""
+"""MODE=train: checks the corpus, puts the model and its trainer together, and runs them."""
 
+import importlib.util
 import itertools
+import math
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
     import keras
 
     from nmt_keras_ol.backends.interface import Devices
-    from nmt_keras_ol.training.trainer import Trainer
+    from nmt_keras_ol.training.trainer import FinishedUpdate, Trainer
 
 
 class Train:
@@ -50,7 +54,6 @@ class Train:
         run, settings = self._run, self._run.settings
         start_device(run.terminal)
         from nmt_keras_ol.backends.current import backend
-        from nmt_keras_ol.modes.models.training_log import follow
 
         devices = backend.devices(settings.training.n_gpus)
         run.is_chief = devices.is_chief
@@ -67,7 +70,7 @@ class Train:
             raise InputError(
                 "The workers resume from different updates: they must share STORE_PATH"
             )
-        follow(trainer, run, self._output)
+        _follow(trainer, run, self._output)
 
     def _skip_to_reloaded(self, trainer: "Trainer") -> None:
         """Count on from RELOAD, where the best model so far still has to be beaten."""
@@ -135,8 +138,7 @@ class Train:
         from nmt_keras_ol.model.ensemble import Ensemble
         from nmt_keras_ol.model.graph import seed_noise
         from nmt_keras_ol.model.network import network_of
-        from nmt_keras_ol.training.model_store import ModelStore
-        from nmt_keras_ol.training.trainer import Recipe, Trainer
+        from nmt_keras_ol.training.trainer import ModelStore, Recipe, Trainer
 
         run, settings, network = self._run, self._run.settings, network_of(model)
         if isinstance(network, Ensemble):
@@ -165,7 +167,7 @@ class Train:
         )
 
     def _state_folder(self) -> Path:
-        """Named by what cannot change in mid-run. The rate, the penalties and the limits can."""
+        """The folder to resume from, named by all but the rate, the penalties and the limits."""
         settings = self._run.settings
         new_model = [settings.network, settings.vocabulary]
         update_shape = {"optimizer", "amsgrad", "trainable_encoder", "trainable_decoder"}
@@ -178,3 +180,68 @@ class Train:
         ]
         key = fingerprint(itertools.chain(parts, self._corpus))
         return self._run.files.store_path / "resume" / f"train-{key}"
+
+
+def _follow(trainer: "Trainer", run: Run, output: Path) -> None:
+    """Run the trainer to its end, while showing how it goes."""
+    terminal, history = run.terminal, trainer.history
+    if not trainer.finished:
+        if history.updates:
+            terminal.log(f"Resuming after update {history.updates}")
+        elif output.exists():
+            terminal.warn(f"this is a new training; it will replace {output}")
+        _show(trainer, run)
+    else:
+        terminal.warn(
+            f"this training ended at update {history.updates}, so nothing was trained. To go on, "
+            "raise MAX_EPOCH, MAX_UPDATES or PATIENCE; "
+            "to start again with other settings, set RESUME=False"
+        )
+    curve = trainer.keep_best()
+    if run.is_chief and run.settings.training.plot_evaluation:
+        from nmt_keras_ol.evaluation.pictures import draw_training_curve
+
+        picture = output.with_name("training-curve.png")
+        updates, losses, bleus = zip(*curve, strict=True)
+        epochs = [update / trainer.updates_per_epoch for update in updates]
+        draw_training_curve(epochs, losses, bleus, picture)
+        terminal.log(f"Training curve: {picture}")
+    terminal.log(f"Best model, with development BLEU {max(p.bleu for p in curve):.2f}: {output}")
+
+
+def _show(trainer: "Trainer", run: Run) -> None:
+    terminal, started = run.terminal, time.monotonic()
+    with terminal.progress("Training", trainer.last_update, trainer.history.updates) as advance:
+        for event in _logged_for_tensorboard(trainer.run(), run):
+            advance(1)
+            if math.isnan(event.loss):
+                terminal.warn(f"update {event.update} was skipped: its gradient is not finite")
+            if point := event.validation:
+                terminal.log(
+                    f"Epoch {event.update / trainer.updates_per_epoch:.3g}, update {event.update}: "
+                    f"rate {event.learning_rate:.3g}, loss {point.loss:.3f}, "
+                    f"development BLEU {point.bleu:.2f}, {time.monotonic() - started:.0f} s"
+                )
+    if trainer.out_of_patience:
+        terminal.log("Stopped early: development BLEU no longer rises")
+
+
+def _logged_for_tensorboard(
+    events: Iterator["FinishedUpdate"], run: Run
+) -> Iterator["FinishedUpdate"]:
+    settings = run.settings.training
+    is_wanted = settings.tensorboard and run.is_chief
+    if is_wanted and importlib.util.find_spec("tensorboard"):
+        from tensorboard.summary import Writer
+
+        with closing(Writer(str(run.files.store_path / settings.log_dir))) as log:
+            for event in events:
+                log.add_scalar("loss", event.loss, event.update)
+                log.add_scalar("learning_rate", event.learning_rate, event.update)
+                if event.validation:
+                    log.add_scalar("development_bleu", event.validation.bleu, event.update)
+                yield event
+        return
+    if is_wanted:
+        run.terminal.warn('TENSORBOARD is on, but it is missing: pip install ".[tensorboard]"')
+    yield from events

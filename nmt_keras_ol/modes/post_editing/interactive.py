@@ -3,12 +3,12 @@
 import functools
 from typing import TYPE_CHECKING
 
-from nmt_keras_ol.command.results import figures_table, write_results
+from nmt_keras_ol.command.results import figures_table, learning_settings, write_results
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.command.terminal import results_console
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.evaluation.keystrokes import Strokes, stroke_ratios, type_out
-from nmt_keras_ol.modes.translation.score import refuse_long_lines
+from nmt_keras_ol.evaluation.effort import Strokes, stroke_ratios, type_out
+from nmt_keras_ol.modes.translation.pairs import refuse_long_lines
 from nmt_keras_ol.text.codec import clean
 
 if TYPE_CHECKING:
@@ -49,7 +49,6 @@ class Interactive:
         )
         saved = 100 * (1 - learning["keystrokes"] / frozen["keystrokes"]) if frozen["ksr"] else 0.0
         is_synthetic = run.reads_the_sample
-        settings = {"MODEL_PATH": self._models, "SOURCE_FILE": self._paths[0]}
         results = {
             "mode": "interactive",
             "baseline": frozen,
@@ -57,11 +56,7 @@ class Interactive:
             "keystrokes_saved_percent": saved,
             "sentences": len(self._pairs),
             "synthetic": is_synthetic,
-            "settings": settings
-            | {"MEMORY_FILES": run.files.memory_files, "SEED": run.settings.run.seed}
-            | {"GLOSSARY_FILES": run.files.glossary_files}
-            | run.settings.search.model_dump(by_alias=True)
-            | rule.model_dump(by_alias=True),
+            "settings": learning_settings(run, self._models, self._paths[0]),
         }
         write_results(self._results, results)
         console = results_console(self._results)

@@ -57,7 +57,8 @@ class TaskPlan:
             raise InputError("reproduce takes no GLOSSARY_FILES: name a model saved with them")
         self.download = CorpusDownload(run) if corpus else None
         folder = self.download.folder if self.download else run.corpus.prepare()
-        self.name = re.sub(r"[^\w. -]+", "_", str(name or folder.resolve().name)).lstrip("-. ")
+        name = str(name or folder.resolve().name)
+        self.name: str = re.sub(r"[^\w. -]+", "_", name).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID
         self._systems = systems_of(grid, self._parameters, run.start.defaults)
         self._original_field = run.original_field()

@@ -4,7 +4,7 @@ import time
 
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.store.backup import back_up
+from nmt_keras_ol.server.store.integrity import back_up
 from nmt_keras_ol.server.store.layout import SERVER_FOLDER, journals_in
 
 

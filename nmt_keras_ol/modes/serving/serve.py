@@ -175,7 +175,7 @@ class ServedModel:
         return engine
 
     def _graphs(self, folder: Path, weights_key: str) -> Path:
-        """Named by all that a graph depends on. Those of other names are of no more use."""
+        """The folder of kept graphs, named by all that they depend on. Any other is deleted."""
         code = sorted(Path(nmt_keras_ol.__file__).parent.rglob("*.py"))
         search, device = self._run.settings.search, start_device(self._run.terminal)
         key = fingerprint([weights_key, search.model_dump(mode="json"), device, versions(), *code])

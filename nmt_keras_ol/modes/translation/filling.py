@@ -112,7 +112,7 @@ class FillTargets:
 
 
 def _check_ending(output: Path, source: Path) -> None:
-    """A Word file that is named .pdf or .txt would open in nothing."""
+    """Refuse another ending: a Word file that is named .pdf or .txt would open in nothing."""
     ending = source.suffix.lower()
     if is_office_file(source) and output.suffix.lower() not in ("", ending):
         raise InputError(f"{source} comes back in its own format: end OUTPUT_FILE with {ending}")

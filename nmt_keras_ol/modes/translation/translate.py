@@ -93,7 +93,7 @@ def search_in_chunks(
     n: int = 1,
     size: int = CHUNK_LINES,
 ) -> Iterator[list["Hypothesis"]]:
-    """Memory stays flat, however long the document."""
+    """Each line's hypotheses, a chunk at a time, so that memory stays flat."""
     for chunk in chunks(lines, size):
         yield from translator.n_best(chunk, n)
         advance(len(chunk))

@@ -18,7 +18,7 @@ from nmt_keras_ol.server.context import (
     with_warning,
 )
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck, as_warnings
-from nmt_keras_ol.server.limits import (
+from nmt_keras_ol.server.guard import (
     REQUEST_CHARACTERS,
     REQUEST_TEXTS,
     TEXT_CHARACTERS,

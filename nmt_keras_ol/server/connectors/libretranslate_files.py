@@ -17,7 +17,7 @@ from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.connectors.libretranslate import ENDINGS, Direction
 from nmt_keras_ol.server.context import Fields, ThePairs, attachment, profile_in
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck, as_warnings
-from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
+from nmt_keras_ol.server.guard import DOCUMENT_SEGMENTS, TEXT_CHARACTERS, UPLOAD_BYTES
 from nmt_keras_ol.server.store.records import Deleted
 
 router = APIRouter()

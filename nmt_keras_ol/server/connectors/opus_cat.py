@@ -9,7 +9,7 @@ from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.connectors.opus_cat_tags import Runs, aligned_answer
 from nmt_keras_ol.server.context import ThePairs, key_in_header, profile_in
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS, LimitedText
+from nmt_keras_ol.server.guard import TEXT_CHARACTERS, LimitedText
 from nmt_keras_ol.server.pairs import LanguagePair
 from nmt_keras_ol.server.store.records import NewRecord
 from nmt_keras_ol.settings.server import DEFAULT_PROFILE, pair_name

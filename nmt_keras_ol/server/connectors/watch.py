@@ -14,7 +14,7 @@ from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.formats.pair_files import dated_pairs_in, format_of, oldest_first, open_binary
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS
+from nmt_keras_ol.server.guard import TEXT_CHARACTERS
 from nmt_keras_ol.server.pairs import LanguagePair
 from nmt_keras_ol.server.store.records import NewRecord
 from nmt_keras_ol.text.chunking import chunks

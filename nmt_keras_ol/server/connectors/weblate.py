@@ -9,7 +9,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from nmt_keras_ol.formats.bilingual.base import Pair
 from nmt_keras_ol.formats.bilingual.plurals import PluralRule
 from nmt_keras_ol.server.context import Body, ThePairs, profile_in, with_warning
-from nmt_keras_ol.server.limits import LimitedText
+from nmt_keras_ol.server.guard import LimitedText
 from nmt_keras_ol.server.store.records import NewRecord
 
 router = APIRouter()

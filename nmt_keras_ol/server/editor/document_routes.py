@@ -16,12 +16,11 @@ from nmt_keras_ol.server.context import (
     TheProfile,
     attachment,
 )
-from nmt_keras_ol.server.editor import segment_views, split_join, suggestions
-from nmt_keras_ol.server.editor.documents import Documents, StoredDocument
-from nmt_keras_ol.server.editor.download import OutdatedPage, download
-from nmt_keras_ol.server.editor.edits import Edit, apply_edits
+from nmt_keras_ol.server.editor import edits, segment_views, suggestions
+from nmt_keras_ol.server.editor.documents import Documents, OutdatedPage, StoredDocument, download
+from nmt_keras_ol.server.editor.edits import Edit
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
-from nmt_keras_ol.server.limits import REQUEST_TEXTS, SEGMENT_NUMBERS, LimitedText
+from nmt_keras_ol.server.guard import REQUEST_TEXTS, SEGMENT_NUMBERS, LimitedText
 
 router = APIRouter()
 
@@ -122,7 +121,7 @@ def checks(stored: TheDocument) -> dict[str, Any]:
 
 @router.post("/documents/{document}/edits")
 def edit(stored: TheDocument, since: Revision, body: _Edits) -> dict[str, Any]:
-    notices = [notice._asdict() for notice in apply_edits(stored, body.writer, body.edits)]
+    notices = [notice._asdict() for notice in edits.apply_edits(stored, body.writer, body.edits)]
     return segment_views.changes(stored, since) | {"notices": notices}
 
 
@@ -136,13 +135,13 @@ def suggest(stored: TheDocument, since: Revision, body: _Numbers) -> dict[str, A
 
 @router.post("/documents/{document}/{number}/split")
 def split(stored: TheDocument, number: Number, since: Revision, body: _Split) -> dict[str, Any]:
-    split_join.split(stored, number, body.start)
+    edits.split(stored, number, body.start)
     return segment_views.changes(stored, since)
 
 
 @router.post("/documents/{document}/{number}/join")
 def join(stored: TheDocument, number: Number, since: Revision, body: _Join) -> dict[str, Any]:
-    split_join.join(stored, number, body.following)
+    edits.join(stored, number, body.following)
     return segment_views.changes(stored, since)
 
 

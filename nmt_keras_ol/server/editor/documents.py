@@ -3,15 +3,22 @@
 import functools
 import sqlite3
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import State
+from nmt_keras_ol.formats.bilingual.base import Filling, State
 from nmt_keras_ol.formats.pair_files import open_document
-from nmt_keras_ol.server.editor.recutting import recut
-from nmt_keras_ol.server.editor.segments import POSITION, SELECT_SEGMENTS, Segment
+from nmt_keras_ol.server.editor.segments import (
+    POSITION,
+    POSITION_STEP,
+    SELECT_SEGMENTS,
+    Segment,
+    SegmentState,
+    runs_of,
+)
 from nmt_keras_ol.server.editor.stored_file import (
     Cuts,
     InFile,
@@ -23,7 +30,7 @@ from nmt_keras_ol.server.editor.stored_file import (
 )
 from nmt_keras_ol.server.engine.engine import Engine
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
-from nmt_keras_ol.server.limits import DOCUMENT_SEGMENTS, TEXT_CHARACTERS
+from nmt_keras_ol.server.guard import DOCUMENT_SEGMENTS, TEXT_CHARACTERS
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.records import Deleted
 from nmt_keras_ol.text.languages import Languages
@@ -164,3 +171,122 @@ def _outline(database: Database, document: str, languages: Languages) -> Outline
         query = "SELECT number FROM segments WHERE document = ? AND gap IS NULL AND given != ''"
         drafts = {number: InFile(State.DRAFT) for (number,) in database.rows(query, document)}
         return Outline(drafts, notices=[f"It cannot be downloaded: {error}"])
+
+
+def recut(database: Database, document: str, file: StoredFile) -> bool:
+    """Make a document whole again if this release cuts its file otherwise. True if it changed.
+
+    No translation moves to another source. A segment that the file no longer has stays on the page
+    as an orphan, and each entry that has no segment gets a new one.
+    """
+    rows = database.rows(SELECT_SEGMENTS.format("1"), None, document)  # With no confirmations
+    runs = runs_of(Segment.of_row(row, {}) for row in rows)
+    orphans, listed = list[int](), set[int]()
+    for run in runs:
+        own = [file.numbering.get(row.number) for row in run if not row.is_a_part]
+        if None in own:
+            orphans += [row.number for row in run if not row.is_orphan]
+        else:
+            listed.update(entry for entries in own for entry in entries or ())
+    missing = [
+        number
+        for number, entry in enumerate(file.document.entries)
+        if number not in listed and entry.source.strip() and entry.state is not State.LOCKED
+    ]
+    if not (orphans or missing):
+        return False
+
+    order: list[dict[int, int]] = []  # Each segment with its parts: by number, how far in it starts
+    with database.transaction() as connection:
+        if not database.rows("SELECT 1 FROM documents WHERE id = ?", document):
+            raise Deleted("This profile has no such document")
+
+        def add_entries_before(end: float) -> None:
+            while missing and missing[0] < end:
+                entry = file.document.entries[missing.pop(0)]
+                added = connection.execute(
+                    "INSERT INTO segments (document, number, source, given, standing) SELECT "
+                    "document, max(number) + 1, ?, ?, 'added' FROM segments WHERE document = ? "
+                    "RETURNING number",
+                    (tidied(entry.source), entry.target.strip(), document),
+                )
+                order.append({added.fetchall()[0][0]: 0})
+
+        for run in runs:
+            add_entries_before(min(file.numbering.get(run[0].number) or [-1]))
+            for row in run:
+                if not row.is_a_part:
+                    order.append({})
+                    start = row.position
+                order[-1][row.number] = row.position - start
+        add_entries_before(len(file.document.entries))
+        query = "UPDATE segments SET standing = 'orphan' WHERE document = ? AND number = ?"
+        connection.executemany(query, ((document, number) for number in orphans))
+        query = "SELECT max(revision) + 1 FROM segments WHERE document = ?"
+        [(revision,)] = database.rows(query, document)
+        connection.executemany(
+            "UPDATE segments SET position = ?, revision = ? WHERE document = ? AND number = ?",
+            (
+                (place * POSITION_STEP + offset, revision, document, number)
+                for place, offsets in enumerate(order)
+                for number, offset in offsets.items()
+            ),
+        )
+    return True
+
+
+class OutdatedPage(Exception):
+    """The document has changed since the revision that the page shows."""
+
+
+def download(document: StoredDocument, revision: int) -> bytes:
+    """Its file, with each segment's text and state as the page shows them."""
+    file, check = document.file(), document.check()
+    segments, fillings = document.segments("1"), dict[int, Filling]()
+    if revision != max(segment.revision for segment in segments):
+        raise OutdatedPage
+    for run in runs_of(segments):
+        shown = [segment for segment in run if not segment.is_joined]
+        if filling := _filling(shown, file.document.takes_drafts):
+            first, *others = (n for each in run for n in file.numbering.get(each.number, []))
+            # In version 1 two segments may share an entry, and a person's text goes first.
+            if first in fillings and not (filling.reviewed or filling.typed):
+                continue
+            filling = filling._replace(notes=_notes(shown, check))
+            fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
+    return file.document.filled(fillings)
+
+
+def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
+    states = {segment.state for segment in segments}
+    is_typed = any(segment.typed is not None or segment.confirmation for segment in segments)
+    if SegmentState.LOCKED in states or not (is_typed or SegmentState.SUGGESTED in states):
+        return None
+    if states == {SegmentState.CONFIRMED}:
+        return Filling(_joined(segments, [segment.text for segment in segments]), True)
+    if not takes_drafts:
+        confirmed = [segment.confirmed_text or "" for segment in segments]
+        return Filling(_joined(segments, confirmed), True) if all(confirmed) else None
+    if not any(segment.text.strip() for segment in segments):
+        return Filling("", False, is_typed) if len(segments) == 1 else None
+    # A part with no translation keeps its source, so that nothing is left out unseen.
+    texts = [segment.text.strip() or segment.source for segment in segments]
+    return Filling(_joined(segments, texts), False, is_typed)
+
+
+def _notes(segments: Sequence[Segment], check: ProfileCheck) -> tuple[str, ...]:
+    """Only the machine's own text gets any."""
+    return tuple(
+        finding.message
+        for segment in segments
+        if segment.state is SegmentState.SUGGESTED
+        for finding in check.findings(segment.source, segment.text, segment.in_file.plural)
+    )
+
+
+def _joined(segments: Sequence[Segment], texts: Sequence[str]) -> str:
+    whole = ""
+    for segment, text in zip(segments, texts, strict=True):
+        # A source in a script with no spaces may be translated into one that has them.
+        whole += (segment.gap or (" " if whole[-1:].isascii() else "")) + tidied(text)
+    return whole.strip()

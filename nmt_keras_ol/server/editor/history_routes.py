@@ -19,10 +19,10 @@ from nmt_keras_ol.formats.bilingual.tmx import tmx_file
 from nmt_keras_ol.formats.pair_files import dated_pairs_in, oldest_first
 from nmt_keras_ol.server.context import Body, TheEngine, TheProfile, attachment
 from nmt_keras_ol.server.engine.engine import Engine
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS, LimitedText
+from nmt_keras_ol.server.guard import TEXT_CHARACTERS, LimitedText
 from nmt_keras_ol.server.store.journal import LAST_ID, Import
 from nmt_keras_ol.server.store.records import NewRecord, Record
-from nmt_keras_ol.text.folding import folded
+from nmt_keras_ol.text.spacing import folded
 
 router = APIRouter()
 _LISTED = ("id", "source", "target", "origin", "time")

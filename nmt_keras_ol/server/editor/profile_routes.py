@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.context import ThePair
-from nmt_keras_ol.server.limits import LimitedText
+from nmt_keras_ol.server.guard import LimitedText
 from nmt_keras_ol.server.pairs import LanguagePairs
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.layout import pair_of

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.server.editor.stored_file import InFile, tidied
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS
+from nmt_keras_ol.server.guard import TEXT_CHARACTERS
 
 # A part's position is its segment's plus the characters before it, so no other row has to move.
 POSITION_STEP = 2 * TEXT_CHARACTERS

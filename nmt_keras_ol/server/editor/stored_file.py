@@ -19,7 +19,7 @@ from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.base import Comment, Document, State
-from nmt_keras_ol.formats.documents.judge import Judge
+from nmt_keras_ol.formats.documents.cutting import Judge
 from nmt_keras_ol.formats.pair_files import format_of, is_csv, open_document, open_pairs_or_text
 from nmt_keras_ol.text.languages import Languages, base_language
 from nmt_keras_ol.text.spans import Span

@@ -9,10 +9,8 @@ from nmt_keras_ol.server.editor.segments import Segment
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 
 
-def suggest(
-    document: StoredDocument, segments: Sequence[Segment], at_once: bool = False
-) -> list[str]:
-    """They are stored, so that the download has the very text that the page shows."""
+def suggest(document: StoredDocument, segments: Sequence[Segment], at_once: bool = False) -> None:
+    """Translate and store them, so that the download has the very text that the page shows."""
     engine, sources = document.engine, [segment.source for segment in segments]
     if at_once:
         texts = [engine.suggest(document.profile, source) for source in sources]
@@ -33,7 +31,6 @@ def suggest(
         for segment, text in zip(segments, texts, strict=True):
             if segment.suggestion != text and _has_its_source(document, segment):
                 document.update(connection, segment.number, suggestion=text)
-    return texts
 
 
 def frozen(document: StoredDocument, segment: Segment) -> str:

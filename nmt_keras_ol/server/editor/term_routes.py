@@ -18,9 +18,9 @@ from nmt_keras_ol.formats.glossaries.tables import tsv_file
 from nmt_keras_ol.formats.glossaries.tbx import tbx_file
 from nmt_keras_ol.server.context import Body, TheEngine, TheProfile, attachment
 from nmt_keras_ol.server.engine.engine import Engine
-from nmt_keras_ol.server.limits import LimitedText
+from nmt_keras_ol.server.guard import LimitedText
 from nmt_keras_ol.server.store.records import NewRecord
-from nmt_keras_ol.text.folding import folded
+from nmt_keras_ol.text.spacing import folded
 
 router = APIRouter()
 _Phrase = Annotated[str, Field(max_length=TERM_CHARACTERS)]

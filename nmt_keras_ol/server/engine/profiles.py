@@ -20,6 +20,7 @@ from nmt_keras_ol.server.engine.snapshots import (
 )
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.layout import profile_digest
+from nmt_keras_ol.server.store.migrations import add_snapshot_digests
 from nmt_keras_ol.server.store.records import Record
 
 _log = logging.getLogger(__name__)
@@ -187,7 +188,7 @@ class Profiles:
             remember(self._model, self._journal.between(name, first, start), memory)
         lineage = lineage_of(earlier if self._model.variables else [])
         self._writer.wait()
-        self._snapshots(name).add_digests(earlier, lineage)
+        add_snapshot_digests(self._folder / profile_digest(name), earlier, lineage)
         updates = self._restore_weights(name, lineage, old, weights)
         to_repeat = earlier[updates:] if self._model.variables else []
         return Profile(name, self._model, memory, lineage[: updates + 1], to_repeat, start)

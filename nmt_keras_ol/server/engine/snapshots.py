@@ -18,7 +18,7 @@ from nmt_keras_ol.storage.fingerprint import fingerprint
 from nmt_keras_ol.storage.snapshot_file import SnapshotFile
 
 _log = logging.getLogger(__name__)
-_NAME = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]+))?\.zip")
+_NAME = re.compile(r"(\d+)-(\d+)-([0-9a-f]+)\.zip")
 _LEAST_GAP = 16  # Updates between two snapshots that are kept
 
 
@@ -70,17 +70,6 @@ class SnapshotFolder:
             _discard(paths[version])
         return None
 
-    def add_digests(self, records: Sequence[Record], lineage: Sequence[WeightsVersion]) -> None:
-        """Release 0.2.0 wrote none. It learned each post-edit against what was shown."""
-        for stored, path in self._paths().items():
-            if not stored.digest:
-                own = lineage[min(stored.updates, len(records))]
-                as_shown = all(each.hypothesis == each.shown for each in records[: own.updates])
-                if as_shown and stored == own._replace(digest=""):
-                    with suppress(OSError):
-                        path.rename(self._path(own))
-                _discard(path)
-
     def holds(self, version: WeightsVersion) -> bool:
         return os.path.isfile(self._path(version))  # noqa: PTH113  It never raises.
 
@@ -121,7 +110,7 @@ class SnapshotFolder:
         found = {}
         for path in self._folder.glob("*.zip"):
             if name := _NAME.fullmatch(path.name):
-                found[WeightsVersion(int(name[1]), int(name[2]), name[3] or "")] = path
+                found[WeightsVersion(int(name[1]), int(name[2]), name[3])] = path
         return dict(sorted(found.items()))
 
 

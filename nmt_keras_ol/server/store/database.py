@@ -11,13 +11,13 @@ from typing import Any, Literal, Self
 import filelock
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.server.store import self_check
+from nmt_keras_ol.server.store.integrity import checked_version, refuse_lost_journal
 from nmt_keras_ol.server.store.layout import make_private
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT, MIGRATIONS
 from nmt_keras_ol.settings.server import pair_name
 from nmt_keras_ol.storage.replacing import replacing
-from nmt_keras_ol.text.folding import folded
 from nmt_keras_ol.text.languages import language_code
+from nmt_keras_ol.text.spacing import folded
 
 # The pair's name with its regions; the model that made the hypotheses; a deletion to be scrubbed
 Fact = Literal["pair", "model", "has_traces"]
@@ -132,7 +132,7 @@ class Database:
             connection.execute("DELETE FROM facts WHERE name = 'has_traces'")
 
     def _prepare(self, languages: tuple[str, str] | None) -> None:
-        version = self_check.checked_version(self._writer, self.path)
+        version = checked_version(self._writer, self.path)
         self._writer.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; "
             "PRAGMA temp_store = MEMORY;"
@@ -158,7 +158,7 @@ class Database:
 
 def _create(path: Path, languages: tuple[str, str]) -> None:
     """It appears whole, so that an empty file is always a damaged one."""
-    self_check.refuse_lost_journal(path)
+    refuse_lost_journal(path)
     with (
         replacing(path, rescue=False) as temporary,
         closing(sqlite3.connect(temporary)) as connection,

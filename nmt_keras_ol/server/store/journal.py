@@ -14,7 +14,7 @@ from nmt_keras_ol.server.store.hypotheses import Hypotheses
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 from nmt_keras_ol.server.store.records import IN_EFFECT, IS_WHOLE, Deleted, NewRecord, Record
 from nmt_keras_ol.text.chunking import chunks
-from nmt_keras_ol.text.folding import folded
+from nmt_keras_ol.text.spacing import folded
 
 LAST_ID = 2**63 - 1
 _POST_EDITS = "origin != 'term'"

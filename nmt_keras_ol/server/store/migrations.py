@@ -1,4 +1,11 @@
-"""The journal's tables, as the steps that lead from each of its versions to the next."""
+"""What opens an earlier release's store: steps between the journal's versions, and snapshots."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from nmt_keras_ol.server.store.records import Record
 
 _FIRST_SCHEMA = """
 CREATE TABLE languages (source TEXT NOT NULL, target TEXT NOT NULL);
@@ -117,3 +124,17 @@ MIGRATIONS = [  # Each leads from the version of its index.
     _ADD_WHOLE_CHANGES,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
+
+
+def add_snapshot_digests(
+    folder: Path, records: Sequence[Record], lineage: Sequence[tuple[int, int, str]]
+) -> None:
+    """Release 0.2.0 named snapshots with none. It learned each post-edit against what was shown."""
+    for path in list(folder.glob("*.zip")):
+        if name := re.fullmatch(r"(\d+)-\d+", path.stem):
+            updates, last_id, digest = lineage[min(int(name[1]), len(records))]
+            as_shown = all(each.hypothesis == each.shown for each in records[:updates])
+            with suppress(OSError):
+                if as_shown and path.stem == f"{updates}-{last_id}":
+                    path.rename(path.with_stem(f"{path.stem}-{digest}"))
+                path.unlink()

@@ -86,7 +86,7 @@ def carry_over(source: str, translation: str, reading: Callable[[str], str], typ
 
 
 def _misread_parts(source: str, reading: Callable[[str], str]) -> tuple[str, list[_MisreadPart]]:
-    """Also the source as the model reads it."""
+    """The source as the model reads it, and the parts that it misreads."""
     read, found = "", list[tuple[str, int, int]]()
     for character in source:
         seen, start = reading(character), len(read)

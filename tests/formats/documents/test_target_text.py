@@ -122,7 +122,7 @@ def test_a_slide_keeps_marked_text():
 def test_a_stored_document_keeps_its_entries_when_the_detector_changes(at_first, monkeypatch):
     def entries(cuts, verdict):
         monkeypatch.setattr(
-            "nmt_keras_ol.formats.documents.judge.Judge.believes", lambda *_: verdict
+            "nmt_keras_ol.formats.documents.cutting.Judge.believes", lambda *_: verdict
         )
         return open_document(content, "a.docx", EN_FR, "utf-8", cuts).entries
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from nmt_keras_ol.model.layers import built
-from nmt_keras_ol.model.recurrent.attention import Attention
 from nmt_keras_ol.model.recurrent.cells import Recurrence
+from nmt_keras_ol.model.recurrent.decoder import Attention
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(2, 4, 3)).astype("float32")

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from nmt_keras_ol.model.transformer.positions import offset_buckets, sinusoids
+from nmt_keras_ol.model.transformer.blocks import offset_buckets, sinusoids
 
 
 @pytest.mark.parametrize("size", [6, 7])

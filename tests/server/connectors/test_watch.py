@@ -4,7 +4,7 @@ import pytest
 
 from nmt_keras_ol.server.connectors import watch
 from nmt_keras_ol.server.connectors.watch import MOST_TRAINED, Watcher
-from nmt_keras_ol.server.limits import TEXT_CHARACTERS
+from nmt_keras_ol.server.guard import TEXT_CHARACTERS
 from tests.server.stand_in import TOO_LONG, eventually, pairs
 
 

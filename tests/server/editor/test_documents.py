@@ -6,7 +6,7 @@ import pytest
 
 from nmt_keras_ol import InputError
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
-from nmt_keras_ol.formats.documents import judge
+from nmt_keras_ol.formats.documents import cutting
 from nmt_keras_ol.server.editor.documents import Documents
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.journal import Journal
@@ -62,7 +62,7 @@ def test_a_locked_segment_is_shown_but_neither_confirmed_nor_filled(start):
 
 def test_a_document_keeps_its_sentences_when_the_library_cuts_otherwise(start, monkeypatch):
     desk = Desk(start, "Open the cover. Close the tray.")
-    monkeypatch.setattr(judge, "sentence_spans", lambda text, _: [(0, len(text) - 1)])
+    monkeypatch.setattr(cutting, "sentence_spans", lambda text, _: [(0, len(text) - 1)])
     desk.edit("confirm", 1, "Deux.")
     assert desk.download() == "Open the cover. Deux.\n"
 

@@ -4,7 +4,7 @@ import polib
 import pytest
 
 from nmt_keras_ol import InputError
-from nmt_keras_ol.server.editor.split_join import join, split
+from nmt_keras_ol.server.editor.edits import join, split
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
 

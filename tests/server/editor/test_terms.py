@@ -1,7 +1,7 @@
 import pytest
 
 from nmt_keras_ol.formats.glossaries.reading import glossary_in
-from nmt_keras_ol.server.limits import BODY_BYTES
+from nmt_keras_ol.server.guard import BODY_BYTES
 from tests.server.stand_in import pairs
 
 POST_EDIT = ("Open the drum.", "Ouvrez le tambour.")

@@ -8,8 +8,13 @@ from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Pa
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
 from nmt_keras_ol.formats.bilingual.xliff import states
-from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_markup
-from nmt_keras_ol.formats.bilingual.xliff.locks import Locks, LockWriter, holds_locked_text
+from nmt_keras_ol.formats.bilingual.xliff.inline import (
+    Locks,
+    LockWriter,
+    has_words,
+    holds_locked_text,
+    inline_markup,
+)
 from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment, is_ours, notes_of
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
 from nmt_keras_ol.text.languages import Languages, language_tag, same_language, suiting

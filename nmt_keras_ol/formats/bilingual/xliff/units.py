@@ -14,8 +14,7 @@ from nmt_keras_ol.formats.bilingual.safe_xml import (
     local_name,
 )
 from nmt_keras_ol.formats.bilingual.xliff import states
-from nmt_keras_ol.formats.bilingual.xliff.inline import has_words, inline_text
-from nmt_keras_ol.formats.bilingual.xliff.locks import Locks
+from nmt_keras_ol.formats.bilingual.xliff.inline import Locks, has_words, inline_text
 from nmt_keras_ol.text.languages import Languages
 
 _WRAP = re.compile(r"(?<=\S)[ \t]*\n\s*(?=\S)")

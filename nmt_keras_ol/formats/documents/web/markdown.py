@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
-from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile, has_letters
-from nmt_keras_ol.formats.documents.edits import Edits, Part
+from nmt_keras_ol.formats.documents.editor import Edits, Part, Skipped, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.pieces import (
     Code,
     Paragraph,

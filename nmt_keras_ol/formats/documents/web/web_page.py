@@ -10,8 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import webencodings
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.documents.editor import Skipped, SourceFile, has_letters
-from nmt_keras_ol.formats.documents.edits import Edits, Part
+from nmt_keras_ol.formats.documents.editor import Edits, Part, Skipped, SourceFile, has_letters
 from nmt_keras_ol.formats.documents.pieces import LINK, Code, Paragraph, Piece, Prose, Role, text_of
 from nmt_keras_ol.formats.documents.web.html_tokens import (
     Attribute,

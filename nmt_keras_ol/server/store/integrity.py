@@ -1,10 +1,14 @@
-"""Whether a journal is whole. A damaged one is never served, and never written to."""
+"""Checking a journal, and backing it up while it is served. A damaged one is never written to."""
 
 import sqlite3
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.server.store.layout import SERVER_FOLDER, journals_in, make_private
 from nmt_keras_ol.server.store.migrations import JOURNAL_FORMAT
+from nmt_keras_ol.storage.replacing import replacing
 
 _FIRST_WITH_CUTS = 5
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -52,3 +56,26 @@ def _fault(connection: sqlite3.Connection, version: int) -> str | None:
         for (name,) in connection.execute(query):
             return f"the document {name} cannot be read"
     return None
+
+
+def back_up(store: Path, copy: Path) -> None:
+    """Copy each journal as it is at one moment. `copy` is a store, and appears only when whole."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".partial", f".{copy.name}.", copy.parent) as folder:
+        unfinished = Path(folder, copy.name)
+        for journal in journals_in(store / SERVER_FOLDER):
+            try:
+                _copy_journal(journal, unfinished / journal.relative_to(store))
+            except sqlite3.Error as error:
+                raise InputError(f"Cannot copy {journal} to {copy}: {error}") from None
+        make_private(unfinished)
+        unfinished.rename(copy)
+
+
+def _copy_journal(journal: Path, copy: Path) -> None:
+    with (
+        replacing(copy, rescue=False) as temporary,
+        closing(sqlite3.connect(journal)) as connection,
+    ):
+        checked_version(connection, journal)
+        connection.execute("VACUUM INTO ?", (str(temporary),))
