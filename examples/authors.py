@@ -19,8 +19,7 @@ BASELINE = dict(
     LR=1.0,
     EPSILON=1e-6,  # With the 1e-8 of 2017, Adadelta needs several times as many updates.
     BATCH_SIZE=32,
-    EVAL_EACH=8,
-    EARLY_STOP=False,
+    EVAL_EACH=1000,  # Never, so the last weights are kept.
     EPOCHS_FOR_SAVE=2,
 )
 SEARCH = dict(NORMALIZE_SAMPLING=False)  # Scores are not divided by the length.
@@ -40,8 +39,8 @@ def load_parameters() -> dict[str, object]:
         MODE="reproduce",
         STORE_PATH="trained_models/authors",
         TASKS=[
-            dict(emea, MAX_EPOCH=24),
-            dict(CORPUS="manuals", MAX_EPOCH=16),
+            dict(emea, MAX_EPOCH=20),
+            dict(CORPUS="manuals", MAX_EPOCH=14),
             dict(emea, NAME="manuals-on-emea", MODEL_OF="manuals"),
         ],
         GRID=GRID,

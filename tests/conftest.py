@@ -60,6 +60,14 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.stem not in SLOWEST_FILES)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def a_small_heap():
+    """What outlives a file, such as the shared graphs, would slow every later collection."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
 def pytest_collection_finish():
     gc.freeze()  # What the imports made stays to the end, so no collection need visit it.
 

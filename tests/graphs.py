@@ -84,7 +84,9 @@ class _Shared:
             graph.set_external_captures([handles[place] for place in places])
             return graph
 
-        graph = self.own.get_concrete_function(*specs)
+        # For this executor, TensorFlow keeps loops whole, and so prepares the graph sooner.
+        with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
+            graph = self.own.get_concrete_function(*specs)
         known = {id(handle): place for place, handle in enumerate(handles)}
         places = [known.get(id(tensor)) for tensor in graph.captured_inputs]
         if None not in places:
