@@ -95,7 +95,12 @@ class GridCell:
     @property
     def name(self) -> str:
         """Its file's name, which changes with this package's code too."""
-        return f"{self.key}-{code_digest(learns=self.rule.describe() != FROZEN.describe())}"
+        return f"{self.key}-{code_digest(learns=not self.is_frozen)}"
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether nothing learns, whatever keys of other rules the config sets."""
+        return self.rule.describe() == FROZEN.describe()
 
     @property
     def work(self) -> int:

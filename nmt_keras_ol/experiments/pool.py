@@ -39,7 +39,7 @@ class Pool:
         """Store each missing cell as it finishes, and yield it."""
         missing = self.missing(cells)
         # Frozen runs go first, since a collapse is judged against them.
-        yield from self._side_by_side([cell for cell in missing if cell.rule == FROZEN])
+        yield from self._side_by_side([cell for cell in missing if cell.is_frozen])
         missing = self.missing(missing)
         yield from self._side_by_side([cell for cell in missing if cell.purpose != "time"])
         for cell in self.missing(missing):  # Timed alone, in this process.
@@ -57,7 +57,7 @@ class Pool:
             joblib.delayed(run_cell)(
                 cell,
                 content(cell.baseline.path),
-                None if cell.rule == FROZEN else store[frozen_twin(cell)],
+                None if cell.is_frozen else store[frozen_twin(cell)],
             )
             for cell in cells
         )
@@ -89,4 +89,4 @@ class Pool:
 
 
 def _is_needed(cell: GridCell) -> bool:
-    return not (cell.purpose == "time" and cell.rule == FROZEN)
+    return not (cell.purpose == "time" and cell.is_frozen)

@@ -108,6 +108,7 @@ def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
     keys = TINY | dict(MODE="reproduce", MAX_UPDATES=1, SEEDS=[4, 5], STORE_PATH=".", JOBS=1)
     keys |= dict(TASKS=write_corpus(tmp_path / "tiny"), GRID={"none": {}}, **BRIEF, **BARE)
     keys |= dict(BIDIRECTIONAL_ENCODER=False)  # One loop less to trace
+    keys |= dict(PROJECTION="ball")  # The row "none" ignores it.
     log = command(**keys)[2]
     assert log.count("Training a baseline") == 2
     assert log.index("This will take about") < log.index("Training a baseline")
