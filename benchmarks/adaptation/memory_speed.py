@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("document", type=Path)
     parser.add_argument("--fill", type=Path, nargs="+", default=[])
-    parser.add_argument("--lines", type=int, default=150)
+    parser.add_argument("--lines", type=int, default=150, help="the first 10 only warm up")
     options = parser.parse_args()
     stock = [pair for each in options.fill for pair in OnlineRun("", each).pairs()]
     plans = [("MEMORY=False", []), ("MEMORY=True", []), *[("MEMORY=True", stock)] * bool(stock)]

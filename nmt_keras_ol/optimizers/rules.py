@@ -87,14 +87,18 @@ class PAR(PassiveAggressive):
     ) -> list[Tensor]:
         pull = drift
         if self.k == 1 and self.noise:
-            pull = [self._next_noise(g) for g in gradients]
+            # The drift is zero. Added to it, ν is scaled with the step and not apart.
+            pull = [
+                self.noise * (d + self._next_noise(g))
+                for d, g in zip(drift, gradients, strict=True)
+            ]
         return [d - rate * (g + self.c * p) for d, g, p in zip(drift, gradients, pull, strict=True)]
 
     def is_active(self, loss: Tensor) -> Tensor:
         return ops.ones_like(loss, dtype="bool")
 
     def _next_noise(self, like: Tensor) -> Tensor:
-        return keras.random.normal(like.shape, 0.0, self.noise, like.dtype, self._generator)
+        return keras.random.normal(like.shape, dtype=like.dtype, seed=self._generator)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "noise": self.noise, "seed": self.seed}
