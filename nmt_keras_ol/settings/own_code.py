@@ -5,8 +5,9 @@ import pickle
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Self
 
 import cloudpickle
@@ -29,7 +30,7 @@ class OwnCode(str):
     @classmethod
     def of(cls, name: str, value: Any) -> Self:
         modules: set[ModuleType] = set()
-        own = cls(f"{name}-{fingerprint(_meaning(value, set(), modules))[:8]}")
+        own = cls(f"{name}-{fingerprint(_meaning(value, {}, modules))[:8]}")
         for module in modules:  # A worker cannot import what lies beside the config.
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -59,16 +60,18 @@ class OwnOptimizer(OwnCode):
         kind = given if isinstance(given, type) else type(given)
         if not hasattr(kind, "update_step"):
             raise InputError(f"ONLINE_OPTIMIZER={given!r} is no rule's name and no optimizer")
-        arguments = {} if given is kind else given.get_config()
+        try:
+            arguments = {} if given is kind else given.get_config()
+        except NotImplementedError as error:
+            raise InputError(f"ONLINE_OPTIMIZER: {error}") from None
         arguments.pop("name", None)  # Keras numbers its optimizers.
+        if callable(schedule := vars(given).get("_learning_rate")):
+            arguments["learning_rate"] = schedule  # Its config only names its code.
         own = cls.of(kind.__name__, (kind, arguments))
         own.is_passive_aggressive = hasattr(kind, "next_drift")
         if given is not kind:
-            copy = vars(own.build())
-            for name, value in vars(given).items():
-                is_setting = isinstance(value, _PLAIN) and name not in ("name", "built")
-                if is_setting and not name.startswith("_") and copy.get(name) != value:
-                    raise InputError(f"ONLINE_OPTIMIZER: add {name} to {own.name}.get_config")
+            for name in _lost_settings(given, own.build()):
+                raise InputError(f"ONLINE_OPTIMIZER: add {name} to {own.name}.get_config")
         return own
 
     def build(self, **changes: Any) -> Any:
@@ -79,6 +82,18 @@ class OwnOptimizer(OwnCode):
         except (TypeError, ValueError) as error:
             hint = ". Set ONLINE_LR" if "argument: 'learning_rate'" in str(error) else ""
             raise InputError(f"ONLINE_OPTIMIZER: cannot make {self.name}: {error}{hint}") from None
+
+
+def _lost_settings(given: Any, copy: Any) -> Iterator[str]:
+    """Those in which an optimizer differs from the copy that was made from its config."""
+    left_out = inspect.signature(type(given)).parameters.keys() - {"name", *given.get_config()}
+    for name, value in vars(given).items():
+        copied, is_public = vars(copy).get(name), name[0] != "_" and name not in ("name", "built")
+        if name.lstrip("_") in left_out:
+            if [*_meaning(copied, {}, set())] != [*_meaning(value, {}, set())]:
+                yield name.lstrip("_")
+        elif is_public and isinstance(value, _PLAIN) and copied != value:
+            yield name
 
 
 def with_own_code(value: Any, key: Any = None) -> Any:
@@ -95,10 +110,12 @@ def with_own_code(value: Any, key: Any = None) -> Any:
         inspect.signature(value).bind("post_edit", "hypothesis")
     except (TypeError, ValueError):
         raise InputError("ONLINE_LOSS must be a function of (post_edit, hypothesis)") from None
+    if isinstance(value, type):
+        raise InputError(f"ONLINE_LOSS is a class: write {value.__name__}(…)")
     return OwnCode.of(getattr(value, "__name__", type(value).__name__).strip("<>"), value)
 
 
-def _meaning(value: Any, seen: set[int], modules: set[ModuleType]) -> Iterator[str]:
+def _meaning(value: Any, seen: dict[int, Any], modules: set[ModuleType]) -> Iterator[str]:
     """All that decides what `value` computes, but not where in its file it stands.
 
     It follows the user's own code into what that uses, and notes the user's `modules` on the way.
@@ -110,7 +127,7 @@ def _meaning(value: Any, seen: set[int], modules: set[ModuleType]) -> Iterator[s
     elif isinstance(value, Mapping):
         parts = [part for item in value.items() for part in item]
     elif isinstance(value, list | tuple):
-        parts = [len(value), *value]
+        parts = [type(value), len(value), *value]
     elif isinstance(value, set | frozenset):
         parts = sorted(value, key=repr)
     elif isinstance(value, CodeType):
@@ -119,18 +136,20 @@ def _meaning(value: Any, seen: set[int], modules: set[ModuleType]) -> Iterator[s
         yield value.__name__
         home = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
         if id(value) not in seen and (home is None or _is_the_users(home)):
-            seen.add(id(value))
+            seen[id(value)] = value
             modules.update([home] if home else [])
             parts = _parts_of(value)
-    elif isinstance(value, property | staticmethod | classmethod | cached_property):
-        parts = [getattr(value, name, None) for name in ("fget", "__func__", "func")]
+    elif isinstance(value, property | staticmethod | classmethod | cached_property | MethodType):
+        parts = [getattr(value, name, None) for name in ("fget", "__func__", "func", "__self__")]
     elif isinstance(value, partial):
         parts = value.func, value.args, value.keywords
     elif hasattr(value, "__array__"):
         parts = [value.__array__().tolist()]
     elif id(value) not in seen:
-        seen.add(id(value))
-        parts = type(value), getattr(value, "__dict__", None)
+        seen[id(value)] = value  # Held, so that no later value gets its id.
+        parts = [type(value), state := getattr(value, "__dict__", None)]
+        with suppress(Exception):  # Slots and built-in types show their state only to pickle.
+            parts.append(None if state else value.__reduce_ex__(pickle.DEFAULT_PROTOCOL))
     for part in parts:
         yield from _meaning(part, seen, modules)
 
@@ -155,6 +174,6 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _is_the_users(module: ModuleType) -> bool:
-    file = getattr(module, "__file__", None) or ""
+    file = getattr(module, "__file__", None) or "".join(getattr(module, "__path__", ""))
     is_installed = file.startswith(sysconfig.get_path("stdlib")) or "-packages" in file
     return bool(file) and not is_installed and not module.__name__.startswith("nmt_keras_ol")

@@ -9,6 +9,7 @@ import pytest
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.experiments import cells
+from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.optimizers import PPAS
 from nmt_keras_ol.settings.loading import read_config, validate
 from tests.support import ROOT, read, write, write_corpus
@@ -51,6 +52,51 @@ def test_a_name_changes_with_the_code_and_all_that_it_uses_but_not_with_its_plac
     assert len({same, *(rule_of(*edit).describe() for edit in edits)}) == 1 + len(edits)
 
 
+WEIGHED = "    w: float\n    def __call__(self, y, h): return self.w * h - 2 * y"
+SCHEDULE = """class Slow(keras.optimizers.schedules.LearningRateSchedule):
+    def __call__(self, step): return 1 / (2 + step)
+    def get_config(self): return {}"""
+
+
+@pytest.mark.parametrize(
+    ("code", "keys"),
+    [
+        (f"@dataclass\nclass W:\n{WEIGHED}", "ONLINE_LOSS=W(1).__call__"),
+        (f"@dataclass(slots=True)\nclass W:\n{WEIGHED}", "ONLINE_LOSS=W(1)"),
+        (f"class W(NamedTuple):\n{WEIGHED}", "ONLINE_LOSS=W(1)"),
+        ("F, N = math.log1p, range(2)", "ONLINE_LOSS=lambda y, h: F(len(N)) * y"),
+        (SCHEDULE, "ONLINE_OPTIMIZER=keras.optimizers.SGD(Slow())"),
+    ],
+    ids=["method", "slots", "named tuple", "built-in values", "schedule"],
+)
+def test_every_form_of_code_has_its_values_in_its_name(code, keys, tmp_path):
+    def name_of(text):
+        imports = "import keras, math\nfrom dataclasses import dataclass\nfrom typing import *"
+        config = write(tmp_path / "c.py", [imports, text])
+        return validate(read_config(config)).online.describe()
+
+    text = f"{code}\ndef load_parameters(): return dict({keys})"
+    edited = [text.replace("1p", "10").replace("1 ", "3 ").replace("(1)", "(3)")]
+    edited.append(text.replace("2", "3"))
+    assert name_of(text) == name_of(text)
+    assert len({name_of(each) for each in (text, *edited)}) == 3
+
+
+def test_a_folder_of_modules_needs_no_init_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    loss = "dict(ONLINE_LOSS=lambda y, h: my_rules.steps.shrunk(y))"
+    config = write(
+        tmp_path / "c.py", ["import my_rules.steps", f"load_parameters = lambda: {loss}"]
+    )
+    losses = []
+    for divisor in "24":
+        write(tmp_path / "my_rules" / "steps.py", [BESIDE.replace("2", divisor)])
+        losses.append(validate(read_config(config)).online.online_loss)
+        del sys.modules["my_rules"], sys.modules["my_rules.steps"]
+    assert losses[0] != losses[1]
+    assert [loss.load()(1, None) for loss in losses] == [0.5, 0.25]
+
+
 def test_it_travels_with_the_module_beside_its_config(rule_of):
     rule, weight = pickle.loads(pickle.dumps(rule_of())), keras.Variable(1.0)
     rule.own_optimizer.build().apply([keras.ops.array(1.0)], [weight])
@@ -71,9 +117,21 @@ class Bare(keras.optimizers.Optimizer):
 
 
 class Forgetful(keras.optimizers.SGD):
-    def __init__(self, power=1, **kwargs):
+    def __init__(self, power=1, squash=abs, betas=(0.9, 0.99), **kwargs):
         super().__init__(**kwargs)
-        self.power = power
+        self.power, self.squash, self._betas = power, squash, betas
+
+
+def sgd_on_a_bare_schedule():
+    class Constant(keras.optimizers.schedules.LearningRateSchedule):
+        def __call__(self, step):
+            return 0.1
+
+    return keras.optimizers.SGD(Constant())
+
+
+def test_defaults_need_not_be_in_an_optimizers_config():
+    assert validate({"ONLINE_OPTIMIZER": Forgetful()}).online.name == "Forgetful"
 
 
 @pytest.mark.parametrize(
@@ -81,6 +139,10 @@ class Forgetful(keras.optimizers.SGD):
     [
         (lambda: {"ONLINE_OPTIMIZER": Bare}, "cannot make Bare: .*Set ONLINE_LR"),
         (lambda: {"ONLINE_OPTIMIZER": Forgetful(2)}, "add power to Forgetful.get_config"),
+        (lambda: {"ONLINE_OPTIMIZER": Forgetful(squash=round)}, "add squash to"),
+        (lambda: {"ONLINE_OPTIMIZER": Forgetful(betas=(0.5, 0.9))}, "add betas to"),
+        (lambda: {"ONLINE_OPTIMIZER": sgd_on_a_bare_schedule()}, "Constant.*get_config"),
+        (lambda: {"ONLINE_LOSS": RankingLoss}, "is a class"),
         (lambda: {"ONLINE_OPTIMIZER": len}, "no rule's name and no optimizer"),
         (lambda: {"ONLINE_LOSS": lambda y: y}, r"function of \(post_edit, hypothesis\)"),
         (lambda: {"ONLINE_LOSS": "mse"}, "set it in a config file"),
