@@ -68,6 +68,7 @@ def load_parameters() -> dict[str, object]:
             dict(
                 manuals,
                 NAME="manuals-normalised",
+                MODEL_OF="manuals",
                 GRID=NORMALISED_STEPS,
                 ONLINE_NORMALIZE_LOSS=True,
             ),

@@ -114,8 +114,8 @@ def _seeds(tasks: Sequence[Conclusions]) -> Table:
             rows.append([task.name, name, *spreads, gains, str(len(scores))])
     columns = ["Task", "System", *METRICS.values(), "Δ BLEU", "Seeds"]
     note = (
-        "Mean ± standard deviation, over the seeds that did not diverge. Each seed trains its own "
-        "baseline unless the task names one, and begins the test text at a line of its own."
+        "Mean ± standard deviation, over the seeds that did not diverge. Each seed begins the test "
+        "text at a line of its own. The report's settings name each seed's baseline."
     )
     return Table("seeds", "The spread over seeds", columns, rows, 2, note)
 

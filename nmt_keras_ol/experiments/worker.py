@@ -39,7 +39,7 @@ def run_cell(cell: GridCell, checkpoint: bytes, frozen: Result | None) -> tuple[
         warnings.filterwarnings("ignore", "an online update was skipped")
         if chosen_backend() not in sys.modules:
             os.environ.update(_ONE_QUIET_THREAD)
-            start_backend()
+        start_backend()
         result = _simulate(cell, _fresh_translator(cell.baseline, checkpoint), frozen)
         gc.collect()  # The learner's graphs hold cycles, and much memory.
         return cell.key, result

@@ -104,8 +104,9 @@ class PassiveAggressive(keras.optimizers.Optimizer):
             active = self.is_active(losses[-1])
             gradients = [ops.where(active, g, 0.0) for g in self._clipped(gradients)]
             drift = self.next_drift(drift, gradients, self.learning_rate, losses[-1])
+            moves = finite & self.is_active(losses[0])
             for variable, origin, change in zip(variables, start, drift, strict=True):
-                weights = ops.where(finite, origin + change, origin)
+                weights = ops.where(moves, origin + change, origin)
                 constraint = getattr(variable, "constraint", None)
                 variable.assign(constraint(weights) if constraint else weights)
         self.iterations.assign_add(1)

@@ -43,6 +43,8 @@ class ExperimentSettings(Group):
     """How often a stage may grow by a half-decade, while its best ONLINE_LR or C is on its edge."""
     seeds: Annotated[list[Seed], *ONE_OR_MORE] | None = None
     """Several repeat the training and the test runs, to show their spread. None: SEED."""
+    train_each_seed: bool = True
+    """False: all SEEDS share the first one's baseline, and repeat only the test runs."""
     dev_lines: Count | None = None
     """The grid uses this many lines from the start of the development text. None: all."""
     test_lines: Count | None = None

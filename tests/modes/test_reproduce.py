@@ -116,6 +116,9 @@ def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
         r"\| tiny \| Baseline \| [\d.]+ ± .* \| 2 \|",
         unpadded((tmp_path / "seeds.md").read_text("utf-8")),
     )
+    log = command(**keys | dict(SEEDS=[4, 6], TRAIN_EACH_SEED=False))[2]
+    assert "Training" not in log
+    assert unpadded((tmp_path / "seeds.md").read_text("utf-8")).count(" | 2 |") == 2
     log = command(**keys | dict(SEEDS=5))[2]
     assert "Training" not in log
     assert "2 runs to make" in log  # It is now the seed that tunes, and reads in order.
@@ -125,6 +128,12 @@ def test_each_seed_trains_a_baseline_once_and_only_what_changed_is_rerun(
     _, output, log = command(**keys | dict(SEEDS=5, TASKS=[str(keys["TASKS"]), other]))
     assert ("Training" in log, "| other | Baseline |" in unpadded(output)) == (False, True)
     assert "no earlier task" in command(**keys | dict(TASKS=[other]))[2]
+
+    # A task with the same recipe was stopped after it had saved its best model so far.
+    for folder in list((tmp_path / "models").iterdir()):
+        shutil.copytree(folder, folder.with_name(folder.name.replace("tiny", "twin")))
+    twin = dict(DATA_ROOT_PATH=str(keys["TASKS"]), NAME="twin")
+    assert "Training a baseline for twin" in command(**keys | dict(SEEDS=5, TASKS=[twin]))[2]
 
 
 def test_corpora_are_fetched_and_a_task_without_one_is_left_out(

@@ -73,6 +73,24 @@ def test_the_examples_rule_takes_the_fast_path_and_steps_just_to_the_margin(obje
     assert theta.numpy() == pytest.approx([0.88, 1.84])  # Where ℓ is 0
 
 
+def test_a_passive_sample_changes_nothing_whatever_the_rule_makes_of_zeros():
+    class UnitStep(PAS):
+        def next_drift(self, drift, gradients, rate, loss):
+            return [d - g / norm(gradients) for d, g in zip(drift, gradients, strict=True)]
+
+    theta = keras.Variable([1.0, 2.0])
+    UnitStep().learn(lambda: (-1.0, [ops.array([3.0, 4.0])]), [theta])
+    assert list(theta.numpy()) == [1.0, 2.0]
+
+
+def test_a_rule_that_picks_among_the_gradients_takes_the_plain_path(objective):
+    class ByTheSecond(PAS):
+        def next_drift(self, drift, gradients, rate, loss):
+            return super().next_drift(drift, gradients, rate / norm([gradients[1]]), loss)
+
+    assert type(fastest_update(objective, ByTheSecond())) is PlainUpdate
+
+
 def test_online_runs_an_own_rule_with_an_own_loss(command, checkpoint, tmp_path):
     keys = dict(
         MODEL_PATH=checkpoint,

@@ -105,6 +105,6 @@ def _stays_factored(rule: PassiveAggressive, weight: keras.Variable) -> bool:
     specs = tf.TensorSpec(weight.shape), tf.TensorSpec(())
     try:
         tf.function(trace, autograph=False).get_concrete_function(*specs)
-    except (AttributeError, TypeError, ValueError):
+    except (AttributeError, LookupError, TypeError, ValueError):
         return False
     return type(rule).learn is PassiveAggressive.learn and isinstance(drift[0], Combination)

@@ -60,7 +60,7 @@ class TaskPlan:
         name = str(name or folder.resolve().name)
         self.name: str = re.sub(r"[^\w. -]+", "_", name).lstrip("-. ")
         grid = run.settings.experiment.grid or SMALL_GRID
-        self._systems = systems_of(grid, self._parameters, run.start.defaults)
+        self._systems = systems_of(grid, self._parameters, self.model_owner.run.start.defaults)
         self._original_field = run.original_field()
         self.seeds = list(dict.fromkeys(run.settings.experiment.seeds or [run.settings.run.seed]))
         self._trainings: dict[str, tuple[Path, Train]] = {}
@@ -81,7 +81,9 @@ class TaskPlan:
             Bitext(*run.read(*run.corpus.split(s))) for s in _SPLITS[1:]
         )
         if self.model_owner is self and not run.given_models:
-            self._paths = {seed: self._model_to_train(seed) for seed in self.seeds}
+            trained = self.seeds if run.settings.experiment.train_each_seed else self.seeds[:1]
+            paths = itertools.cycle(map(self._model_to_train, trained))
+            self._paths = dict(zip(self.seeds, paths, strict=False))
         # A task that names its model need not have the training text.
         self._splits = [s for s in _SPLITS if s != "train" or run.corpus.split(s)[0].exists()]
         files = [run.corpus.split(split) for split in self._splits if split == "train"]
@@ -108,10 +110,10 @@ class TaskPlan:
         return trainings, workload.runs(cells)
 
     def trained(self) -> Task:
-        for key, (_, train) in self._trainings.items():
+        for name, (_, train) in self._trainings.items():
             self.run.terminal.log(f"Training a baseline for {self.name}")
             train()
-            self._store.write(key, {"label": f"{self.name}: trained"})
+            self._store.write(name, {"label": f"{self.name}: trained"})
         self._trainings.clear()
         return self._task()
 
@@ -182,8 +184,10 @@ class TaskPlan:
             ]
         )
         folder = self._whole.files.store_path / "models" / f"{self.name}-{key}"
-        if not (self._store.read(key) and (folder / "model.keras").exists()):
+        # Up to 0.3.0, the record had the key alone, which two tasks may share.
+        record = self._store.read(folder.name) or self._store.read(key) or {}
+        if record.get("label") != f"{self.name}: trained" or not (folder / "model.keras").exists():
             keys = {"SEED": seed, "STORE_PATH": folder}
             train = Train(Run(validate(self._parameters | keys), run.terminal))
-            self._trainings[key] = folder / "model.keras", train
+            self._trainings[folder.name] = folder / "model.keras", train
         return folder / "model.keras"
