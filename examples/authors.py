@@ -44,4 +44,6 @@ def load_parameters() -> dict[str, object]:
             dict(emea, NAME="manuals-on-emea", MODEL_OF="manuals"),
         ],
         GRID=GRID,
+        SEEDS=[1, 2, 3],
+        TRAIN_EACH_SEED=False,
     )
