@@ -61,11 +61,12 @@ def main() -> None:
     parser.add_argument("documents", type=Path, nargs="+", help="file names without .en and .fr")
     parser.add_argument("--store", type=Path, required=True, help="keeps each finished run")
     parser.add_argument("--rules", nargs="+", choices=list(TUNED), default=list(TUNED))
+    parser.add_argument("--lines", type=int, help="from the start of each document")
     parser.add_argument("--picture", type=Path)
     options = parser.parse_args()
 
     cells = {
-        (document, rule): OnlineRun(f"ONLINE_OPTIMIZER={rule}", document)
+        (document, rule): OnlineRun(f"ONLINE_OPTIMIZER={rule}", document, limit=options.lines)
         for document in options.documents
         for rule in options.rules
     }

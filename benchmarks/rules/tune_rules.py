@@ -4,7 +4,7 @@ python -m benchmarks.rules.tune_rules MODEL.keras CORPUS/shift-dev CORPUS/dev --
 
 Each rule's default, in bold, has the best mean gain of its settings that lose on neither
 document; if all lose somewhere, the smallest loss. Outlying settings and variants run on the
-first document only.
+first document only. For PAS, PPAS and PAR, see harmless_steps.
 """
 
 import argparse
@@ -19,8 +19,6 @@ def rates(*values: float) -> list[str]:
     return [f"ONLINE_LR={value:g}" for value in values]
 
 
-NORMALIZED = "ONLINE_NORMALIZE_LOSS=True"
-# With K=1, PAS depends only on ONLINE_LR times C, and PPAS only on C.
 GRID = {
     "SoftPPAS": [f"HYPOTHESIS_WEIGHT={w} C={c}" for w in (0, 0.25, 0.5) for c in (0.1, 0.2)],
     "SGD": rates(1e-3, 3e-3),
@@ -28,9 +26,6 @@ GRID = {
     "Adagrad": rates(1e-3, 2e-3, 3e-3),
     "Adadelta": rates(0.3, 1),
     "Adam": rates(1e-4, 3e-4),
-    "PAS": [f"ONLINE_LR=0.01 C={c}" for c in (0.001, 0.01)],
-    "PPAS": [f"C={c}" for c in (0.01, 0.03, 0.1)],
-    "PAR": rates(1e-5, 1e-4, 1e-3),
 }
 VARIANTS = {
     "SoftPPAS": [f"HYPOTHESIS_WEIGHT={w} C=0.4" for w in (0, 0.25, 0.5)],
@@ -39,23 +34,6 @@ VARIANTS = {
     "Adagrad": rates(1e-2),
     "Adadelta": rates(0.1, 2),
     "Adam": rates(1e-3),
-    "PAS": [
-        "ONLINE_LR=0.01 C=0.1",
-        "ONLINE_LR=0.01 C=0.03 K=3",
-        "ONLINE_LR=0.01 C=0.03 MARGIN=-3",
-        f"ONLINE_LR=0.01 C=1 {NORMALIZED}",
-    ],
-    "PPAS": [
-        "C=0.003",
-        "C=0.3",
-        "C=0.1 K=3",
-        "C=0.1 MARGIN=3",
-        f"C=0.1 {NORMALIZED}",
-        "C=0.02 PROJECTION=per_tensor",
-        "C=0.1 BEAM_SIZE=1",
-        "C=0.1 NORMALIZE_SAMPLING=False",
-    ],
-    "PAR": ["ONLINE_LR=0.0001 C=100 K=3", f"ONLINE_LR=0.003 {NORMALIZED}"],
 }
 
 

@@ -34,7 +34,7 @@ class PassiveAggressive(keras.optimizers.Optimizer):
     def __init__(
         self,
         learning_rate: Any = 0.01,
-        c: float = 0.01,
+        c: float = 0.0003,
         k: int = 1,
         margin: float = 0.0,
         **kwargs: Any,

@@ -67,7 +67,8 @@ class PAR(PassiveAggressive):
 
     def __init__(
         self,
-        learning_rate: Any = 1e-4,
+        learning_rate: Any = 3e-6,
+        c: float = 0.01,
         *args: Any,
         noise: float = 0.01,
         seed: int = 1,
@@ -75,7 +76,7 @@ class PAR(PassiveAggressive):
     ) -> None:
         if not noise >= 0:
             raise ValueError(f"noise must not be negative, but is {noise}")
-        super().__init__(learning_rate, *args, **kwargs)
+        super().__init__(learning_rate, c, *args, **kwargs)
         self.noise = float(noise)
         self.seed = seed
         self._generator = keras.random.SeedGenerator(seed)

@@ -49,9 +49,9 @@ TUNED: dict[str, Tuned] = {
     "Adagrad": Tuned(0.003),
     "Adadelta": Tuned(1.0),
     "Adam": Tuned(0.0001),
-    "PAS": Tuned(0.01, c=0.01),
-    "PPAS": Tuned(0.01, c=0.01),
-    "PAR": Tuned(0.0001, c=0.01),
+    "PAS": Tuned(0.01, c=0.0003),
+    "PPAS": Tuned(0.01, c=0.0003),
+    "PAR": Tuned(3e-06, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
 # Beside the memory, the weights need move less. See docs/results.md.
