@@ -1,5 +1,6 @@
 """Simulated post-editing for many settings: one process a core, each result stored as it ends."""
 
+import copy
 import functools
 import json
 import multiprocessing
@@ -101,6 +102,7 @@ def _simulate(model: Path, cell: OnlineRun, path: Path) -> OnlineRun:
     from nmt_keras_ol.online.from_settings import make_learner
 
     translator, weights = _loaded(model, cell.settings.search)
+    translator = copy.copy(translator)  # A learner may give it an adapter.
     translator.model.set_weights(weights)
     translator.forget()
     if stock := cell.settings.files.memory_files:  # A source file and its translation

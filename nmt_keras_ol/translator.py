@@ -21,7 +21,7 @@ from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis
 from nmt_keras_ol.hub.folder import public_name
-from nmt_keras_ol.model.checkpoint import load_combined, save_model
+from nmt_keras_ol.model.checkpoint import load_combined
 from nmt_keras_ol.model.ensemble import ensemble
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.text_layer import Text
@@ -76,15 +76,16 @@ class Translator:
         return translator
 
     def save(self, path: Location) -> None:
-        """Write the checkpoint atomically, with the pairs that `remembered` lists."""
-        with self.pipeline.network.text.saving(self.memory):
-            save_model(self.model, Path(path))
+        """Write the checkpoint atomically, with the adapter and the pairs that `remembered` lists."""
+        self.pipeline.save(Path(path), self.memory)
 
     def export(self, folder: Location) -> None:
         """Write a TensorFlow SavedModel, search included, to a new folder."""
         if self.memory or self.memory.glossary:
             warnings.warn("a SavedModel has the weights, but not the memory", stacklevel=2)
-        backend.export(self.model, self.pipeline.searcher.beam_search().best, Path(folder))
+        plain = Pipeline(self.model, self.pipeline.settings)
+        with self.pipeline.merged():
+            backend.export(self.model, plain.searcher.beam_search().best, Path(folder))
 
     @property
     def source_language(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -39,9 +40,20 @@ class _Rewording(NamedTuple):
 
 
 class Candidates:
-    """Makes a sentence's translations and ranks them. All texts are as the model sees them."""
+    """Makes a sentence's translations and ranks them. All texts are as the model sees them.
 
-    def __init__(self, searcher: Searcher, languages: Languages, beam_size: int) -> None:
+    Args:
+        frozen: Within what it gives, the network has learned nothing. None if that is not to be had.
+    """
+
+    def __init__(
+        self,
+        searcher: Searcher,
+        languages: Languages,
+        beam_size: int,
+        frozen: Callable[[], AbstractContextManager[None]] | None = None,
+    ) -> None:
+        self._frozen = frozen
         self._searcher = searcher
         self._languages = languages
         self._beam_size = beam_size
@@ -50,6 +62,7 @@ class Candidates:
         """Those that pass come first. Later kinds are made only while none does."""
         kinds: list[Callable[[list[str]], Options]]
         kinds = [partial(self._as_it_is, memory=memory), *([self._as_it_is] if memory else [])]
+        kinds += [self._of_the_frozen] if self._frozen else []
         kinds += [self._reworded, *(partial(self._by_clauses, most=n) for n in _CLAUSE_LENGTHS)]
         found: dict[str, list[_Candidate]] = {sentence: [] for sentence in sentences}
         for sentence, own in found.items():
@@ -96,6 +109,11 @@ class Candidates:
 
     def _as_it_is(self, sentences: list[str], memory: Memory | None = None) -> Options:
         return self._search({s: [_first_wording(s, self._languages)] for s in sentences}, memory)
+
+    def _of_the_frozen(self, sentences: list[str]) -> Options:
+        assert self._frozen
+        with self._frozen():
+            return self._as_it_is(sentences)
 
     def _reworded(self, sentences: list[str]) -> Options:
         return self._search({s: _rewordings(s, self._languages) for s in sentences}, None)

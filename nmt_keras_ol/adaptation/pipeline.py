@@ -6,7 +6,9 @@ text -> segments, marks hidden -> sentences -> candidates, ranked by the check -
 import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import keras
 from rapidfuzz.distance import Indel
@@ -28,6 +30,8 @@ from nmt_keras_ol.markup.model_view import ModelView, ModelViews
 from nmt_keras_ol.markup.numbers import with_numbers_carried
 from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.markup.segmentation import cut_to_fit, list_label, rest_after, sentence_spans
+from nmt_keras_ol.model.adapter import AdaptedNetwork, with_adapter
+from nmt_keras_ol.model.checkpoint import save_model
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.chunking import groups_of_similar_length
@@ -50,15 +54,19 @@ class Pipeline:
             empty. It starts so only for a model that was trained here.
     """
 
-    def __init__(self, model: keras.Model, settings: SearchSettings) -> None:
+    def __init__(
+        self, model: keras.Model, settings: SearchSettings, adapter: AdaptedNetwork | None = None
+    ) -> None:
         self.model = model
         self.settings = settings
-        self.network = network = network_of(model)
+        self.adapter = adapter
+        self.network = network = adapter or network_of(model)
         self.codec = network.codec
         self.always_checks = network.text.origin is not None
         self._views = ModelViews(self.codec, settings.protect_markup)
+        logits = (lambda inputs: network.read(*inputs).logits) if adapter else model
         self._score = PairReader(
-            lambda x, below, y: log_probabilities(model([x, below]), y), network.variables, "score"
+            lambda x, below, y: log_probabilities(logits([x, below]), y), network.variables, "score"
         )
         self._attend = PairReader(
             lambda x, below, y: network.read(x, below).attention,
@@ -74,7 +82,29 @@ class Pipeline:
 
     @functools.cached_property
     def candidates(self) -> Candidates:
-        return Candidates(self.searcher, self.codec.languages, self.settings.beam_size)
+        frozen = self.adapter.set_aside if self.adapter else None
+        return Candidates(self.searcher, self.codec.languages, self.settings.beam_size, frozen)
+
+    @property
+    def weights(self) -> list[keras.Variable]:
+        """Those that learning may change."""
+        return self.adapter.weights if self.adapter else self.model.weights
+
+    def adapted(self) -> "Pipeline":
+        """One that has an adapter, and is otherwise like this."""
+        if self.adapter:
+            return self
+        pipeline = Pipeline(self.model, self.settings, with_adapter(self.model, self.network))
+        pipeline.always_checks = self.always_checks
+        return pipeline
+
+    def save(self, path: Path, memory: Memory) -> None:
+        """An ordinary checkpoint, whose matrices include the adapter's changes."""
+        with self.merged(), self.network.text.saving(memory):
+            save_model(self.model, path)
+
+    def merged(self) -> AbstractContextManager[None]:
+        return self.adapter.merged() if self.adapter else nullcontext()
 
     def warm_ups(self, with_memory: bool = True) -> list[Callable[[], object]]:
         """Each builds a graph that translating or completing can need, which takes seconds."""

@@ -12,6 +12,7 @@ from nmt_keras_ol.command.translators import Translators
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.parallel import SOURCE, TARGET, Reader
 from nmt_keras_ol.settings.loading import Settings
+from nmt_keras_ol.settings.online import OnlineSettings
 from nmt_keras_ol.settings.run import Mode
 from nmt_keras_ol.text.corpus import STANDARD_STREAM, LineCount, aligned_length
 from nmt_keras_ol.text.tokenizers.words import Splitter, splitter
@@ -58,6 +59,14 @@ class Run:
             self._plan.note_reading(path)
         self.translators.read_files()
         return self.models
+
+    def online_rule(self, **defaults: bool) -> OnlineSettings:
+        """The rule with its tuned values. `defaults` are the mode's own, for keys that are unset."""
+        rule = self.settings.online
+        if rule.online_adapter and not self.start.text.is_transformer:
+            raise InputError("ONLINE_ADAPTER needs a Transformer, but the model is recurrent")
+        unset = {key: value for key, value in defaults.items() if getattr(rule, key) is None}
+        return rule.model_copy(update=unset).with_tuned_defaults()
 
     @functools.cached_property
     def translators(self) -> Translators:

@@ -45,7 +45,8 @@ class StartingModel:
         if self.given or (first != "train" and (first or scores_our_output)):
             return read_model_text(path)
         languages = files.src_lan, files.trg_lan
-        return ModelText(languages, self._settings.vocabulary.tokenization_method)
+        method, network = self._settings.vocabulary.tokenization_method, self._settings.network
+        return ModelText(languages, method, is_transformer=network.is_transformer)
 
     @property
     def defaults(self) -> ModelDefaults:

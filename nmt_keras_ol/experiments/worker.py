@@ -1,5 +1,6 @@
 """Running one cell, in whichever process it is sent to."""
 
+import copy
 import gc
 import os
 import statistics
@@ -58,7 +59,7 @@ def _fresh_translator(baseline: Baseline, checkpoint: bytes) -> "Translator":
     translator.model.set_weights(weights)
     translator.forget()
     translator.memory.extend(post_edits)
-    return translator
+    return copy.copy(translator)  # A learner may give it an adapter.
 
 
 def _simulate(cell: GridCell, translator: "Translator", frozen: Result | None) -> Result:

@@ -49,5 +49,6 @@ def describe(folder: Folder, wanted: Wanted) -> Description:
         PretrainedTokenizer.method,
         ModelDefaults(**DEFAULTS[config.model_type]),
         Origin(folder.name, card.licence),
+        is_transformer=True,
     )
     return Description(folder, folder.weights_name(), config, source, target, tuple(prefix), text)

@@ -49,6 +49,10 @@ _PLAIN = Products()
 _in_use = ContextVar("products", default=_PLAIN)
 
 
+def products_in_use() -> Products:
+    return _in_use.get()
+
+
 def multiply(x: Tensor, kernel: keras.Variable, transposed: bool = False) -> Tensor:
     """`x @ kernel`, or `x @ kernel.T`, over the last axis of `x`."""
     return _in_use.get().multiply(x, kernel, transposed)

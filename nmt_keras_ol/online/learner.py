@@ -24,6 +24,8 @@ class OnlineLearner:
         memory: Also store each post-edit in the model's memory.
         pull: Against forgetting: at each update, the weights go this share of the way back to
             where they were when the learner was made.
+        adapter: Give the translator a low-rank adapter, and move only that. The model, which must
+            be a Transformer, then stays as it is. `translator.save` writes the two as one.
     """
 
     def __init__(
@@ -34,11 +36,16 @@ class OnlineLearner:
         loss: Loss | None = None,
         memory: bool = False,
         pull: float = 0.0,
+        adapter: bool = False,
     ) -> None:
         if optimizer is None and not memory:
             raise ValueError("With no optimizer and no memory, nothing would learn")
         if not 0 <= pull < 1:
             raise ValueError(f"pull must be at least 0 and less than 1, but is {pull}")
+        if optimizer is not None and adapter:
+            translator.pipeline = translator.pipeline.adapted()
+        elif optimizer is not None and translator.pipeline.adapter:
+            raise ValueError("This translator has an adapter: pass adapter=True, or load it anew")
         self.translator = translator
         self.optimizer = optimizer = keras.optimizers.get(optimizer)
         weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None

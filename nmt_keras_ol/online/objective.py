@@ -5,6 +5,7 @@ from keras import ops
 
 from nmt_keras_ol.backends.interface import Spec
 from nmt_keras_ol.decoding.scoring import log_probabilities
+from nmt_keras_ol.model.adapter import AdaptedNetwork
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.online.losses import Loss, Scored, reads_hypothesis
@@ -15,14 +16,17 @@ class Objective:
     """The loss ℓ of a sample, `(source_text, state_below, labels)`, which has one source row.
 
     Its target rows are the post-edit and, if the loss reads it, the hypothesis. They share one
-    pass of the encoder. Noise and dropout are off.
+    pass of the encoder. Noise and dropout are off. Its `variables` are the model's trainable
+    weights or, if an adapter is given, only that adapter's.
     """
 
-    def __init__(self, model: keras.Model, loss: Loss) -> None:
-        self._network = network_of(model)
+    def __init__(
+        self, model: keras.Model, loss: Loss, adapter: AdaptedNetwork | None = None
+    ) -> None:
+        self._network = adapter or network_of(model)
         self._loss = loss
-        self.variables = model.trainable_variables
-        self.model_variables = model.variables
+        self.variables = adapter.weights if adapter else model.trainable_variables
+        self.model_variables = self._network.variables
         tables = {id(embedding.table) for embedding in self._network.embeddings}
         self.tables = [variable for variable in self.variables if id(variable) in tables]
         self.is_recurrent = self._network.is_recurrent

@@ -52,8 +52,9 @@ class Simulation:
     ) -> None:
         self._translator = translator
         self._learner = learner
+        self._weights = translator.pipeline.weights
         optimizer_state = learner.post_edit_learner.state if learner else []
-        self._snapshots = SnapshotFile(snapshot_path, [*translator.model.weights, *optimizer_state])
+        self._snapshots = SnapshotFile(snapshot_path, [*self._weights, *optimizer_state])
         self.segments: list[PostEditedLine] = []
 
     def resume(self, sources: Sequence[str], post_edits: Sequence[str]) -> None:
@@ -66,7 +67,7 @@ class Simulation:
 
     def run(self, sources: Sequence[str], post_edits: Sequence[str]) -> Iterator[PostEditedLine]:
         """Work through the lines that are not yet in `segments`."""
-        meter = _StepMeter(self._translator.model.trainable_variables if self._learner else [])
+        meter = _StepMeter([w for w in self._weights if w.trainable] if self._learner else [])
         done = len(self.segments)
         for source, post_edit in zip(sources[done:], post_edits[done:], strict=True):
             segment = post_edit_one(self._translator, self._learner, source, post_edit)

@@ -51,7 +51,7 @@ class WeightLearner:
         self._codec = translator.pipeline.codec
         loss = loss or default_loss(optimizer)
         self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
-        objective = Objective(translator.model, loss)
+        objective = Objective(translator.model, loss, translator.pipeline.adapter)
         self._rows = objective.rows
         update = fastest_update(objective, optimizer)
         self._pull = Pull(objective.variables, pull) if pull else None

@@ -54,6 +54,17 @@ TUNED: dict[str, Tuned] = {
     "PAR": Tuned(3e-06, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
+TUNED_FOR_ADAPTER: dict[str, Tuned] = {
+    "SGD": Tuned(0.001),
+    "Momentum": Tuned(3e-05),
+    "Adagrad": Tuned(0.003),
+    "Adadelta": Tuned(1.0),
+    "Adam": Tuned(0.0015),
+    "PAS": Tuned(0.01, c=0.01),
+    "PPAS": Tuned(0.01, c=0.01),
+    "PAR": Tuned(0.0001, c=0.01),
+    "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
+}
 # Beside the memory, the weights need move less. See docs/results.md.
 _C_WITH_MEMORY, _PULL_WITH_MEMORY = 0.12, 0.02
 
@@ -91,6 +102,8 @@ class OnlineSettings(Group):
     """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
     online_pull: Fraction | None = None
     """How far back to the start the weights go at each update. None: 0; with MEMORY, 0.02."""
+    online_adapter: bool | None = None
+    """Move only a small adapter of a Transformer, and not its weights. None: only serve does."""
 
     _model_defaults: ModelDefaults = PrivateAttr(default_factory=ModelDefaults)
 
@@ -106,7 +119,9 @@ class OnlineSettings(Group):
         if own := self.own_optimizer:
             own.build(**self.own_arguments)  # To refuse it before any work
         tuned = TUNED[name]._asdict() if name in TUNED else {}
-        if name in self._model_defaults.rules:
+        if self.online_adapter:
+            tuned = TUNED_FOR_ADAPTER[name]._asdict() if tuned else {}
+        elif name in self._model_defaults.rules:
             tuned |= self._model_defaults.of_rule(name, bool(self.memory))
         elif self.memory and tuned:
             tuned["online_pull"] = _PULL_WITH_MEMORY
@@ -166,6 +181,7 @@ class OnlineSettings(Group):
     def describe(self) -> str:
         """The rule and the settings that it reads, as they would be typed."""
         options = ["online_loss", "online_normalize_loss", "online_clip_c", "online_pull"]
+        options.append("online_adapter")
         keys = [key for key in ("online_lr", *self._keys_of_rule) if getattr(self, key) is not None]
         keys += [key for key in options if getattr(self, key)]
         if self.online_optimizer == "none":

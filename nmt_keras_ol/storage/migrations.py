@@ -8,6 +8,7 @@ _LATER_KEYS = (
     "memory",
     "online_pull",
     "online_loss",
+    "online_adapter",
     "protect_markup",
     "memory_neighbours",
     "memory_strength",

@@ -26,15 +26,17 @@ class ModelText(NamedTuple):
     tokenization: str
     defaults: ModelDefaults = ModelDefaults()
     origin: Origin | None = None
+    is_transformer: bool = False  # An ensemble is one if all its members are.
 
 
 def read_model_text(path: Path) -> ModelText:
     """A checkpoint's languages and defaults. A foreign file or a newer format is refused."""
-    configs = []
+    configs, kinds = [], set()
 
     def collect(node: dict[str, Any]) -> dict[str, Any]:
         if node.get("registered_name") == "nmt_keras_ol>Text":
             configs.append(node["config"])
+        kinds.add(str(node.get("registered_name")))
         return node
 
     if not path.is_file():
@@ -58,4 +60,5 @@ def read_model_text(path: Path) -> ModelText:
         configs[0]["tokenization"],
         ModelDefaults(**defaults),
         Origin(**origin) if origin else None,
+        "nmt_keras_ol>TransformerDecoder" in kinds and "nmt_keras_ol>Decoder" not in kinds,
     )

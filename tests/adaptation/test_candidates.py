@@ -1,5 +1,7 @@
 """The choice among candidates, round a search whose answers are written down."""
 
+from unittest import mock
+
 import pytest
 
 from nmt_keras_ol.adaptation.candidates import Candidates
@@ -39,6 +41,16 @@ def test_a_best_that_passes_costs_one_search_and_is_left_alone():
 def test_the_beams_next_takes_the_place_of_one_with_a_finding():
     search = Search({"Take 40 mg.": ["", "Prenez 20 mg.", "Prenez 40 mg.", "Prends 40 mg."]})
     assert best(search, "Take 40 mg.") == "Prenez 40 mg."
+
+
+def test_the_frozen_network_stands_in_where_the_adapter_has_a_finding():
+    search = Search({"Take 40 mg.": ["Prenez mg."]})
+
+    def frozen():
+        return mock.patch.dict(search.answers[False], {"Take 40 mg.": ["Prenez 40 mg."]})
+
+    ranked = Candidates(search, ("en", "fr"), 4, frozen).ranked(["Take 40 mg."], None)
+    assert [each.text for each in ranked["Take 40 mg."]] == ["Prenez 40 mg.", "Prenez mg."]
 
 
 def test_votes_that_leave_the_source_give_way():

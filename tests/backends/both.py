@@ -56,6 +56,13 @@ def results(recurrent, transformer):
     other = Translator.load(transformer, beam_size=3, max_output_text_len_test=9)
     found["n_best"] = [(h.text, h.score) for ranked in other.n_best(SOURCES, 3) for h in ranked]
     found["scores"] = other.score(SOURCES, TARGETS)
+    learner = OnlineLearner(other, PAS(0.1, c=0.1, margin=1e3), adapter=True)
+    start = [weight.numpy() for weight in other.pipeline.weights]
+    for _ in range(2):  # One factor starts at zero, so the other moves only at the second step.
+        learner.train_on_sample(SOURCES[0], TARGETS[0], TARGETS[1])
+    moves = zip(other.pipeline.weights, start, strict=True)
+    found["adapter"] = np.concatenate([(new.numpy() - old).ravel() for new, old in moves])
+    found["adapted_scores"] = other.score(SOURCES, TARGETS)
     return found
 
 

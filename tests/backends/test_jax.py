@@ -42,7 +42,7 @@ def outcomes(checkpoint, tmp_path_factory):
     return pickle.loads((folder / "jax").read_bytes()), wanted
 
 
-@pytest.mark.parametrize("rule", [*both.RULES, "training"])
+@pytest.mark.parametrize("rule", [*both.RULES, "training", "adapter"])
 def test_the_weights_are_the_same_to_rounding(outcomes, rule):
     found, wanted = (each[rule] for each in outcomes)
     moved = np.linalg.norm(wanted)
@@ -62,6 +62,8 @@ def test_a_transformer_finds_the_same_lists_and_scores(outcomes):
     assert [text for text, _ in found["n_best"]] == [text for text, _ in wanted["n_best"]]
     assert dict(found["n_best"]) == pytest.approx(dict(wanted["n_best"]), abs=1e-4)
     assert found["scores"] == pytest.approx(wanted["scores"], rel=1e-5)
+    assert found["adapted_scores"] == pytest.approx(wanted["adapted_scores"], rel=1e-5)
+    assert found["adapted_scores"] != found["scores"]
 
 
 def test_the_main_job_takes_jax_where_there_is_no_tensorflow(tmp_path):

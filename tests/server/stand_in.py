@@ -56,10 +56,11 @@ class Number:
 class Pipeline:
     settings = SimpleNamespace(beam_size=4)
 
-    def __init__(self, languages=("en", "fr"), model=1):
+    def __init__(self, languages=("en", "fr"), model=1, adapter=False):
         self.codec = SimpleNamespace(source_language=languages[0], target_language=languages[1])
         self.weight = Number(model)
-        self.model = SimpleNamespace(weights=[self.weight])
+        self.weights = [self.weight]
+        self.adapter = object() if adapter else None
         self.searches = 0
         self._labelled = {}
 
@@ -153,10 +154,11 @@ class Parts:
         glossary=(),
         model=1,
         database=None,
+        adapter=False,
     ):
         folder = folder or database.path.parent
         self.folder, self.warnings, self.lines = folder, [], []
-        self.pipeline = Pipeline(languages, model)
+        self.pipeline = Pipeline(languages, model, adapter)
         self.weights = Weights(self.pipeline.weight) if weights else None
         learner = PostEditLearner(self.weights, memory)
         base = Memory([PostEdit("Base", "Socle")] if memory else [])

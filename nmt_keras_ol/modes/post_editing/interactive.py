@@ -34,10 +34,11 @@ class Interactive:
         self._pairs = [pair for pair in pairs if all(pair)]
         if not self._pairs:
             raise InputError(f"{paths[0]} and {paths[1]} have no line with text in both")
+        self._rule = run.online_rule()
         self._results = run.results_file("interactive", "interactive-results.json")
 
     def __call__(self) -> None:
-        run, rule = self._run, self._run.settings.online.with_tuned_defaults()
+        run, rule = self._run, self._rule
         translator = run.translators.as_saved(self._models)
         from nmt_keras_ol.online.from_settings import make_learner
 

@@ -59,7 +59,7 @@ class Online:
             self._document.sources, self._document.references
         )
         self._own_field = self._find_own_field()
-        self._rule = run.settings.online.with_tuned_defaults()
+        self._rule = run.online_rule()
         self._output = run.translations = run.output_file("online", ADAPTED_TEXT)
         self._baseline = run.output(None, BASELINE_TEXT)
         self._adapted = run.output(None, "adapted.keras")
@@ -167,7 +167,7 @@ class OnlineReport:
         self._document = document
         self._models = models
         self._scoring = run.scoring
-        self._rule = run.settings.online.with_tuned_defaults()
+        self._rule = run.online_rule()
         self._files = {
             "translations": translations,
             "adapted_model": adapted,

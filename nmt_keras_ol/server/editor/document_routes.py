@@ -85,6 +85,8 @@ def add_document(
 
 @router.get("/documents/{document}")
 def read_document(stored: TheDocument) -> Response:
+    unconfirmed = stored.segments("NOT is_joined AND id IS NULL")
+    stored.engine.open_document(stored.profile, [segment.source for segment in unconfirmed])
     return JSONResponse(segment_views.whole_document(stored))
 
 

@@ -34,7 +34,14 @@ _BASE = "memory"  # The origin of what every profile starts with
 
 @router.get("/status")
 def status(engine: TheEngine, profile: TheProfile) -> dict[str, Any]:
-    return {"profile": profile, "languages": engine.languages, "behind": engine.behind(profile)}
+    found = {"profile": profile, "languages": engine.languages, "behind": engine.behind(profile)}
+    training = engine.training(profile)
+    return found | ({"training": training._asdict()} if training else {})
+
+
+@router.get("/model.keras")
+def export_model(engine: TheEngine, profile: TheProfile) -> Response:
+    return attachment(engine.checkpoint(profile), f"{profile}.keras")
 
 
 @router.get("/post-edits")
@@ -87,7 +94,7 @@ def imports(engine: TheEngine, profile: TheProfile) -> list[Import]:
 
 @router.post("/import")
 def import_pairs(engine: TheEngine, profile: TheProfile, name: str, body: Body) -> Response:
-    """Into the memory alone. It is all on disk before the answer begins to report progress."""
+    """It is all on disk before the answer begins to report progress."""
     pairs = oldest_first(dated_pairs_in(io.BytesIO(body), name, engine.languages, "utf-8"))
     if not pairs:
         raise InputError(f"{name} has no translation from {' to '.join(engine.languages)}")

@@ -15,6 +15,7 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.server.engine.early_suggestions import EarlySuggestions
+from nmt_keras_ol.server.engine.import_training import ImportTraining, Progress
 from nmt_keras_ol.server.engine.profile import Profile
 from nmt_keras_ol.server.engine.profiles import SNAPSHOT_UPDATES, Profiles
 from nmt_keras_ol.server.engine.scheduler import Scheduler
@@ -48,10 +49,11 @@ class Engine:
         self._model = model
         self._profiles = profiles
         self._early = EarlySuggestions(journal, self.languages)
+        self._training = ImportTraining(profiles, journal)
         self._being_edited: dict[str, str] = {}  # A source of each profile
         self._chores: deque[Callable[[], object]] = deque()  # For when nobody waits
         self._later_warm_ups: list[Callable[[], object]] = []
-        self._scheduler = Scheduler(self._background_step)
+        self._scheduler = Scheduler(self._background_step, self._training_step)
 
     def warm_up(self, at_once: bool = True) -> None:
         """Compile all graphs now, or else while nobody waits, after the first translation."""
@@ -135,6 +137,8 @@ class Engine:
                 self._early.forget(profile)
                 if self._profiles.next_id(profile) > ids[0]:  # It has passed them by.
                     self._profiles.put_away(profile)
+                with self._after_the_journal(profile):
+                    self._training.plan_anew(profile)
 
             self._scheduler.run(finish)
         return ids
@@ -171,6 +175,7 @@ class Engine:
         def work() -> None:
             self._early.forget(profile)
             self._being_edited.pop(profile, None)
+            self._training.forget(profile)
             self._profiles.forget(profile)
             erase_profile(self.journal.database, profile)
 
@@ -179,6 +184,24 @@ class Engine:
     def behind(self, profile: str) -> int:
         return self._profiles.behind(profile)
 
+    def training(self, profile: str) -> Progress | None:
+        """How far the adapter is with the profile's imports, while it learns them."""
+        return self._training.progress(profile)
+
+    def open_document(self, profile: str, sources: Sequence[str]) -> None:
+        """Imported pairs that are like these are learned first."""
+        self._scheduler.start(lambda: self._training.open(profile, sources))
+
+    def checkpoint(self, profile: str) -> bytes:
+        """An ordinary checkpoint with the profile's weights, memory and terms."""
+
+        def written(own: Profile) -> bytes:
+            if own.behind:
+                raise InputError(f"{profile} has {own.behind} updates to make: export it after them")
+            return self._profiles.checkpoint(profile)
+
+        return self._with(profile, written)
+
     def close(self) -> None:
         self._scheduler.close(self._profiles.close)
 
@@ -186,6 +209,7 @@ class Engine:
         if changed:
             self._early.forget(profile)
             with self._after_the_journal(profile):
+                self._training.plan_anew(profile)
                 self._profiles.rebuild(profile, changed)
         return len(changed)
 
@@ -318,6 +342,13 @@ class Engine:
         except Exception as error:  # No request is waiting to be told.
             _log.warning(str(error))
         return True
+
+    def _training_step(self) -> bool:
+        try:
+            return self._model.has_adapter and self._training.step()
+        except Exception as error:  # No request is waiting to be told.
+            _log.warning(f"an import is in the memory, but its training stopped: {one_line(error)}")
+            return True
 
 
 def _is_long(texts: Sequence[str]) -> bool:

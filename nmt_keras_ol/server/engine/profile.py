@@ -9,6 +9,7 @@ from nmt_keras_ol.adaptation.pipeline import Pipeline
 from nmt_keras_ol.server.engine.shared_model import SharedModel
 from nmt_keras_ol.server.engine.snapshots import WeightsVersion
 from nmt_keras_ol.server.store.records import Record
+from nmt_keras_ol.server.store.trained_imports import TrainedPair
 
 _KEPT_TRANSLATIONS = 8
 
@@ -22,7 +23,9 @@ class Profile:
     Args:
         memory: It has the journal's rows before `next_id`.
         lineage: The versions that the weights have gone through.
-        to_repeat: Post-edits after those that have their hypotheses. Only the weights lack them.
+        to_repeat: Post-edits after those that have their hypotheses, with the imported pairs that
+            were learned among them. Only the weights lack them.
+        later_pairs: Imported pairs that were learned among the post-edits after those.
     """
 
     def __init__(
@@ -33,15 +36,17 @@ class Profile:
         lineage: list[WeightsVersion],
         to_repeat: Sequence[Record],
         next_id: int,
+        later_pairs: Sequence[TrainedPair],
     ) -> None:
         self.name = name
         self.memory = memory
         self.lineage = lineage
         self.next_id = next_id  # It has not seen the journal's rows from here on.
         self.saved_updates = self.version.updates
-        self.behind = len(to_repeat)  # Updates that are still to be made
+        self.behind = len(to_repeat) + len(later_pairs)  # Updates that are still to be made
         self._model = model
         self._to_repeat = deque(to_repeat)
+        self._later_pairs = deque(later_pairs)
         self._to_learn: deque[Record] = deque()  # The memory lacks them too.
         self._whole_memory: Memory | None = None
         self._last_translated: dict[str, str] = {}
@@ -90,20 +95,30 @@ class Profile:
 
     def learn_next(self, keep_hypothesis: Callable[[Record], None]) -> None:
         """Make one update. If this fails, the profile is half changed and must be dropped."""
-        learner = self._model.learner
+        pairs, post_edits = self._later_pairs, self._to_learn
         if self._to_repeat:
-            record = self._to_repeat.popleft()
-            learner.update_weights(record.post_edit)
+            self.train_on(self._to_repeat.popleft())
+        elif pairs and not (post_edits and post_edits[0].id <= pairs[0].after):
+            self.train_on(pairs.popleft().record)
         else:
-            record = self._to_learn.popleft()
+            record = post_edits.popleft()
             if record.hypothesis is None:
                 record = self._with_hypothesis(record)
                 keep_hypothesis(record)
-            learner.learn(record.post_edit, self.memory, _number(self._model, record))
-        self.lineage.append(self.version.after(record))
+            self._model.learner.learn(record.post_edit, self.memory, _number(self._model, record))
+            self._note_update(record)
         self.behind -= 1
-        self._last_translated = {}
         self._remember_imports()
+
+    def train_on(self, record: Record) -> None:
+        """An update of the weights alone. If this fails, the profile must be dropped."""
+        self._model.pipeline.label_weights(self.version)  # A PA rule translates an imported pair.
+        self._model.learner.update_weights(record.post_edit)
+        self._note_update(record)
+
+    def _note_update(self, record: Record) -> None:
+        self.lineage.append(self.version.after(record))
+        self._last_translated = {}
 
     def _with_hypothesis(self, record: Record) -> Record:
         hypothesis = self._hypothesis(record.source)

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import tempfile
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,10 +23,11 @@ from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.layout import profile_digest
 from nmt_keras_ol.server.store.migrations import add_snapshot_digests
 from nmt_keras_ol.server.store.records import Record
+from nmt_keras_ol.server.store.trained_imports import TrainedPair
 
 _log = logging.getLogger(__name__)
 SNAPSHOT_UPDATES = 32
-IDLE_BYTES = 512 * 2**20
+IDLE_BYTES = 2**30
 _LOADED_ROWS = 256  # In one step
 _REWOUND_ROWS = 4096  # After a larger change, the memory is loaded anew, in steps.
 _CHEAP_UPDATES = 8  # Weights that an undo takes back further are saved for its redo.
@@ -57,7 +59,6 @@ class Profiles:
         self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
         self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
         self._loading: dict[str, tuple[Memory, int]] = {}  # With the id of its next row
-        self._fits_two = idle_bytes > 0
         self._in_model: Profile | None = None
         self._writer = SnapshotWriter()
         forget_other_models(journal, folder)
@@ -95,6 +96,14 @@ class Profiles:
         """Updates that a profile in use has yet to make. Any thread may ask."""
         profile = self._loaded.get(name)
         return profile.behind if profile else 0
+
+    def names(self) -> list[str]:
+        """Those in use, the last used last."""
+        return list(self._loaded)
+
+    def memory(self, name: str) -> Memory:
+        """That of a profile in use."""
+        return self._loaded[name].whole_memory
 
     def names_behind(self) -> list[str]:
         return [name for name, profile in self._loaded.items() if profile.behind]
@@ -134,9 +143,25 @@ class Profiles:
         for _ in range(min(updates, profile.behind)):
             with self._dropped_on_failure(name):
                 profile.learn_next(self._keep_hypothesis)
-            is_due = profile.version.updates >= profile.saved_updates + SNAPSHOT_UPDATES
-            if is_due and not self._writer.is_busy:
-                self._save(profile, self._model.values())
+            self._save_if_due(profile)
+
+    def learn_imported(self, name: str, record: Record) -> bool:
+        """False if the profile has other updates to make first."""
+        if (profile := self.use(name)).behind:
+            return False
+        with self._dropped_on_failure(name):
+            profile.train_on(record)  # First, so that a pair that fails is never replayed.
+            self._journal.trained_imports.add(name, record, profile.next_id)
+        self._save_if_due(profile)
+        return True
+
+    def checkpoint(self, name: str) -> bytes:
+        """It is written among the profile's snapshots, so that a deletion finds what a kill left."""
+        profile, folder = self.use(name), self._folder / profile_digest(name)
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as temporary:
+            profile.pipeline.save(path := Path(temporary, "model.keras"), profile.whole_memory)
+            return path.read_bytes()
 
     def close(self) -> None:
         self._vacate_model()
@@ -176,6 +201,9 @@ class Profiles:
         self._vacate_model()
         start = self._journal.first_without_hypothesis(name)
         earlier = [record for record in self._journal.to_train(name) if record.id < start]
+        pairs = self._journal.trained_imports.of(name) if self._model.has_adapter else []
+        learned = _in_order(earlier, [pair for pair in pairs if pair.after < start])
+        later_pairs = [pair for pair in pairs if pair.after >= start]
         if old:
             start, memory = min(start, max([old.next_id, *(r.id + 1 for r in earlier)])), old.memory
             touched = [*changed, *(r for r in earlier if changed and r.id > changed[0].id)]
@@ -186,12 +214,13 @@ class Profiles:
         else:
             memory, first = self._loaded_so_far(name)
             remember(self._model, self._journal.between(name, first, start), memory)
-        lineage = lineage_of(earlier if self._model.variables else [])
+        lineage = lineage_of(learned if self._model.variables else [])
         self._writer.wait()
-        add_snapshot_digests(self._folder / profile_digest(name), earlier, lineage)
+        add_snapshot_digests(self._folder / profile_digest(name), learned, lineage)
         updates = self._restore_weights(name, lineage, old, weights)
-        to_repeat = earlier[updates:] if self._model.variables else []
-        return Profile(name, self._model, memory, lineage[: updates + 1], to_repeat, start)
+        to_repeat = learned[updates:] if self._model.variables else []
+        lineage = lineage[: updates + 1]
+        return Profile(name, self._model, memory, lineage, to_repeat, start, later_pairs)
 
     def _rewind(self, name: str, memory: Memory, records: Sequence[Record], start: int) -> None:
         """For these records' sources, hold what the journal has before `start`."""
@@ -250,17 +279,17 @@ class Profiles:
         profile, self._in_model = self._in_model, None
         if profile and profile.version.updates:  # Otherwise its weights are the base model's.
             self._idle_weights[profile.name] = self._model.values()
-        while len(self._idle_weights) > self._room_for_idle():
+        while len(self._idle_weights) > self._most_idle:
             self._move_to_disk(next(iter(self._idle_weights)))
-
-    def _room_for_idle(self) -> int:
-        """However large they are, two profiles that take turns do not go through the disk."""
-        others = [profile for profile in self._loaded.values() if profile.version.updates]
-        return max(self._most_idle, 1) if self._fits_two and len(others) == 1 else self._most_idle
 
     def _move_to_disk(self, name: str) -> None:
         if weights := self._idle_weights.pop(name, None):
             self._save(self._loaded[name], weights)
+
+    def _save_if_due(self, profile: Profile) -> None:
+        is_due = profile.version.updates >= profile.saved_updates + SNAPSHOT_UPDATES
+        if is_due and not self._writer.is_busy:
+            self._save(profile, self._model.values())
 
     def _save(self, profile: Profile, weights: list[Any]) -> None:
         profile.saved_updates = profile.version.updates
@@ -277,3 +306,9 @@ class Profiles:
             self._journal.hypotheses.keep(record)
         except sqlite3.Error as error:  # It can be made again, and a full disk must not stop work.
             _log.warning(f"the journal cannot be written, but no post-edit is lost: {error}")
+
+
+def _in_order(post_edits: Sequence[Record], pairs: Sequence[TrainedPair]) -> list[Record]:
+    """As the weights learned them."""
+    places = [*((record.id, record) for record in post_edits), *pairs]
+    return [record for _, record in sorted(places, key=lambda place: place[0])]

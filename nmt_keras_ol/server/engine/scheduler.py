@@ -4,9 +4,11 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
+QUIET_SECONDS = 1.0
 
 
 class Scheduler:
@@ -16,10 +18,12 @@ class Scheduler:
 
     Args:
         idle_step: Called while nobody waits, for as long as it says that it had something to do.
+        quiet_step: The same, but only after a pause, so that it never gets between a request's jobs.
     """
 
-    def __init__(self, idle_step: Callable[[], bool]) -> None:
+    def __init__(self, idle_step: Callable[[], bool], quiet_step: Callable[[], bool]) -> None:
         self._idle_step = idle_step
+        self._quiet_step = quiet_step
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._asking = threading.RLock()
         self._last_job: Future[None] | None = None
@@ -47,7 +51,7 @@ class Scheduler:
 
     def _work(self) -> None:
         while True:
-            job, outcome = self._jobs.get()
+            job, outcome = self._next_job()
             try:
                 outcome.set_result(job())
             except BaseException as error:  # It belongs to whoever waits for the outcome.
@@ -55,5 +59,12 @@ class Scheduler:
             with self._asking:
                 if outcome is self._last_job:
                     return
-            while self._jobs.empty() and self._idle_step():
-                pass
+
+    def _next_job(self) -> tuple[Callable[[], Any], Future[Any]]:
+        while self._jobs.empty() and self._idle_step():
+            pass
+        with suppress(queue.Empty):
+            return self._jobs.get(timeout=QUIET_SECONDS)
+        while self._jobs.empty() and (self._idle_step() or self._quiet_step()):
+            pass
+        return self._jobs.get()

@@ -16,7 +16,9 @@ from nmt_keras_ol.server.engine.snapshots import WeightsVersion
 
 
 class SharedModel:
-    """It keeps the base weights once, for new profiles and for the frozen model's translations.
+    """The model that all profiles use. What takes turns in it is an adapter, or else all weights.
+
+    It keeps their first values once, for new profiles and for the frozen model's translations.
 
     Args:
         base_memory: What each profile's memory starts from.
@@ -34,7 +36,8 @@ class SharedModel:
         self.learner = learner
         self.base_memory = base_memory
         self._frozen_memory = frozen_memory
-        self._weights = pipeline.model.weights if learner.weights else []
+        self._weights = pipeline.weights if learner.weights else []
+        self.has_adapter = pipeline.adapter is not None
         self._base_weights = _values(self._weights)
         self._base_state = list(map(_compact_value, learner.state))
         self.variables = [*self._weights, *learner.state]  # All that learning changes

@@ -13,6 +13,7 @@ from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.hypotheses import Hypotheses
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 from nmt_keras_ol.server.store.records import IN_EFFECT, IS_WHOLE, Deleted, NewRecord, Record
+from nmt_keras_ol.server.store.trained_imports import TrainedImports
 from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.spacing import folded
 
@@ -82,6 +83,7 @@ class Journal:
         self.database = database
         self.hypotheses = Hypotheses(database)
         self.imports = Imports(database)
+        self.trained_imports = TrainedImports(database)
         self.profile_names = ProfileNames(database)
 
     def append(self, profile: str, records: Sequence[NewRecord]) -> list[int]:
@@ -200,6 +202,11 @@ class Journal:
         """The newest first."""
         query = f"SELECT source_key FROM post_edits WHERE profile = ? AND {_LIVE} ORDER BY id DESC"
         return [source for (source,) in self.database.rows(query, profile)]
+
+    def imported_sources(self, profile: str, count: int) -> list[str]:
+        """The newest first."""
+        records = self._live(profile, "origin = 'import' ORDER BY id DESC LIMIT ?", count)
+        return [source_key(record.source) for record in records]
 
     def at_places(self, profile: str, prefix: str) -> list[Record]:
         which = "place >= ? AND place < ? ORDER BY id"

@@ -114,6 +114,14 @@ CREATE TABLE earlier_hypotheses (
 );
 ALTER TABLE segments ADD COLUMN standing TEXT;
 """
+# `TrainedImports` explains it.
+_ADD_TRAINED_IMPORTS = """
+CREATE TABLE trained_imports (
+    serial INTEGER PRIMARY KEY, profile TEXT NOT NULL, pair INTEGER NOT NULL UNIQUE,
+    after INTEGER NOT NULL
+);
+CREATE INDEX trained_by_profile ON trained_imports (profile, after);
+"""
 MIGRATIONS = [  # Each leads from the version of its index.
     _FIRST_SCHEMA,
     _ADD_HYPOTHESES,
@@ -122,6 +130,7 @@ MIGRATIONS = [  # Each leads from the version of its index.
     _ADD_DRAFTS,
     _RENAME_KINDS,
     _ADD_WHOLE_CHANGES,
+    _ADD_TRAINED_IMPORTS,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
 

@@ -27,7 +27,7 @@ class NewRecord(NamedTuple):
     target: str
     shown: str | None
     origin: Origin
-    trains: bool = True  # Otherwise only the memory learns it.
+    trains: bool = True  # Otherwise it goes into the memory. `TrainedImports` may have it later.
     place: str | None = None  # A segment of a document, or a change in another tool.
     watched_digest: str | None = None  # Names it among the pairs of a watched file.
     import_id: int | None = None

@@ -96,7 +96,7 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
 
 def test_jobs_run_whole_and_in_the_order_of_asking():
     done, free = [], threading.Event()
-    scheduler = Scheduler(lambda: False)
+    scheduler = Scheduler(lambda: False, lambda: False)
     scheduler.start(lambda: done.append(free.wait(30)))
     failing = scheduler.start(lambda: 1 / 0)
     for number in range(3):
@@ -127,13 +127,3 @@ def test_an_undo_reaches_a_memory_that_is_half_loaded(start):
     parts.profiles.load_further("big")
     parts.engine.undo("big", first, first)
     assert parts.probe("big") == start().probe("big")
-
-
-def test_two_profiles_that_are_too_large_for_the_room_still_stay_in_ram(start):
-    parts = start(idle_bytes=1)
-    for name in "abab":
-        parts.teach(name, *pairs(1, name))
-        parts.probe(name)
-    assert not parts.snapshots()
-    parts.teach("c", *pairs(1))
-    assert len(parts.snapshots()) == 2

@@ -93,6 +93,7 @@ onClick(byId("more-history"), () => {
 });
 onClick(byId("export"), () => save("post-edits.tmx", `${profile.name}.tmx`));
 onClick(byId("export-own"), () => save("post-edits.tmx?own=true", `${profile.name}-own.tmx`));
+onClick(byId("export-model"), () => save("model.keras", `${profile.name}.keras`));
 onFileChosen(byId("import"), byId("import-file"), importMemory);
 on("learned", refresh);
 on("panel shown", refresh);

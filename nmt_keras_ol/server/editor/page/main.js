@@ -1,6 +1,7 @@
 // Which screen the address asks for, and the header.
 
 import { ask, connection } from "./api.js";
+import { watchLearning } from "./catching_up.js";
 import { latest, reporting } from "./controls.js";
 import { byId, counted, element, on } from "./dom.js";
 import { closeDocument, openDocument } from "./editor.js";
@@ -15,6 +16,7 @@ import "./terms.js";
 const route = latest(async (signal) => {
   const wanted = location.hash.slice(1);
   closeDocument();
+  watchLearning();
   byId("start").hidden = Boolean(wanted);
   byId("segment-tab").hidden = !wanted;
   showPanel(wanted ? "segment" : "history");
