@@ -8,22 +8,53 @@ Only PAS, PPAS and PAR need a search, for the hypothesis that they learn against
 """
 
 import argparse
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.online_runs import OnlineRun
-from nmt_keras_ol import Translator
+from nmt_keras_ol import OnlineLearner, Translator
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.online.from_settings import make_learner
+from nmt_keras_ol.settings.online import OnlineSettings
 
 
-def loss_before_learning(translator: Translator, cell: OnlineRun, lines: int) -> float:
-    rule = cell.rule_for(translator)
-    learner, total, tokens = make_learner(translator, rule, seed=1), 0.0, 0
+@functools.cache
+def translator_of(model: Path, has_adapter: bool) -> Translator:  # noqa: ARG001
+    """One for each kind of learning."""
+    return Translator.load(model)
+
+
+@functools.lru_cache(maxsize=1)
+def learner_of(
+    translator: Translator, rule: OnlineSettings
+) -> tuple[OnlineLearner | None, Callable[[], None]]:
+    """With what takes its learning back. Compiling takes long, so it serves for every rate."""
+    learner = make_learner(translator, rule, seed=1)
+    state = [*translator.pipeline.weights, *(learner.post_edit_learner.state if learner else [])]
+    start = list(map(backend.hold, state))
+
+    def reset() -> None:
+        for variable, value in zip(state, start, strict=True):
+            backend.restore(variable, value)
+
+    return learner, reset
+
+
+def loss_before_learning(model: Path, cell: OnlineRun) -> float:
+    translator = translator_of(model, bool(cell.settings.online.online_adapter))
+    rule = cell.rule_for(translator).with_tuned_defaults()
+    learner, reset = learner_of(translator, rule.model_copy(update={"online_lr": 1.0}))
+    if learner and learner.optimizer:
+        learner.optimizer.learning_rate = rule.online_lr
     hypothesis = None if rule.online_optimizer in ("PAS", "PPAS", "PAR") else ""
-    for source, post_edit in cell.pairs()[:lines]:
+    total, tokens = 0.0, 0
+    for source, post_edit in cell.pairs():
         total -= translator.score([source], [post_edit])[0]
         tokens += translator.encode([source], [post_edit])[1].size
         if learner:
             learner.train_on_sample(source, post_edit, hypothesis)
+    reset()
     return total / tokens
 
 
@@ -34,19 +65,13 @@ def main() -> None:
     parser.add_argument("--lines", type=int, default=200, help="from the start of each document")
     parser.add_argument("--settings", nargs="+", required=True, help="KEY=VALUE lists")
     options = parser.parse_args()
-    translator = Translator.load(options.model)
-    weights = translator.model.get_weights()
     names = [f"`{each.parent.name}/{each.name}`" for each in options.documents]
     print("| Settings", *names, sep=" | ", end=" |\n")
     print("|---|" + "--:|" * len(names))
     for keys in options.settings:
-        losses = []
-        for document in options.documents:
-            translator.model.set_weights(weights)
-            losses.append(
-                loss_before_learning(translator, OnlineRun(keys, document), options.lines)
-            )
-        print(f"| `{keys}`", *(f"{loss:.3f}" for loss in losses), sep=" | ", end=" |\n", flush=True)
+        cells = (OnlineRun(keys, each, limit=options.lines) for each in options.documents)
+        losses = [f"{loss_before_learning(options.model, cell):.3f}" for cell in cells]
+        print(f"| `{keys}`", *losses, sep=" | ", end=" |\n", flush=True)
 
 
 if __name__ == "__main__":

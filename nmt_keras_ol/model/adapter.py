@@ -18,6 +18,7 @@ from nmt_keras_ol.model.products import Products, Tensor, products_in_use
 
 RANK = 32
 _LEAST_SCALE = 1e-3
+_TABLE_SCALE = 8.0  # A token is met seldom, so its row must move further each time.
 
 
 class Change(NamedTuple):
@@ -131,6 +132,7 @@ def _no_change(matrix: keras.Variable, number: int, is_table: bool) -> Change:
     else:
         left = random.normal(0, rows**-0.5, left.shape)
     scale = np.maximum(matrix.numpy().std(axis=0), _LEAST_SCALE)
+    scale *= _TABLE_SCALE if is_table else 1
     parts = {"left": left, "right": right, "scale": scale}
     return Change(
         *(

@@ -16,7 +16,7 @@ class MatrixLayer(keras.layers.Layer):
 
     def enable_lora(self, *args: Any, **kwargs: Any) -> NoReturn:
         name = type(self).__name__
-        raise NotImplementedError(f"{name} takes no LoRA: to train less, set `trainable` on layers")
+        raise NotImplementedError(f"{name} takes no LoRA: use OnlineLearner(adapter=True)")
 
 
 @register

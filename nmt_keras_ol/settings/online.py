@@ -54,17 +54,20 @@ TUNED: dict[str, Tuned] = {
     "PAR": Tuned(3e-06, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
+# With t5-small.
 TUNED_FOR_ADAPTER: dict[str, Tuned] = {
-    "SGD": Tuned(0.001),
-    "Momentum": Tuned(3e-05),
-    "Adagrad": Tuned(0.003),
-    "Adadelta": Tuned(1.0),
-    "Adam": Tuned(0.0015),
+    "SGD": Tuned(0.01),
+    "Momentum": Tuned(0.001),
+    "Adagrad": Tuned(0.007),
+    "Adadelta": Tuned(4.0),
+    "Adam": Tuned(0.002),
     "PAS": Tuned(0.01, c=0.01),
-    "PPAS": Tuned(0.01, c=0.01),
+    "PPAS": Tuned(0.01, c=0.005),
     "PAR": Tuned(0.0001, c=0.01),
-    "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
+    "SoftPPAS": Tuned(0.01, c=0.4, hypothesis_weight=0.0),
 }
+# An adapter's gradient grows with the adapter, so these would diverge if it were not clipped.
+_CLIP_FOR_ADAPTER = {"SGD": 40.0, "Momentum": 40.0}
 # Beside the memory, the weights need move less. See docs/results.md.
 _C_WITH_MEMORY, _PULL_WITH_MEMORY = 0.12, 0.02
 
@@ -97,7 +100,7 @@ class OnlineSettings(Group):
     online_rho: Fraction = 0.95
     """Decay of the rule Adadelta's averages."""
     online_clip_c: NonNegative = 0.0
-    """The largest norm of the whole gradient in an online update. 0: no clipping."""
+    """The largest norm of the whole gradient in an online update. 0: none. An adapter's SGD: 40."""
     memory: bool | None = None
     """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
     online_pull: Fraction | None = None
@@ -126,7 +129,10 @@ class OnlineSettings(Group):
         elif self.memory and tuned:
             tuned["online_pull"] = _PULL_WITH_MEMORY
             tuned["c"] = _C_WITH_MEMORY if name == "SoftPPAS" else tuned["c"]
-        return self.model_copy(update={k: v for k, v in tuned.items() if getattr(self, k) is None})
+        tuned = {key: value for key, value in tuned.items() if getattr(self, key) is None}
+        if self.online_adapter and "online_clip_c" not in self.model_fields_set:
+            tuned["online_clip_c"] = _CLIP_FOR_ADAPTER.get(name, 0.0)
+        return self.model_copy(update=tuned)
 
     @property
     def own_optimizer(self) -> OwnOptimizer | None:

@@ -197,7 +197,9 @@ class Engine:
 
         def written(own: Profile) -> bytes:
             if own.behind:
-                raise InputError(f"{profile} has {own.behind} updates to make: export it after them")
+                raise InputError(
+                    f"{profile} has {own.behind} updates to make: export it after them"
+                )
             return self._profiles.checkpoint(profile)
 
         return self._with(profile, written)
