@@ -76,7 +76,7 @@ class Translator:
         return translator
 
     def save(self, path: Location) -> None:
-        """Write the checkpoint atomically, with the adapter and the pairs that `remembered` lists."""
+        """Write the checkpoint atomically, with any adapter, and the pairs of `remembered`."""
         self.pipeline.save(Path(path), self.memory)
 
     def export(self, folder: Location) -> None:

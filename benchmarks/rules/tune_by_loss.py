@@ -20,7 +20,7 @@ from nmt_keras_ol.settings.online import OnlineSettings
 
 
 @functools.cache
-def translator_of(model: Path, has_adapter: bool) -> Translator:  # noqa: ARG001
+def translator_of(model: Path, has_adapter: bool) -> Translator:
     """One for each kind of learning."""
     return Translator.load(model)
 

@@ -43,7 +43,7 @@ class Candidates:
     """Makes a sentence's translations and ranks them. All texts are as the model sees them.
 
     Args:
-        frozen: Within what it gives, the network has learned nothing. None if that is not to be had.
+        frozen: Within what it gives, the network has learned nothing. None without an adapter.
     """
 
     def __init__(

@@ -61,7 +61,7 @@ class Run:
         return self.models
 
     def online_rule(self, **defaults: bool) -> OnlineSettings:
-        """The rule with its tuned values. `defaults` are the mode's own, for keys that are unset."""
+        """The rule with its tuned values. `defaults` are the mode's own, for unset keys."""
         rule = self.settings.online
         if rule.online_adapter and not self.start.text.is_transformer:
             raise InputError("ONLINE_ADAPTER needs a Transformer, but the model is recurrent")

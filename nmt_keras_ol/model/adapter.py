@@ -1,7 +1,7 @@
 """A low-rank adapter (Hu et al. 2021): a small, learned change to each matrix of a frozen network.
 
-Keras's own LoRA does not serve. It belongs to Keras's own layers, it changes the model, and it forms
-each whole matrix anew for every product, which would slow every step of a search.
+Keras's own LoRA does not serve. It belongs to Keras's own layers, it changes the model, and it
+forms each whole matrix anew for every product, which would slow every step of a search.
 """
 
 from collections.abc import Iterator, Sequence

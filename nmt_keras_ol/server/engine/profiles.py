@@ -156,7 +156,7 @@ class Profiles:
         return True
 
     def checkpoint(self, name: str) -> bytes:
-        """It is written among the profile's snapshots, so that a deletion finds what a kill left."""
+        """It is written among the profile's snapshots, where a deletion finds what a kill left."""
         profile, folder = self.use(name), self._folder / profile_digest(name)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as temporary:

@@ -18,7 +18,7 @@ class Scheduler:
 
     Args:
         idle_step: Called while nobody waits, for as long as it says that it had something to do.
-        quiet_step: The same, but only after a pause, so that it never gets between a request's jobs.
+        quiet_step: The same, but only after a pause, so as not to get between a request's jobs.
     """
 
     def __init__(self, idle_step: Callable[[], bool], quiet_step: Callable[[], bool]) -> None:

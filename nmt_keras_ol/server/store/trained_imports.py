@@ -1,4 +1,4 @@
-"""Which imported pairs a profile's adapter has learned, and when, so that a replay gives the same."""
+"""Which imported pairs a profile's adapter has learned, and when, so that it can be replayed."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,8 @@ class TrainedImports:
         """Those in effect, in the order of training."""
         query = (
             f"SELECT after, {', '.join(Record._fields[:-1])} FROM trained_imports AS trained "
-            f"JOIN post_edits ON id = pair WHERE trained.profile = ? AND {IN_EFFECT} ORDER BY serial"
+            f"JOIN post_edits ON id = pair WHERE trained.profile = ? AND {IN_EFFECT} "
+            "ORDER BY serial"
         )
         rows = self._database.rows(query, profile)
         return [TrainedPair(after, Record(*fields)) for after, *fields in rows]
