@@ -54,16 +54,16 @@ TUNED: dict[str, Tuned] = {
     "PAR": Tuned(3e-06, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
-# With t5-small.
+# For t5-small: see docs/online-learning.md.
 TUNED_FOR_ADAPTER: dict[str, Tuned] = {
     "SGD": Tuned(0.01),
     "Momentum": Tuned(0.001),
     "Adagrad": Tuned(0.007),
-    "Adadelta": Tuned(4.0),
-    "Adam": Tuned(0.002),
-    "PAS": Tuned(0.01, c=0.01),
-    "PPAS": Tuned(0.01, c=0.005),
-    "PAR": Tuned(0.0001, c=0.01),
+    "Adadelta": Tuned(2.0),
+    "Adam": Tuned(0.001),
+    "PAS": Tuned(0.01, c=0.0015),
+    "PPAS": Tuned(0.01, c=0.0006),
+    "PAR": Tuned(1.5e-05, c=0.01),
     "SoftPPAS": Tuned(0.01, c=0.4, hypothesis_weight=0.0),
 }
 # An adapter's gradient grows with the adapter, so these would diverge if it were not clipped.
@@ -105,8 +105,8 @@ class OnlineSettings(Group):
     """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
     online_pull: Fraction | None = None
     """How far back to the start the weights go at each update. None: 0; with MEMORY, 0.02."""
-    online_adapter: bool | None = None
-    """Move only a small adapter of a Transformer, and not its weights. None: only serve does."""
+    online_adapter: bool = False
+    """Move only a small adapter of a Transformer, and not its weights."""
 
     _model_defaults: ModelDefaults = PrivateAttr(default_factory=ModelDefaults)
 

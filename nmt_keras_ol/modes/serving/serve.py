@@ -139,9 +139,7 @@ class ServedModel:
 
     def __init__(self, run: Run, languages: tuple[str, str] | None = None) -> None:
         self._run = run
-        self._models = run.needed_models()
-        is_transformer = run.start.text.is_transformer
-        self._rule = rule = run.online_rule(memory=True, online_adapter=is_transformer)
+        self._rule = rule = run.online_rule(memory=True)
         self.watch_files = run.settings.server.watch_files or {}
         if self.watch_files and rule.online_optimizer == "none" and not rule.memory:
             raise InputError(
@@ -150,6 +148,7 @@ class ServedModel:
         for path in self.watch_files.values():
             if not path.parent.is_dir():
                 raise InputError(f"WATCH_FILES: {path} is not in an existing folder")
+        self._models = run.needed_models()
         self.languages = languages or run.languages
 
     def load(self, journal: "Journal") -> "Engine":
