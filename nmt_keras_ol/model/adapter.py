@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
     left: keras.Variable  # (rows, rank)
     right: keras.Variable  # (rank, columns)
-    scale: keras.Variable  # Each column's deviation, so that one rate suits every matrix
+    scale: keras.Variable  # (columns,), from the network's deviations, so one rate suits any model
 
 
 class AdaptedNetwork(Network):
@@ -41,8 +41,10 @@ class AdaptedNetwork(Network):
         self.frozen = frozen
         self._matrices = list(matrices)
         tables = {id(embedding.table) for embedding in frozen.embeddings}
+        kernels = [matrix for matrix in matrices if id(matrix) not in tables] or matrices
+        deviation = float(np.mean([kernel.numpy().std() for kernel in kernels]))
         self._changes = [
-            _no_change(matrix, number, id(matrix) in tables)
+            _no_change(matrix, number, id(matrix) in tables, deviation)
             for number, matrix in enumerate(matrices)
         ]
         self.weights = [w for change in self._changes for w in (change.left, change.right)]
@@ -120,20 +122,21 @@ class _AdaptedProducts(Products):
         return rows + self._plain.multiply(self._plain.look_up(left, ids), right, False) * scale
 
 
-def _no_change(matrix: keras.Variable, number: int, is_table: bool) -> Change:
+def _no_change(matrix: keras.Variable, number: int, is_table: bool, deviation: float) -> Change:
     """One factor is zero: in a table, the one that has a row for each token, to learn it in.
 
-    The other is drawn by NumPy, so that a snapshot fits both backends.
+    The other is drawn by NumPy, so that a snapshot fits both backends. All kernels share one
+    `deviation`: with its own, T5's queries would hardly move.
     """
     (rows, columns), random = matrix.shape, np.random.default_rng(number)
     left, right = np.zeros((rows, RANK)), np.zeros((RANK, columns))
     if is_table:
         right = random.normal(0, columns**-0.5, right.shape)
+        scale = _TABLE_SCALE * matrix.numpy().std(axis=0)
     else:
         left = random.normal(0, rows**-0.5, left.shape)
-    scale = np.maximum(matrix.numpy().std(axis=0), _LEAST_SCALE)
-    scale *= _TABLE_SCALE if is_table else 1
-    parts = {"left": left, "right": right, "scale": scale}
+        scale = np.full(columns, deviation)
+    parts = {"left": left, "right": right, "scale": np.maximum(scale, _LEAST_SCALE)}
     return Change(
         *(
             keras.Variable(

@@ -21,7 +21,7 @@ def make_learner(translator: Translator, rule: OnlineSettings, seed: int) -> Onl
     optimizer = _optimizer(rule, seed)
     own_loss = rule.online_loss
     loss = own_loss.load() if own_loss else default_loss(optimizer, rule.online_normalize_loss)
-    pull, adapter = rule.online_pull or 0, rule.online_adapter
+    pull, adapter = rule.online_pull or 0, bool(rule.online_adapter)
     return OnlineLearner(
         translator, optimizer, loss=loss, memory=memory, pull=pull, adapter=adapter
     )

@@ -60,7 +60,7 @@ TUNED_FOR_ADAPTER: dict[str, Tuned] = {
     "Momentum": Tuned(0.001),
     "Adagrad": Tuned(0.007),
     "Adadelta": Tuned(2.0),
-    "Adam": Tuned(0.001),
+    "Adam": Tuned(0.0005),
     "PAS": Tuned(0.01, c=0.0015),
     "PPAS": Tuned(0.01, c=0.0006),
     "PAR": Tuned(1.5e-05, c=0.01),
@@ -105,8 +105,8 @@ class OnlineSettings(Group):
     """Store each post-edit, and draw on the stored ones. None: only serve and MEMORY_FILES do."""
     online_pull: Fraction | None = None
     """How far back to the start the weights go at each update. None: 0; with MEMORY, 0.02."""
-    online_adapter: bool = False
-    """Move only a small adapter of a Transformer, and not its weights."""
+    online_adapter: bool | None = None
+    """Move only a small adapter of a Transformer, and not its weights. None: only serve does."""
 
     _model_defaults: ModelDefaults = PrivateAttr(default_factory=ModelDefaults)
 

@@ -42,7 +42,7 @@ class ServerSettings(Group):
     """A TMX or XLIFF file, or a folder of XLIFF, to learn at each save; or {profile: file}."""
     language_pairs: dict[str, dict[str, Any]] | None = None
     """Further pairs to serve: [en-de,de-en], or {pair: its model, or a dict of its own keys}."""
-    max_profiles: Count = 8
+    max_profiles: Count = 16
     """Profiles kept in memory. The one unused for longest is put away, and loses nothing."""
 
     @field_validator("api_key")

@@ -139,7 +139,8 @@ class ServedModel:
 
     def __init__(self, run: Run, languages: tuple[str, str] | None = None) -> None:
         self._run = run
-        self._rule = rule = run.online_rule(memory=True)
+        adapts = run.start.text.is_transformer
+        self._rule = rule = run.online_rule(memory=True, online_adapter=adapts)
         self.watch_files = run.settings.server.watch_files or {}
         if self.watch_files and rule.online_optimizer == "none" and not rule.memory:
             raise InputError(

@@ -27,7 +27,7 @@ from nmt_keras_ol.server.store.trained_imports import TrainedPair
 
 _log = logging.getLogger(__name__)
 SNAPSHOT_UPDATES = 32
-IDLE_BYTES = 512 * 2**20
+IDLE_BYTES = 2**30
 _LOADED_ROWS = 256  # In one step
 _REWOUND_ROWS = 4096  # After a larger change, the memory is loaded anew, in steps.
 _CHEAP_UPDATES = 8  # Weights that an undo takes back further are saved for its redo.
@@ -59,7 +59,6 @@ class Profiles:
         self._loaded: OrderedDict[str, Profile] = OrderedDict()  # The last used comes last.
         self._idle_weights: OrderedDict[str, list[Any]] = OrderedDict()
         self._loading: dict[str, tuple[Memory, int]] = {}  # With the id of its next row
-        self._fits_two = idle_bytes > 0
         self._in_model: Profile | None = None
         self._writer = SnapshotWriter()
         forget_other_models(journal, folder)
@@ -280,13 +279,8 @@ class Profiles:
         profile, self._in_model = self._in_model, None
         if profile and profile.version.updates:  # Otherwise its weights are the base model's.
             self._idle_weights[profile.name] = self._model.values()
-        while len(self._idle_weights) > self._room_for_idle():
+        while len(self._idle_weights) > self._most_idle:
             self._move_to_disk(next(iter(self._idle_weights)))
-
-    def _room_for_idle(self) -> int:
-        """However large they are, two profiles that take turns do not go through the disk."""
-        others = [profile for profile in self._loaded.values() if profile.version.updates]
-        return max(self._most_idle, 1) if self._fits_two and len(others) == 1 else self._most_idle
 
     def _move_to_disk(self, name: str) -> None:
         if weights := self._idle_weights.pop(name, None):

@@ -127,13 +127,3 @@ def test_an_undo_reaches_a_memory_that_is_half_loaded(start):
     parts.profiles.load_further("big")
     parts.engine.undo("big", first, first)
     assert parts.probe("big") == start().probe("big")
-
-
-def test_two_profiles_that_are_too_large_for_the_room_still_stay_in_ram(start):
-    parts = start(idle_bytes=1)
-    for name in "abab":
-        parts.teach(name, *pairs(1, name))
-        parts.probe(name)
-    assert not parts.snapshots()
-    parts.teach("c", *pairs(1))
-    assert len(parts.snapshots()) == 2
