@@ -10,6 +10,7 @@ from nmt_keras_ol.online.losses import RankingLoss
 from nmt_keras_ol.online.objective import Objective
 from nmt_keras_ol.online.plain_update import PlainUpdate
 from nmt_keras_ol.optimizers import PAR, PAS, PPAS
+from tests.released.commands import serve
 from tests.support import (
     BRIEF,
     SOURCES,
@@ -124,5 +125,27 @@ def test_the_online_mode_saves_a_model_that_has_learned_in_its_matrices(command,
     assert all(float(row.split("\t")[4]) > 0 for row in read(tmp_path / "online-trace.tsv")[1:])
     after = Translator.load(tmp_path / "adapted.keras")
     assert sum(after.score(SOURCES, TARGETS)) > sum(before.score(SOURCES, TARGETS))
+    for old, new in zip(before.model.weights, after.model.weights, strict=True):
+        assert np.array_equal(old.numpy(), new.numpy()) == (old.name not in ("kernel", "table"))
+
+
+@pytest.mark.parametrize("models", ["a.keras", "[a.keras,b.keras]"])
+def test_the_server_adapts_a_transformer_and_exports_an_ordinary_checkpoint(
+    models, tmp_path, monkeypatch
+):
+    def taught_and_exported(client):
+        edit = dict(q=SOURCES[0], s=TARGETS[0], source="en", target="fr")
+        client.post("/p/acme/suggest", json=edit).raise_for_status()
+        client.post("/p/acme/translate", json=edit | {"q": SOURCES[1]}).raise_for_status()
+        return client.get("/p/acme/api/model.keras").raise_for_status().content
+
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "empty.py", ["def load_parameters(): return {}"])
+    for name in "ab":
+        Translator(random_model("marian")).save(f"{name}.keras")
+    keys = dict(MODE="serve", MODEL_PATH=models, STORE_PATH="store", PORT=0, API_KEY="key")
+    (tmp_path / "acme.keras").write_bytes(serve(keys | BRIEF, taught_and_exported))
+    before, after = Translator.load(models.strip("[]").split(",")), Translator.load("acme.keras")
+    assert after.translate(SOURCES[:1]) == TARGETS[:1]
     for old, new in zip(before.model.weights, after.model.weights, strict=True):
         assert np.array_equal(old.numpy(), new.numpy()) == (old.name not in ("kernel", "table"))
