@@ -56,15 +56,15 @@ TUNED: dict[str, Tuned] = {
 }
 # For t5-small: see docs/online-learning.md.
 TUNED_FOR_ADAPTER: dict[str, Tuned] = {
-    "SGD": Tuned(0.01),
-    "Momentum": Tuned(0.001),
-    "Adagrad": Tuned(0.007),
-    "Adadelta": Tuned(2.0),
+    "SGD": Tuned(0.006),
+    "Momentum": Tuned(0.0012),
+    "Adagrad": Tuned(0.002),
+    "Adadelta": Tuned(1.0),
     "Adam": Tuned(0.0005),
-    "PAS": Tuned(0.01, c=0.0015),
-    "PPAS": Tuned(0.01, c=0.0006),
-    "PAR": Tuned(1.5e-05, c=0.01),
-    "SoftPPAS": Tuned(0.01, c=0.4, hypothesis_weight=0.0),
+    "PAS": Tuned(0.01, c=0.002),
+    "PPAS": Tuned(0.01, c=0.0003),
+    "PAR": Tuned(2e-05, c=0.01),
+    "SoftPPAS": Tuned(0.01, c=0.2, hypothesis_weight=0.0),
 }
 # An adapter's gradient grows with the adapter, so these would diverge if it were not clipped.
 _CLIP_FOR_ADAPTER = {"SGD": 40.0, "Momentum": 40.0}
