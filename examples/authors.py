@@ -44,6 +44,7 @@ def load_parameters() -> dict[str, object]:
             dict(emea, NAME="manuals-on-emea", MODEL_OF="manuals"),
         ],
         GRID=GRID,
+        GRID_WIDENINGS=0,
         SEEDS=[1, 2, 3],
         TRAIN_EACH_SEED=False,
     )
