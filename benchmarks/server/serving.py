@@ -1,6 +1,6 @@
 """The server's waits, its behaviour under load, and what survives a kill. For Linux.
 
-python -m benchmarks.server.serving latency|load|kills|profiles MODEL.keras CORPUS/shift-dev
+python -m benchmarks.server.serving latency|load|kills MODEL.keras CORPUS/shift-dev
 python -m benchmarks.server.serving latency
 
 The second uses an untrained model of the thesis's size, on made-up text.
@@ -129,21 +129,6 @@ def load(keys: list[str], pairs: Pairs, clients: int = 8, seconds: int = 300) ->
     print(f"{sum(map(len, taught))} post-edits, no error, {lost} lost. MiB at each tenth: {memory}")
 
 
-def profiles(keys: list[str], pairs: Pairs, count: int = 8) -> None:
-    """Each post-edit is for another profile than the last."""
-    with contextlib.closing(Server(keys)) as server:
-        seconds = []
-        for number, (source, target) in enumerate(pairs):
-            started = time.perf_counter()
-            server.teach(str(number % count), source, target)
-            server.translate(str(number % count), source)
-            seconds.append(time.perf_counter() - started)
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-        [peak] = re.findall(r"VmHWM:\s*(\d+)", status)
-        print(f"{count} profiles: {server.mebibytes} MiB at the end, {int(peak) // 1024} at most")
-    print(f"A change of profile and a post-edit: median {np.median(seconds):.1f} s")
-
-
 def kills(keys: list[str], pairs: Pairs, count: int = 20) -> None:
     def work() -> None:
         with contextlib.suppress(httpx.TransportError):
@@ -176,7 +161,7 @@ def at_thesis_size(folder: Path, lines: int) -> tuple[list[str], Pairs]:
 
 def main() -> None:
     checks: dict[str, Callable[[list[str], Pairs], None]] = {
-        check.__name__: check for check in (latency, load, kills, profiles)
+        check.__name__: check for check in (latency, load, kills)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("check", choices=list(checks))
