@@ -139,6 +139,7 @@ class ServedModel:
 
     def __init__(self, run: Run, languages: tuple[str, str] | None = None) -> None:
         self._run = run
+        self._models = run.needed_models()
         adapts = run.start.text.is_transformer
         self._rule = rule = run.online_rule(memory=True, online_adapter=adapts)
         self.watch_files = run.settings.server.watch_files or {}
@@ -149,7 +150,6 @@ class ServedModel:
         for path in self.watch_files.values():
             if not path.parent.is_dir():
                 raise InputError(f"WATCH_FILES: {path} is not in an existing folder")
-        self._models = run.needed_models()
         self.languages = languages or run.languages
 
     def load(self, journal: "Journal") -> "Engine":
