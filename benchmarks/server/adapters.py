@@ -86,6 +86,7 @@ def undo(options: argparse.Namespace, pairs: Pairs, store: Path) -> None:
 
     with started(options, store):
         taught = list(itertools.islice(endless(pairs, 0), options.lines))
+    taught[0] = taught[0][0], "Le zèbre dort."  # No model writes this unless it remembers it.
     with Database(store / SERVER_FOLDER / JOURNAL, None) as database:
         journal = Journal(database)
         [first, *_] = journal.append("default", [NewRecord(*p, p[1], "suggest") for p in taught])
@@ -95,6 +96,7 @@ def undo(options: argparse.Namespace, pairs: Pairs, store: Path) -> None:
         while behind():
             time.sleep(1)
         idle, route = suggestions(), f"api/post-edits/{first}"
+        print("Remembered:", server.translate("default", taught[0][0]) == taught[0][1])
         print(f"Undo: {seconds(server.ask, 'DELETE', route):.2f} s")
         print("Still remembered:", server.translate("default", taught[0][0]) == taught[0][1])
         print(f"A suggestion: {suggestions() / idle:.1f} times {idle:.2f} s, {behind()} behind")
