@@ -38,6 +38,11 @@ def values(translator):
     return [weight.numpy() for weight in translator.pipeline.weights]
 
 
+def assert_just_the_matrices_differ(before, after):
+    for old, new in zip(before.model.weights, after.model.weights, strict=True):
+        assert np.array_equal(old.numpy(), new.numpy()) == (old.name not in ("kernel", "table"))
+
+
 @pytest.mark.parametrize("kind", ["t5", "transformer"])
 def test_it_computes_what_the_checkpoint_that_it_saves_does(kind, tmp_path):
     translator = adapted(kind)
@@ -125,8 +130,7 @@ def test_the_online_mode_saves_a_model_that_has_learned_in_its_matrices(command,
     assert all(float(row.split("\t")[4]) > 0 for row in read(tmp_path / "online-trace.tsv")[1:])
     after = Translator.load(tmp_path / "adapted.keras")
     assert sum(after.score(SOURCES, TARGETS)) > sum(before.score(SOURCES, TARGETS))
-    for old, new in zip(before.model.weights, after.model.weights, strict=True):
-        assert np.array_equal(old.numpy(), new.numpy()) == (old.name not in ("kernel", "table"))
+    assert_just_the_matrices_differ(before, after)
 
 
 @pytest.mark.parametrize("models", ["a.keras", "[a.keras,b.keras]"])
@@ -147,5 +151,4 @@ def test_the_server_adapts_a_transformer_and_exports_an_ordinary_checkpoint(
     (tmp_path / "acme.keras").write_bytes(serve(keys | BRIEF, taught_and_exported))
     before, after = Translator.load(models.strip("[]").split(",")), Translator.load("acme.keras")
     assert after.translate(SOURCES[:1]) == TARGETS[:1]
-    for old, new in zip(before.model.weights, after.model.weights, strict=True):
-        assert np.array_equal(old.numpy(), new.numpy()) == (old.name not in ("kernel", "table"))
+    assert_just_the_matrices_differ(before, after)
