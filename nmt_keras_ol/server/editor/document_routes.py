@@ -54,7 +54,6 @@ class _Edits(BaseModel):
 
 class _Numbers(BaseModel):
     numbers: Annotated[list[_BodyNumber], Field(max_length=REQUEST_TEXTS)]
-    at_once: bool = False  # The translator is waiting.
 
 
 class _Split(BaseModel):
@@ -131,7 +130,7 @@ def edit(stored: TheDocument, since: Revision, body: _Edits) -> dict[str, Any]:
 def suggest(stored: TheDocument, since: Revision, body: _Numbers) -> dict[str, Any]:
     segments = map(stored.unlocked_segment, body.numbers)
     wanted = [segment for segment in segments if not segment.confirmation]
-    suggestions.suggest(stored, wanted, body.at_once)
+    suggestions.suggest(stored, wanted)
     return segment_views.changes(stored, since)
 
 

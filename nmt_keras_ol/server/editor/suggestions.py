@@ -9,13 +9,9 @@ from nmt_keras_ol.server.editor.segments import Segment
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 
 
-def suggest(document: StoredDocument, segments: Sequence[Segment], at_once: bool = False) -> None:
+def suggest(document: StoredDocument, segments: Sequence[Segment]) -> None:
     """Translate and store them, so that the download has the very text that the page shows."""
-    engine, sources = document.engine, [segment.source for segment in segments]
-    if at_once:
-        texts = [engine.suggest(document.profile, source) for source in sources]
-    else:
-        texts = engine.translate(document.profile, sources)
+    texts = document.engine.translate(document.profile, [each.source for each in segments])
     check = document.check()
     for place, segment in enumerate(segments):
         # The memory may hold a translation whose broken tags were accepted, or imported.

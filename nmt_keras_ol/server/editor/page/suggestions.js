@@ -14,9 +14,9 @@ let [isPaused, isTyping] = [false, false];
 const keyOf = ({ number, source }) => `${number} ${source}`;
 export const isFresh = (each) => fresh.has(keyOf(each));
 
-export async function suggest(wanted, signal, isAwaited = false) {
+export async function suggest(wanted, signal) {
   const asked = fresh;
-  const body = { numbers: wanted.map((each) => each.number), at_once: isAwaited };
+  const body = { numbers: wanted.map((each) => each.number) };
   await exchange("suggestions", { body, signal });
   for (const each of wanted) asked.add(keyOf(each));
 }
@@ -39,7 +39,7 @@ async function showEffort() {
 // Each is [key, request].
 function* urgentJobs() {
   const active = activeSegment();
-  if (active && !active.confirmed) yield [keyOf(active), () => suggest([active], undefined, true)];
+  if (active && !active.confirmed) yield [keyOf(active), () => suggest([active])];
 }
 
 // Only the next segment is kept up to date: a large model has no time for more before the next Enter.
