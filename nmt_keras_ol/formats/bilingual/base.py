@@ -1,7 +1,7 @@
 """A document as entries with review states, which all formats of files share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -47,11 +47,22 @@ class Filling(NamedTuple):
     notes: tuple[str, ...] = ()  # What may be wrong with a machine's draft, for XLIFF and PO
 
 
+class Misfit(NamedTuple):
+    """Why a file cannot hold a translation's tags where they stand."""
+
+    reason: str
+    mended: str | None = None  # What the file gets instead, where that is known
+
+
+TagCheck = Callable[[str], Misfit | None]
+
+
 class Document(ABC):
     """A file to learn from or to translate, which can be written again in its own format."""
 
     entries: list[Entry]
     takes_drafts = True
+    takes_line_breaks = True  # Otherwise one in a translation is written as a space.
     language_mismatch = ""  # Why the model cannot translate it, if it cannot
     notices: Sequence[str] = ()  # Lines that count what no entry holds, and so is not translated
 
@@ -89,6 +100,10 @@ class Document(ABC):
 
         The first is then filled with that translation, and this one with a reviewed empty text.
         """
+        return None
+
+    def tag_check(self, number: int) -> TagCheck | None:
+        """For that entry's translations, unless its tags are only text. It keeps no parsed file."""
         return None
 
     def first_numbering(self) -> list[list[int]]:

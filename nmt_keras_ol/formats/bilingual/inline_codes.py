@@ -1,9 +1,11 @@
 """Finding a segment's codes in its translation, in time that is in proportion to its length."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
+
+from nmt_keras_ol.formats.bilingual.base import Misfit
 
 Code = TypeVar("Code", bound=Hashable)
 
@@ -46,3 +48,29 @@ def cut_at(text: str, spellings: Collection[str]) -> Iterator[str]:
             yield from (text[position:start], spelling)
             position = start + len(spelling)
     yield text[position:]
+
+
+def misfit_of_codes(
+    codes: Sequence[str], ends: Mapping[str, str], spans: Mapping[str, str], translation: str
+) -> Misfit | None:
+    """Whether XML can hold a source's `codes` where its translation has them.
+
+    Args:
+        ends: By the tag that starts an element, the one that ends it.
+        spans: By the empty element that ends a span, the one that starts it.
+    """
+    wanted, closers = Counter(codes), set(ends.values())
+    found = [piece for piece in cut_at(translation, wanted) if piece in wanted]
+    if repeated := Counter(found) - wanted:
+        return Misfit(f"Repeated: {' '.join(repeated)}")
+    unclosed: list[str] = []
+    to_come = set(found)
+    for code in found:
+        to_come.discard(code)
+        if spans.get(code) in to_come or (code in closers and unclosed[-1:] != [code]):
+            return Misfit("A tag ends before it starts, or two pairs of tags cross")
+        if code in closers:
+            unclosed.pop()
+        elif code in ends:
+            unclosed.append(ends[code])
+    return Misfit(f"Missing: {' '.join(reversed(unclosed))}") if unclosed else None

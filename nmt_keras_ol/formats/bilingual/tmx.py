@@ -5,6 +5,7 @@ Any other, such as RTF's or an empty one, is a short tag: <ph x="1"/>, or <bpt i
 <ept i="1"/>.
 """
 
+import functools
 import itertools
 import re
 from collections import Counter
@@ -16,8 +17,16 @@ from lxml import etree
 
 from nmt_keras_ol import __version__
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Entry, Filling, Pair, State
-from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at
+from nmt_keras_ol.formats.bilingual.base import (
+    TOOL_NAME,
+    Document,
+    Entry,
+    Filling,
+    Pair,
+    State,
+    TagCheck,
+)
+from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at, misfit_of_codes
 from nmt_keras_ol.formats.bilingual.safe_xml import (
     XML_LANG,
     Element,
@@ -133,6 +142,11 @@ class TmxDocument(Document):
 
     def pairs(self) -> Iterator[Pair]:
         return (pair for _, pair in _dated_pairs(self._units, self._language))
+
+    def tag_check(self, number: int) -> TagCheck | None:
+        parts = _parts(_segment(self._units[number].source))
+        codes = [part.text for part in parts if isinstance(part, _Code)]
+        return functools.partial(misfit_of_codes, codes, {}, {}) if codes else None
 
     def _written(self, changes: Mapping[int, Filling]) -> bytes:
         editor = XmlEditor(self._content, self._name, self._root)

@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State
+from nmt_keras_ol.formats.bilingual.base import Document, Entry, Filling, State, TagCheck
 from nmt_keras_ol.formats.documents.cutting import (
     Judge,
     Stretch,
@@ -20,17 +20,20 @@ from nmt_keras_ol.formats.documents.pieces import (
     Piece,
     Prose,
     Role,
+    bare,
     has_role,
     merged,
     text_of,
 )
-from nmt_keras_ol.formats.documents.sentence import Sentence
+from nmt_keras_ol.formats.documents.sentence import Sentence, misfit_in
 
 _IN_TARGET_LANGUAGE = "Already in the target language"
 
 
 class MonolingualDocument(Document):
     """A document as its sentences. The file is parsed again to be written."""
+
+    takes_line_breaks = False
 
     def __init__(
         self, file: SourceFile, editor: Callable[[SourceFile], Editor], judge: Judge
@@ -41,6 +44,7 @@ class MonolingualDocument(Document):
         self._numbers: list[list[int]] = []  # For each paragraph, its sentences' entries
         self._latest: dict[tuple[str, State], int] = {}
         self._gaps: dict[int, str] = {}
+        self._with_tags: dict[int, Sequence[Piece]] = {}
         self._pairs: Counter[int] = Counter()  # How often an entry can join the one before
         opened = editor(file)
         for paragraph in opened.paragraphs():
@@ -52,6 +56,10 @@ class MonolingualDocument(Document):
         """Only within a paragraph, for a sentence with no tags, and if its copies can join too."""
         is_joinable = self._pairs[number] == self._uses[number] == self._uses[number - 1]
         return self._gaps.get(number) if is_joinable else None
+
+    def tag_check(self, number: int) -> TagCheck:
+        pieces = self._with_tags.get(number) or [Prose(self.entries[number].source)]
+        return functools.partial(misfit_in, bare(pieces))
 
     def _read(self, paragraph: Paragraph) -> list[int]:
         numbers: list[int] = []
@@ -67,6 +75,8 @@ class MonolingualDocument(Document):
                 sentence = Sentence(pieces)
                 entry = Entry(sentence.source, sentence.source, State.LOCKED, _IN_TARGET_LANGUAGE)
             number = self._number_of(entry, paragraph.is_copy)
+            if sentence.has_tags:
+                self._with_tags.setdefault(number, sentence.pieces)
             if numbers[-1:] == [number - 1] and not sentence.has_tags and _is_blank(between):
                 self._gaps[number] = " " if between else ""
                 self._pairs[number] += 1

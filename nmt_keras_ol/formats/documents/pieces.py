@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -45,9 +45,11 @@ class Code:
 
     role: Role
     content: Any  # What the format needs to write it
-    name: str = "g"  # The letter of an OPEN's tag
-    key: Hashable = None  # An OPEN and its CLOSE have the same.
+    name: str = "g"  # The letter of an OPEN's tag. Any code that holds a link has LINK.
+    # An OPEN and its CLOSE have the same. A MARK with one may move, but not past another with it.
+    key: Hashable = None
     shown: str = ""  # What a WORD says, for the translator
+    is_sealed: bool = False  # No other code may move into this OPEN's pair, or out of it.
 
 
 Piece = Prose | Code
@@ -129,3 +131,14 @@ def merged(pieces: Sequence[Piece]) -> list[Piece]:
         elif isinstance(piece, Code) or piece.text:
             result.append(piece)
     return result
+
+
+def bare(pieces: Sequence[Piece]) -> list[Piece]:
+    """They make the same tags, but keep no part of the parsed file in memory."""
+    keys: dict[Hashable, int | None] = {None: None}
+    return [
+        Prose(piece.text, piece.style and replace(piece.style, content=None))
+        if isinstance(piece, Prose)
+        else replace(piece, content=None, key=keys.setdefault(piece.key, len(keys)))
+        for piece in pieces
+    ]

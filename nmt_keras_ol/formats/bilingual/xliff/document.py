@@ -4,16 +4,18 @@ import itertools
 from collections.abc import Iterator, Mapping
 
 from nmt_keras_ol.formats.bilingual import safe_xml
-from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Pair, State
+from nmt_keras_ol.formats.bilingual.base import TOOL_NAME, Document, Filling, Pair, State, TagCheck
 from nmt_keras_ol.formats.bilingual.notes import Notes
 from nmt_keras_ol.formats.bilingual.safe_xml import XML_SPACE, Element, local_name
 from nmt_keras_ol.formats.bilingual.xliff import states
 from nmt_keras_ol.formats.bilingual.xliff.inline import (
     Locks,
     LockWriter,
+    equivalents,
     has_words,
     holds_locked_text,
     inline_markup,
+    tag_check,
 )
 from nmt_keras_ol.formats.bilingual.xliff.units import Unit, UnitSegment, is_ours, notes_of
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
@@ -42,12 +44,15 @@ class XliffDocument(Document):
         self._unmarked_copy = _state_of_unmarked_copies(self._units)
         self._numbers: dict[Unit, list[int]] = {}
         self._wholes: list[Element] = []  # Of each entry
+        self._sources: list[Element] = []  # Likewise
         self._names: dict[Element, dict[int, str]] = {}  # Of the entries in each whole unit
         self.entries = []
         for unit in filter(_is_listed, ours):
             first = len(self.entries)
-            entries = (segment.entry(self._unmarked_copy) for segment in unit.segments)
-            self.entries += [entry._replace(comments=unit.comments) for entry in entries]
+            for segment in unit.segments:
+                comments = *equivalents(segment.source), *unit.comments
+                self.entries.append(segment.entry(self._unmarked_copy)._replace(comments=comments))
+                self._sources.append(segment.source)
             self._numbers[unit] = list(range(first, len(self.entries)))
             names = self._names.setdefault(unit.whole, {})
             for number, segment in enumerate(unit.segments, first):
@@ -70,6 +75,9 @@ class XliffDocument(Document):
     def place(self, number: int) -> str:
         unit_id = self._wholes[number].get("id")
         return super().place(number) + (f", unit {unit_id}" if unit_id else "")
+
+    def tag_check(self, number: int) -> TagCheck | None:
+        return tag_check(self._sources[number])
 
     def first_numbering(self) -> list[list[int]]:
         """It left out excluded units, and did not cut a unit whose target lacked a segment."""

@@ -1,5 +1,6 @@
 """XLIFF's inline elements as short tags in a text, such as <g id="1">, and back again."""
 
+import functools
 import itertools
 import re
 import uuid
@@ -7,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at
+from nmt_keras_ol.formats.bilingual.base import Comment, TagCheck
+from nmt_keras_ol.formats.bilingual.inline_codes import UnusedCodes, cut_at, misfit_of_codes
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
 from nmt_keras_ol.formats.bilingual.xml_editor import XmlEditor, with_attribute
 
@@ -60,6 +62,24 @@ def inline_markup(editor: XmlEditor, text: str, holders: Sequence[Element]) -> s
         elif unclosed:  # The translator may have closed it before it was opened.
             markup.append(editor.end_tag(unclosed.pop()))
     return "".join([*markup, *map(editor.end_tag, reversed(unclosed))])
+
+
+def tag_check(source: Element) -> TagCheck | None:
+    tags = [part for part in _parts(source) if isinstance(part, _Tag) and part.text]
+    starts = {tag.element: tag.text for tag in tags if tag.role == "start"}
+    ends = {starts[tag.element]: tag.text for tag in tags if tag.role == "end"}
+    by_id = {tag.element.get("id"): tag.text for tag in tags if tag.element.get("id")}
+    spans = {tag.text: by_id[ref] for tag in tags if (ref := tag.element.get("startRef")) in by_id}
+    codes = [tag.text for tag in tags]
+    return functools.partial(misfit_of_codes, codes, ends, spans) if tags else None
+
+
+def equivalents(source: Element) -> Iterator[Comment]:
+    """Each tag that the file explains, with the text that it stands for."""
+    for code in source.iterdescendants("{*}*"):
+        said = (code.get(name, "").strip() for name in ("equiv-text", "disp", "equiv"))
+        if local_name(code) not in _HOLD_TEXT and (text := next(filter(None, said), "")):
+            yield code_text(code), text
 
 
 def _parts(element: Element) -> Iterator[str | _Tag]:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from nmt_keras_ol.formats.bilingual.safe_xml import Element, local_name
@@ -25,6 +25,7 @@ PROPERTIES = {"pPr", "smartTagPr", "customXmlPr", "fldData"}
 # Word puts these back by itself, or they fit only the words that they are in.
 _DROPPED = {"rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
 _WORDS = {"sym", "pgNum", "object", "oMath", "oMathPara", "sdt", "fldSimple"}
+_FREE_MARKS = {"footnoteReference", "endnoteReference", "drawing", "pict", "AlternateContent"}
 _CHOSEN_CONTENT = {"date", "dropDownList", "checkbox", "citation", "picture", "equation"}
 _WORDS_OWN_BOOKMARK = re.compile(r"_GoBack|_Hlk\d+|OLE_LINK\d+")
 _CODE_STYLE = re.compile(
@@ -113,14 +114,17 @@ class WordReader:
             if name == "r":
                 yield from self._run(child)
             elif (inside := _inside(child, name)) is not None:
-                letter = LINK if name == "hyperlink" else "g"
-                yield Code(Role.OPEN, Container(child, inside), letter, key=child)
+                is_link, container = name == "hyperlink", Container(child, inside)
+                yield Code(
+                    Role.OPEN, container, LINK if is_link else "g", child, is_sealed=not is_link
+                )
                 yield from self._children(inside)
-                yield Code(Role.CLOSE, Container(child, inside), key=child)
+                yield Code(Role.CLOSE, container, key=child)
             elif name in _WORDS:
                 yield Code(Role.WORD, child, shown=text_in(child))
             elif name not in PROPERTIES and name not in _DROPPED:
-                yield Code(Role.LOOSE if self._is_loose(child, name) else Role.MARK, child)
+                role = Role.LOOSE if self._is_loose(child, name) else Role.MARK
+                yield Code(role, child, key=_key_of_mark(child, name))
 
     def _is_loose(self, element: Element, name: str) -> bool:
         if name == "bookmarkStart" and _WORDS_OWN_BOOKMARK.fullmatch(attribute(element, "name")):
@@ -138,7 +142,7 @@ class WordReader:
             elif name == "fldChar":
                 yield self._field_edge(content)
             elif name == "ruby" and (base := child.find("{*}rubyBase")) is not None:
-                yield Code(Role.OPEN, Container(child, base), key=child)
+                yield Code(Role.OPEN, Container(child, base), key=child, is_sealed=True)
                 yield from self._children(base)
                 yield Code(Role.CLOSE, Container(child, base), key=child)
             elif name not in _DROPPED:
@@ -146,7 +150,8 @@ class WordReader:
                     self._open[-1].codes.append(child)
                     self._open[-1].instruction += child.text or ""
                 role = _role(child, name) if self._shows_prose() else Role.MARK
-                yield Code(role, content, shown=text_in(child) if role is Role.WORD else "")
+                shown = text_in(child) if role is Role.WORD else ""
+                yield Code(role, content, key=_key_of_mark(child, name), shown=shown)
 
     def _text(self, text: str, content: InRun) -> Iterator[Piece]:
         properties = content.style.content
@@ -154,7 +159,7 @@ class WordReader:
         is_symbol = _SYMBOL_FONT.fullmatch(value_of(properties, "rFonts", "ascii"))
         is_raised = value_of(properties, "vertAlign") == "superscript"
         if is_raised and text == text.strip() and not any(map(str.isalpha, text)):
-            yield Code(Role.MARK, content)  # A reference or a power
+            yield Code(Role.MARK, content, key=content.element)  # A reference or a power
         elif not self._shows_prose() or is_listing or (is_symbol and text.strip()):
             if self._open and not self._open[-1].is_prose:
                 self._open[-1].has_words |= has_letters(text)
@@ -170,7 +175,7 @@ class WordReader:
             if self._open and not self._open[-1].shows_result:
                 self._open[-1].has_fields = True
             self._open.append(Field())
-            return Code(Role.OPEN, content, key=self._open[-1])
+            return Code(Role.OPEN, content, key=self._open[-1], is_sealed=True)
         if kind == "end" and self._open:
             self.fields.append(self._open.pop())
             return Code(Role.CLOSE, content, key=self.fields[-1])
@@ -199,6 +204,14 @@ def _inside(element: Element, name: str) -> Element:
     if name == "sdt" and not _CHOSEN_CONTENT & set(map(local_name, element.iterfind("{*}sdtPr/*"))):
         return element.find("{*}sdtContent")
     return None
+
+
+def _key_of_mark(element: Element, name: str) -> Hashable:
+    """The ends of a bookmark or a comment belong together. Whatever is unknown stays in place."""
+    for kind in ("bookmark", "comment"):
+        if name.startswith(kind):
+            return kind, attribute(element, "id")
+    return element if name in _FREE_MARKS else None
 
 
 def _role(element: Element, name: str) -> Role:

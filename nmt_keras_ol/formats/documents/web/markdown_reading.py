@@ -102,9 +102,10 @@ def inline_pieces(events: Sequence[Event], text: str) -> Iterator[Piece]:
                 Role.SPACE if event.name == "SoftBreak" else Role.LINE, range(span.start, end)
             )
         elif event.name in ("Image", "FootnoteReference"):
-            yield Code(Role.MARK, span)
+            yield Code(Role.MARK, span, "g" if event.name == "Image" else LINK, span.start)
         elif last > place or event.name in _WORDS:
-            yield Code(Role.WORD, span, shown=text[span.start : span.stop])
+            name = LINK if event.name == "Link" else "g"
+            yield Code(Role.WORD, span, name, shown=text[span.start : span.stop])
         elif event.name == "InlineHtml":
             token = html_token(event, text)
             yield Code(Role.CUT, span) if is_block(token.name) else inline_code(token)

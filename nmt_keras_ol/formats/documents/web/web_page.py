@@ -154,7 +154,9 @@ def inline_code(token: Token) -> Code:
     role = {"start": Role.OPEN, "end": Role.CLOSE}.get(token.kind, Role.MARK)
     is_word = token.name == "input" and token.kind == "alone"
     name = _TAG_NAMES.get(token.name, "g")
-    return Code(Role.WORD if is_word else role, token.span, name, key=token.name)
+    # A comment may be a template's or a browser's condition, so it keeps its place.
+    key = token.name if role is not Role.MARK else token.span.start if token.name else None
+    return Code(Role.WORD if is_word else role, token.span, name, key)
 
 
 def holds_no_prose(token: Token, text: str) -> bool:
@@ -195,11 +197,12 @@ def _is_left_alone(token: Token, tokens: Sequence[Token], place: int, text: str)
 def _pieces(token: Token, inner: Sequence[Token], text: str, language: str) -> Iterator[Piece]:
     if inner:
         span = range(token.span.start, inner[-1].span.stop)
+        name = LINK if any(each.name == "a" for each in (token, *inner)) else "g"
         if token.name in _UNSEEN or token.name == "sup":
-            yield Code(Role.MARK, span)
+            yield Code(Role.MARK, span, name, span.start if token.name in ("sup", "svg") else None)
         else:
             shown = "".join(_written(each, text) for each in inner if each.kind == "text")
-            yield Code(Role.WORD, span, shown=html.unescape(shown))
+            yield Code(Role.WORD, span, name, shown=html.unescape(shown))
     elif token.kind != "text":
         yield inline_code(token)
     else:
