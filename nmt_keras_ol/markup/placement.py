@@ -212,6 +212,15 @@ def _places_in_a_word(
     patterns = [list(map(re.escape, parts))]
     if any(map(str.isdigit, parts)):
         patterns.append([r"[^\W\d]+" if part.isalpha() else re.escape(part) for part in parts])
+    is_ordinal = len(parts) == 2 and parts[0].isdecimal() and parts[1].isalpha()
+    if is_ordinal:  # XIXe; or a date, which has no ending
+        patterns += [["[XVI]+", "er?|re|ème|º"], [parts[0], ""]]
+    own = {
+        number: mark.offset
+        for number, mark in marks.items()
+        if mark.offset in edges
+        and mark.offset != (word.end() if mark.leans_right else word.start())
+    }
     for pattern in patterns:
         like = re.compile("".join(f"({part})" for part in pattern))
         if found := [m for unit in target if (m := like.fullmatch(unit.string, *unit.span()))]:
@@ -219,13 +228,9 @@ def _places_in_a_word(
             moved = dict(
                 zip(edges, [*(start for start, _ in match.regs[1:]), match.end()], strict=True)
             )
-            return {
-                number: moved[mark.offset]
-                for number, mark in marks.items()
-                if mark.offset in moved
-                and mark.offset != (word.end() if mark.leans_right else word.start())
-            }
-    return {}
+            return {number: moved[offset] for number, offset in own.items()}
+    # It is written as a word. Its ending's tags must not raise the words that follow.
+    return {number: near for number in own if own[number] > word.start()} if is_ordinal else {}
 
 
 def affinities(

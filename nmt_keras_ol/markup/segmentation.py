@@ -32,6 +32,11 @@ _LIST_LABEL = regex.compile(
     )+(?=\S)""",
     regex.VERBOSE,
 )
+_NO_QUOTATION_MARK = regex.compile(
+    r"""(?<!\w)['‘](?=\d\ds?\b(?!['’])|(?i:em|tis|twas|til|cause|bout|n['’]?)\b)  # '90s, 'em
+    | (?<=(?:^|[\s(])\d+(?:[.,/]\d+)?)(?<!(?:^|\s)"\S[^"]{0,200})"(?=\s+\p{Ll})  # 5" disk""",
+    regex.VERBOSE,
+)
 _ORDINAL = regex.compile(r"\d+\. (\p{L}+)")
 _DOT_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "pl", "sk", "sl", "sr", "tr")
 _CLAUSE_BREAK = regex.compile(r"(?<=[,;:])\s+|(?<!\s)\s++(?=[(–—])|(?<=\))\s+|(?<=[，；])")
@@ -114,7 +119,8 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 
 def _sentences_of_line(line: str, language: str) -> Iterator[Span]:
     in_marks, start = offsets_within((mark.start, mark.end) for mark in find_marks(line)), 0
-    for boundary in sentencex.get_sentence_boundaries(base_language(language), line):
+    unquoted = _NO_QUOTATION_MARK.sub("’", line)  # The library never cuts inside a quotation.
+    for boundary in sentencex.get_sentence_boundaries(base_language(language), unquoted):
         end = boundary["end_index"]
         if closing := _CLOSING_TAGS.match(line, end):
             end = closing.end()

@@ -103,3 +103,18 @@ def test_clauses_are_joined_up_to_a_length_and_brackets_stay_whole():
     parts = ["If not, press the red button", "(do not hold it in, just press it once)."]
     assert clauses(" ".join(parts), 0) == parts
     assert clauses(" ".join(parts), 150) == [" ".join(parts)]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "In the '90s we had fun.| Music was loud.| The kids' parents objected.",
+        "In the ‘90s we had fun.| Music was loud.| The kids’ parents objected.",
+        "'Tis late.| Get 'em now.| The kids' toys are here.",
+        'A 5" disk fits.| It is old.| A 3" disk too.',
+        'Type "Go 5" and wait.| Then type "Stop".| Go on.',
+    ],
+)
+def test_an_apostrophe_or_an_inch_sign_starts_no_quotation(marked):
+    text = marked.replace("|", "")
+    assert [text[a:b] for a, b in sentence_spans(text, "en")] == marked.split("| ")
