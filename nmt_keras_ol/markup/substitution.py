@@ -21,6 +21,8 @@ from nmt_keras_ol.markup.numbers import (
 from nmt_keras_ol.text.languages import Languages
 
 _WORD_START = re.compile(r"\w{1,3}")
+_STRAIGHT = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"'}
+_CURLY = re.compile(f"[{''.join(_STRAIGHT)}]")
 _FARTHEST_SPELT = 0.3  # Of a sentence's length. Further off, `un` or `neuf` is some other word.
 
 
@@ -35,6 +37,11 @@ def shape(source: str) -> str:
     """The same for sources that differ only in their marks, codes and numbers."""
     source = rewritten(source, ((mark, "\0") for mark in _marks(source)))
     return NUMBER.sub("\2", CODE.sub("\1", source))
+
+
+def with_straight_quotes(source: str) -> str:
+    """Word curls what a keyboard types straight. A mark stays as it is."""
+    return _CURLY.sub(lambda m: _STRAIGHT.get(blanked(source)[m.start()], m[0]), source)
 
 
 def exact_translation(source: str, twin: StoredPair, languages: Languages) -> str | None:

@@ -13,7 +13,12 @@ from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.glossary import Glossary
 from nmt_keras_ol.adaptation.terms.learned import LearnedTerms
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.markup.substitution import StoredPair, exact_translation, shape
+from nmt_keras_ol.markup.substitution import (
+    StoredPair,
+    exact_translation,
+    shape,
+    with_straight_quotes,
+)
 from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.languages import Languages
 
@@ -83,7 +88,7 @@ class Memory:
         number = self.next_number if number is None else number
         self.forget(source)
         self._numbers[source] = number
-        if (its_shape := shape(source)) != source:
+        if (its_shape := _shape(source)) != source:
             bisect.insort(self._twins.setdefault(its_shape, []), number)
         self._by_number[number] = PostEdit(source, target, shown, as_corrections(corrections))
         self._learned.add(number, self._by_number[number].corrections)
@@ -96,7 +101,7 @@ class Memory:
             source, _, _, corrections = self._by_number.pop(number)
             self._learned.remove(number, corrections)
             self._index.remove(number, source)
-            if number in (twins := self._twins.get(shape(source), [])):
+            if number in (twins := self._twins.get(_shape(source), [])):
                 twins.remove(number)
 
     def revert(self, source: str, original: "Memory") -> None:
@@ -119,17 +124,26 @@ class Memory:
         return twin
 
     def exact(self, source: str, languages: Languages = ("", "")) -> str | None:
-        """Its translation, with any line breaks. Marks, codes and numbers need not match.
+        """Its translation, with any line breaks. Marks, codes, numbers and quotes need not match.
 
         With the `languages`, a number that was translated into words is changed too.
         """
+        found = self.match(source, languages)
+        return found[1] if found else None
+
+    def match(self, source: str, languages: Languages) -> tuple[PostEdit, str] | None:
+        """The post-edit that `exact` draws on, and what it makes of it."""
         source = source_key(source)
         if (number := self._numbers.get(source)) is not None:
-            return self._by_number[number].target
-        for number in reversed(self._twins.get(shape(source), [])[-_TWINS_TRIED:]):
-            twin = self._by_number[number]
-            if target := exact_translation(source, StoredPair(twin.source, twin.target), languages):
-                return target
+            return self._by_number[number], self._by_number[number].target
+        its_shape, source = _shape(source), with_straight_quotes(source)
+        numbers = self._twins.get(its_shape, [])[-_TWINS_TRIED:]
+        if source in self._numbers:
+            numbers.append(self._numbers[source])
+        for twin in map(self.at, reversed(numbers)):
+            pair = StoredPair(with_straight_quotes(twin.source), twin.target)
+            if target := exact_translation(source, pair, languages):
+                return twin, target
         return None
 
     def similar(self, source: str, count: int) -> list[Neighbour]:
@@ -176,3 +190,7 @@ def as_corrections(triples: Iterable[Sequence[str]]) -> tuple[Correction, ...]:
 def source_key(source: str) -> str:
     """Sources that differ only in spacing are the same."""
     return _SPACES.sub(" ", clean(source))
+
+
+def _shape(source: str) -> str:
+    return shape(with_straight_quotes(source))

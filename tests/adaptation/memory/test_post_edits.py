@@ -65,3 +65,13 @@ def test_corrections_and_the_glossary_are_written_too():
         ("drum", "fût", "learned"),
         ("door", "trappe", "glossary"),
     ]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_straight_apostrophe_and_a_curly_one_are_the_same(order):
+    for ending, wanted in (("it.", "it."), ("tray 2.", "tray 3.")):
+        stored, asked = ["Don’t open “{}”", 'Don\'t open "{}"'][::order]
+        memory = Memory([PostEdit(stored.format(ending), f"N’ouvrez pas {ending}")])
+        assert memory.exact(asked.format(wanted)) == f"N’ouvrez pas {wanted}"
+        memory.forget(stored.format(ending))
+        assert memory.exact(asked.format(wanted)) is None
