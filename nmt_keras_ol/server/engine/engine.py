@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from nmt_keras_ol.adaptation.candidates import Options
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.markup.placement import Links
@@ -100,6 +101,9 @@ class Engine:
 
     def with_terms(self, profile: str, look: Callable[[TermFinder], _Result]) -> _Result:
         return self._with(profile, lambda own: look(own.pipeline.terms_of(own.whole_memory)))
+
+    def with_memory(self, profile: str, look: Callable[[Memory], _Result]) -> _Result:
+        return self._with(profile, lambda own: look(own.whole_memory))
 
     def teach(self, profile: str, records: Sequence[NewRecord], once: bool = False) -> list[int]:
         """They are on disk when this returns their ids. `once` skips a place taught before.
