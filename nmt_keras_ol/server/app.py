@@ -7,12 +7,13 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.connectors import libretranslate, libretranslate_files, opus_cat, weblate
@@ -27,6 +28,12 @@ from nmt_keras_ol.server.store.records import Deleted
 from nmt_keras_ol.settings.server import ServerSettings
 
 _PAGE = Path(__file__).parent / "editor" / "page"
+_MEDIA_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 _REFUSALS: dict[type[Exception], int] = {  # With the status of each
     HTTPException: 400,  # It brings its own.
     InputError: 400,
@@ -37,6 +44,15 @@ _REFUSALS: dict[type[Exception], int] = {  # With the status of each
     LearningFailed: 503,
     sqlite3.Error: 503,
 }
+
+
+class _PageFiles(StaticFiles):
+    """Windows's registry may call a script plain text, which no browser would run."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Content-Type"] = _MEDIA_TYPES.get(Path(path).suffix, "text/plain")
+        return response
 
 
 def make_app(pairs: LanguagePairs, settings: ServerSettings) -> FastAPI:
@@ -80,7 +96,7 @@ def make_app(pairs: LanguagePairs, settings: ServerSettings) -> FastAPI:
         routes.include_router(router, prefix="/api", dependencies=[Depends(key_in_header)])
     for prefix in ("", "/p/{profile}", "/pair/{pair}", "/pair/{pair}/p/{profile}"):
         app.include_router(routes, prefix=prefix)
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/page", _PageFiles(directory=_PAGE))
     app.add_middleware(Guard, has_key=bool(settings.api_key))
     for kind in _REFUSALS:
         app.add_exception_handler(kind, _refuse)
@@ -88,7 +104,7 @@ def make_app(pairs: LanguagePairs, settings: ServerSettings) -> FastAPI:
 
 
 def _page() -> FileResponse:
-    return FileResponse(_PAGE / "index.html")
+    return FileResponse(_PAGE / "index.html", media_type=_MEDIA_TYPES[".html"])
 
 
 def _list_pairs(request: Request, own: ThePair) -> list[dict[str, Any]]:

@@ -135,7 +135,7 @@ def _is_half_a_pair(tag: Tag) -> bool:
 
 
 def _empty_links(tokens: Sequence[Token]) -> set[Tag]:
-    empty, unfilled = set(), set()
+    empty, unfilled = set[Tag](), set[Tag]()
     for token in tokens:
         if token.strip() if isinstance(token, str) else token.tag.role is Role.WORD:
             unfilled.clear()

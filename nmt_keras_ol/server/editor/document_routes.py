@@ -16,9 +16,12 @@ from nmt_keras_ol.server.context import (
     TheProfile,
     attachment,
 )
-from nmt_keras_ol.server.editor import edits, segment_views, suggestions
-from nmt_keras_ol.server.editor.documents import Documents, OutdatedPage, StoredDocument, download
-from nmt_keras_ol.server.editor.edits import Edit
+from nmt_keras_ol.server.editor import cuts, edits, segment_views, suggestions
+from nmt_keras_ol.server.editor.documents import Documents, StoredDocument
+from nmt_keras_ol.server.editor.download import OutdatedPage, download
+from nmt_keras_ol.server.editor.edits import Edit, SegmentNumber
+from nmt_keras_ol.server.editor.problems import doubts_of, problems_of
+from nmt_keras_ol.server.editor.versions.carrying import likely_earlier, revise
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 from nmt_keras_ol.server.guard import REQUEST_TEXTS, SEGMENT_NUMBERS, LimitedText
 
@@ -39,7 +42,6 @@ def _document(documents: TheDocuments, document: str) -> StoredDocument:
 TheDocument = Annotated[StoredDocument, Depends(_document)]
 Number = Annotated[int, Path(ge=0, lt=SEGMENT_NUMBERS)]
 Revision = Annotated[int, Query(ge=0, lt=2**53)]
-_BodyNumber = Annotated[int, Field(ge=0, lt=SEGMENT_NUMBERS)]
 
 
 class _Typed(BaseModel):
@@ -53,15 +55,11 @@ class _Edits(BaseModel):
 
 
 class _Numbers(BaseModel):
-    numbers: Annotated[list[_BodyNumber], Field(max_length=REQUEST_TEXTS)]
+    numbers: Annotated[list[SegmentNumber], Field(max_length=REQUEST_TEXTS)]
 
 
-class _Split(BaseModel):
-    start: LimitedText
-
-
-class _Join(BaseModel):
-    following: _BodyNumber
+class _Earlier(BaseModel):
+    id: Annotated[str, Field(max_length=64)]
 
 
 @router.post("/complete")
@@ -71,8 +69,8 @@ def complete(engine: TheEngine, profile: TheProfile, typed: _Typed) -> dict[str,
 
 
 @router.get("/documents")
-def list_documents(documents: TheDocuments) -> list[dict[str, str]]:
-    return [{"id": document, "name": name} for document, name in documents.names().items()]
+def list_documents(documents: TheDocuments) -> list[dict[str, Any]]:
+    return documents.listed()
 
 
 @router.post("/documents")
@@ -80,6 +78,19 @@ def add_document(
     documents: TheDocuments, name: Annotated[str, Query(min_length=1, max_length=255)], body: Body
 ) -> dict[str, str]:
     return {"id": documents.add(name, body)}
+
+
+@router.get("/documents/{document}/earlier")
+def likely_earlier_version(stored: TheDocument) -> dict[str, Any] | None:
+    return likely_earlier(stored)
+
+
+@router.post("/documents/{document}/earlier")
+def make_a_revision(
+    documents: TheDocuments, stored: TheDocument, earlier: _Earlier
+) -> dict[str, Any] | None:
+    revise(stored, documents.open(earlier.id))
+    return stored.revises
 
 
 @router.get("/documents/{document}")
@@ -96,9 +107,11 @@ def remove_document(documents: TheDocuments, document: str) -> dict[str, bool]:
 
 
 @router.get("/documents/{document}/file")
-def download_file(stored: TheDocument, revision: Revision) -> Response:
+def download_file(
+    stored: TheDocument, revision: Revision, knowledge: int | None = None
+) -> Response:
     try:
-        return attachment(download(stored, revision), stored.name)
+        return attachment(download(stored, revision, knowledge), stored.name)
     except OutdatedPage:
         raise HTTPException(409, "The document has changed since that revision") from None
 
@@ -115,9 +128,12 @@ def changes(stored: TheDocument, since: Revision) -> dict[str, Any]:
 
 @router.get("/documents/{document}/checks")
 def checks(stored: TheDocument) -> dict[str, Any]:
-    segments = stored.segments()
-    revision = max(segment.revision for segment in segments)
-    return {"revision": revision, "checks": segment_views.checks(stored, segments)}
+    return segment_views.checked(stored, problems_of)
+
+
+@router.get("/documents/{document}/doubts")
+def doubts(stored: TheDocument) -> dict[str, Any]:
+    return segment_views.checked(stored, doubts_of)
 
 
 @router.post("/documents/{document}/edits")
@@ -134,16 +150,10 @@ def suggest(stored: TheDocument, since: Revision, body: _Numbers) -> dict[str, A
     return segment_views.changes(stored, since)
 
 
-@router.post("/documents/{document}/{number}/split")
-def split(stored: TheDocument, number: Number, since: Revision, body: _Split) -> dict[str, Any]:
-    edits.split(stored, number, body.start)
-    return segment_views.changes(stored, since)
-
-
-@router.post("/documents/{document}/{number}/join")
-def join(stored: TheDocument, number: Number, since: Revision, body: _Join) -> dict[str, Any]:
-    edits.join(stored, number, body.following)
-    return segment_views.changes(stored, since)
+@router.post("/documents/{document}/remembered-joins")
+def join_remembered(stored: TheDocument) -> dict[str, int]:
+    cuts.join_remembered(stored)
+    return {"revision": stored.revision}
 
 
 @router.get("/documents/{document}/{number}/frozen")

@@ -1,15 +1,18 @@
 """The documents that are open on the page. A confirmed segment is a post-edit in the journal."""
 
 import functools
+import json
 import sqlite3
 import threading
-from collections.abc import Sequence
+import zlib
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Filling, State
+from nmt_keras_ol.formats.bilingual.base import State
 from nmt_keras_ol.formats.pair_files import open_document
 from nmt_keras_ol.server.editor.segments import (
     POSITION,
@@ -36,6 +39,7 @@ from nmt_keras_ol.server.store.records import Deleted
 from nmt_keras_ol.text.languages import Languages
 
 _NO_SUCH = "This profile has no such document or segment"
+_USUAL_BEHIND = 2  # The post-edits just confirmed
 _locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
 _making_a_lock = threading.Lock()
 
@@ -60,6 +64,24 @@ class StoredDocument:
         query = "SELECT max(revision) FROM segments WHERE document = ?"
         return self.database.rows(query, self.id)[0][0] or 0
 
+    @property
+    def revises(self) -> dict[str, Any] | None:
+        """Of the version that it revises: the `id`, the `name`, and how many were `removed`."""
+        rows = self.database.rows("SELECT revises FROM documents WHERE id = ?", self.id)
+        return json.loads(rows[0][0] or "null") if rows else None
+
+    @property
+    def backlog(self) -> int:
+        """Post-edits that the weights are learning again, after an undo or with a new model."""
+        behind = self.engine.behind(self.profile)
+        return behind if behind > _USUAL_BEHIND else 0
+
+    def knowledge(self) -> int:
+        """The version of what its profile knows."""
+        is_catching_up = bool(self.backlog or self.engine.training(self.profile))
+        knowledge = self.engine.journal.knowledge
+        return knowledge.version(self.profile, _basis(self.engine), is_catching_up)
+
     def file(self) -> StoredFile:
         return _stored_file(self.database, self.id, self.engine.languages)
 
@@ -76,6 +98,16 @@ class StoredDocument:
         if not (found := self.segments("number = ?", number)):
             raise Deleted(_NO_SUCH)
         return found[0]
+
+    def run_of(self, segment: Segment) -> list[Segment]:
+        """It, with the other parts of its entry and all that are joined to them."""
+        starts = (
+            f"SELECT {{}}({POSITION}) FROM segments WHERE document = ?2 "
+            f"AND gap IS NULL AND NOT is_joined AND {POSITION} {{}} ?3"
+        )
+        first, end = starts.format("max", "<="), starts.format("min", ">")
+        which = f"{POSITION} >= ({first}) AND {POSITION} < coalesce(({end}), 9e18)"
+        return self.segments(which, segment.position)
 
     def unlocked_segment(self, number: int) -> Segment:
         if (segment := self.segment(number)).is_locked:
@@ -113,9 +145,11 @@ class Documents:
         document = new_document_id()
         with self._database.transaction() as connection:
             connection.execute(
-                "INSERT INTO documents (id, profile, name, content, cuts) VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO documents (id, profile, name, content, cuts, added) "
+                "VALUES (?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
                 (document, self._profile, name, content, cuts.stored()),
             )
+            self._engine.journal.knowledge.track(connection, self._profile)
             connection.executemany(
                 "INSERT INTO segments (document, number, source, given) VALUES (?, ?, ?, ?)",
                 ((document, n, tidied(e.source), e.target.strip()) for n, e in enumerate(entries)),
@@ -124,16 +158,31 @@ class Documents:
 
     def remove(self, document: str) -> None:
         """What was learned from it stays."""
-        if document not in self.names():
+        query = "SELECT 1 FROM documents WHERE profile = ? AND id = ?"
+        if not self._database.rows(query, self._profile, document):
             raise Deleted(_NO_SUCH)
         with self._database.erasing() as connection:
             connection.execute("DELETE FROM writers WHERE document = ?", (document,))
             connection.execute("DELETE FROM segments WHERE document = ?", (document,))
             connection.execute("DELETE FROM documents WHERE id = ?", (document,))
 
-    def names(self) -> dict[str, str]:
-        query = "SELECT id, name FROM documents WHERE profile = ? ORDER BY rowid DESC"
-        return dict(self._database.rows(query, self._profile))
+    def listed(self) -> list[dict[str, Any]]:
+        """The newest first, each with how many of its segments are confirmed."""
+        query = (
+            "SELECT id, name, added, revises IS NOT NULL, progress, "
+            "(SELECT max(revision) FROM segments WHERE document = id) "
+            "FROM documents WHERE profile = ? ORDER BY rowid DESC"
+        )
+        found = []
+        for document, name, added, revises, kept, revision in self._database.rows(
+            query, self._profile
+        ):
+            counted, confirmed, total = json.loads(kept) if kept else (None, 0, 0)
+            if counted != revision:
+                confirmed, total = self._progress(document, revision)
+            about = {"id": document, "name": name, "added": added, "is_a_revision": bool(revises)}
+            found.append(about | {"confirmed": confirmed, "segments": total})
+        return found
 
     def open(self, document: str) -> StoredDocument:
         query = "SELECT name FROM documents WHERE profile = ? AND id = ?"
@@ -143,6 +192,23 @@ class Documents:
         return StoredDocument(
             self._database, self._engine, self._profile, document, rows[0][0], outline
         )
+
+    def _progress(self, document: str, revision: int) -> tuple[int, int]:
+        """It is stored, since counting has to read the file. A full disk only makes it slower."""
+        try:
+            states = Counter(segment.state for segment in self.open(document).segments())
+        except Deleted:
+            return 0, 0
+        counts = states[SegmentState.CONFIRMED], states.total() - states[SegmentState.LOCKED]
+        with suppress(sqlite3.OperationalError), self._database.transaction() as connection:
+            query = "UPDATE documents SET progress = ? WHERE id = ?"
+            connection.execute(query, (json.dumps([revision, *counts]), document))
+        return counts
+
+
+@functools.lru_cache(maxsize=8)
+def _basis(engine: Engine) -> str:
+    return f"{engine.journal.hypotheses.model} {zlib.crc32(bytes(engine.base_memory))}"
 
 
 def _stored_file(database: Database, document: str, languages: Languages) -> StoredFile:
@@ -233,60 +299,3 @@ def recut(database: Database, document: str, file: StoredFile) -> bool:
             ),
         )
     return True
-
-
-class OutdatedPage(Exception):
-    """The document has changed since the revision that the page shows."""
-
-
-def download(document: StoredDocument, revision: int) -> bytes:
-    """Its file, with each segment's text and state as the page shows them."""
-    file, check = document.file(), document.check()
-    segments, fillings = document.segments("1"), dict[int, Filling]()
-    if revision != max(segment.revision for segment in segments):
-        raise OutdatedPage
-    for run in runs_of(segments):
-        shown = [segment for segment in run if not segment.is_joined]
-        if filling := _filling(shown, file.document.takes_drafts):
-            first, *others = (n for each in run for n in file.numbering.get(each.number, []))
-            # In version 1 two segments may share an entry, and a person's text goes first.
-            if first in fillings and not (filling.reviewed or filling.typed):
-                continue
-            filling = filling._replace(notes=_notes(shown, check))
-            fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
-    return file.document.filled(fillings)
-
-
-def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
-    states = {segment.state for segment in segments}
-    is_typed = any(segment.typed is not None or segment.confirmation for segment in segments)
-    if SegmentState.LOCKED in states or not (is_typed or SegmentState.SUGGESTED in states):
-        return None
-    if states == {SegmentState.CONFIRMED}:
-        return Filling(_joined(segments, [segment.text for segment in segments]), True)
-    if not takes_drafts:
-        confirmed = [segment.confirmed_text or "" for segment in segments]
-        return Filling(_joined(segments, confirmed), True) if all(confirmed) else None
-    if not any(segment.text.strip() for segment in segments):
-        return Filling("", False, is_typed) if len(segments) == 1 else None
-    # A part with no translation keeps its source, so that nothing is left out unseen.
-    texts = [segment.text.strip() or segment.source for segment in segments]
-    return Filling(_joined(segments, texts), False, is_typed)
-
-
-def _notes(segments: Sequence[Segment], check: ProfileCheck) -> tuple[str, ...]:
-    """Only the machine's own text gets any."""
-    return tuple(
-        finding.message
-        for segment in segments
-        if segment.state is SegmentState.SUGGESTED
-        for finding in check.findings(segment.source, segment.text, segment.in_file.plural)
-    )
-
-
-def _joined(segments: Sequence[Segment], texts: Sequence[str]) -> str:
-    whole = ""
-    for segment, text in zip(segments, texts, strict=True):
-        # A source in a script with no spaces may be translated into one that has them.
-        whole += (segment.gap or (" " if whole[-1:].isascii() else "")) + tidied(text)
-    return whole.strip()

@@ -1,41 +1,53 @@
 """What a tab does to a document: it types, confirms, undoes, splits and joins.
 
-Each edit takes effect once. A split and a join take each other back, with texts and states.
+Each edit takes effect once, and in the order of its tab.
 """
 
 import itertools
 import json
 import sqlite3
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.markup.marks import find_marks
+from nmt_keras_ol.server.editor import cuts
 from nmt_keras_ol.server.editor.documents import StoredDocument, lock_of
-from nmt_keras_ol.server.editor.segment_views import problems_of
+from nmt_keras_ol.server.editor.problems import BARRING, doubts_of, problems_of
 from nmt_keras_ol.server.editor.segments import Segment
 from nmt_keras_ol.server.editor.stored_file import tidied
-from nmt_keras_ol.server.guard import SEGMENT_NUMBERS, TEXT_CHARACTERS, LimitedText
+from nmt_keras_ol.server.guard import SEGMENT_NUMBERS, LimitedText
 from nmt_keras_ol.server.store.records import NewRecord
 
-_OUTDATED = "That segment has just been split or joined in another tab"
+SegmentNumber = Annotated[int, Field(ge=0, lt=SEGMENT_NUMBERS)]
+_CUTS = ("split", "join")
 
 
-class Edit(BaseModel):
-    """`accept` confirms in spite of the checks, and `dismiss` forgets a displaced text."""
-
-    serial: Annotated[int, Field(gt=0, lt=2**53)]  # It grows with each edit of one tab.
-    action: Literal["type", "confirm", "accept", "undo", "dismiss"]
-    number: Annotated[int, Field(ge=0, lt=SEGMENT_NUMBERS)]
+class Typing(BaseModel):
+    number: SegmentNumber
     text: LimitedText | None  # None gives the segment back to the file or the machine.
     base: LimitedText | None = None  # What the tab showed before
 
 
+class Edit(Typing):
+    """`accept` confirms in spite of the checks, and `dismiss` forgets a displaced text.
+
+    A split or a join brings the new texts of both segments, so that its undo can restore them.
+    """
+
+    serial: Annotated[int, Field(gt=0, lt=2**53)]  # It grows with each edit of one tab.
+    action: Literal["type", "confirm", "accept", "undo", "dismiss", "split", "join"]
+    second: Typing | None = None  # The later of the two segments
+    start: LimitedText = ""  # The source up to the cut
+
+
 class Notice(NamedTuple):
+    """A confirmation that is `held` can be accepted. One that is `barred` must be mended."""
+
     number: int
-    kind: Literal["held", "warning", "earlier"]
+    kind: Literal["held", "barred", "uncut", "warning", "earlier"]
     message: str
 
 
@@ -55,20 +67,23 @@ def apply_edits(document: StoredDocument, writer: str, edits: Sequence[Edit]) ->
                         _mark_done(document, connection, writer, edit, [])
                 continue
             for edit in run:
-                of_edit = _act(document, writer, edit)
+                of_edit = [] if edit.action in _CUTS else _act(document, writer, edit)
                 with document.database.transaction() as connection:
+                    if edit.action in _CUTS:
+                        of_edit = _cut(document, connection, writer, edit)
                     _mark_done(document, connection, writer, edit, of_edit)
                 notices += of_edit
     return notices
 
 
 def _keep_text(
-    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
+    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Typing
 ) -> None:
     """The later text wins. One that its writer never saw is kept beside it."""
     segment = document.unlocked_segment(edit.number)
     if segment.is_joined:
-        host = [each for each in document.segments() if each.position < segment.position][-1]
+        shown = (each for each in document.run_of(segment) if not each.is_joined)
+        *_, host = (each for each in shown if each.position <= segment.position)
         document.update(connection, host.number, displaced=_displacing(host, edit.text))
         return
     is_unseen = segment.writer != writer and segment.typed not in (edit.base, edit.text)
@@ -102,12 +117,18 @@ def _act(document: StoredDocument, writer: str, edit: Edit) -> list[Notice]:
         with document.database.transaction() as connection:
             document.update(connection, segment.number, displaced=json.dumps(left))
         return []
-    with document.database.transaction() as connection:
-        _keep_text(document, connection, writer, edit)
+    # What nobody typed stays the machine's or the file's, and is so again after an undo.
+    offered = segment.own_text or segment.suggestion
+    if segment.typed is None and edit.text == offered and not segment.is_joined:
+        segment = replace(segment, typed=edit.text)
+    else:
+        with document.database.transaction() as connection:
+            _keep_text(document, connection, writer, edit)
+        segment = document.segment(edit.number)
     try:
-        return _confirm(document, document.segment(edit.number), edit.action == "accept")
+        return _confirm(document, segment, edit.action == "accept")
     except InputError as error:
-        return [Notice(edit.number, "held", str(error))]
+        return [Notice(edit.number, "barred", str(error))]
 
 
 def _confirm(document: StoredDocument, segment: Segment, accepts: bool) -> list[Notice]:
@@ -115,9 +136,14 @@ def _confirm(document: StoredDocument, segment: Segment, accepts: bool) -> list[
         raise InputError("It has been joined to the segment before it, in another tab")
     if not (target := tidied(segment.text)):
         raise InputError("The translation is empty")
-    if problems := problems_of(document, [segment]).get(segment.number):
-        if not accepts:
-            raise InputError(". ".join(problem.message for problem in problems))
+    problems = problems_of(document, [segment]).get(segment.number, [])
+    if barring := [problem.message for problem in problems if problem.kind in BARRING]:
+        raise InputError(". ".join(barring))
+    if problems and not accepts:
+        return [Notice(segment.number, "held", ". ".join(problem.message for problem in problems))]
+    if accepts:
+        problems += doubts_of(document, [segment]).get(segment.number, [])
+    if problems:
         with document.database.transaction() as connection:
             document.update(
                 connection, segment.number, accepted=json.dumps(segment.accepted + problems)
@@ -144,67 +170,35 @@ def _undo(document: StoredDocument, segment: Segment, target: str) -> list[Notic
     return [Notice(segment.number, "earlier", earlier)] if earlier else []
 
 
-def split(document: StoredDocument, number: int, start: str) -> None:
-    """`start` is the source up to the cut. The first part keeps the translation, as a draft."""
-    with lock_of(document.id), document.database.transaction() as connection:
-        segment = document.unlocked_segment(number)
-        if segment.is_joined or not segment.source.startswith(start):
-            raise InputError(_OUTDATED)
-        left, right = start.rstrip(), segment.source[len(start) :].lstrip()
-        if not (left and right):
-            raise InputError("Each part needs some text")
-        if any(mark.start < len(start) < mark.end for mark in find_marks(segment.source)):
-            raise InputError("A segment cannot be split inside a tag, a placeholder or an address")
-        typed = segment.own_text
-        if joined := _joined_to(document, segment, right):
-            document.update(connection, joined.number, is_joined=False)
-            if typed and joined.own_text and typed.endswith(joined.own_text):
-                typed = typed.removesuffix(joined.own_text).rstrip() or None
+def _cut(
+    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Edit
+) -> list[Notice]:
+    if (second := edit.second) is None:
+        raise InputError(f"A {edit.action} needs its second segment")
+    try:
+        if edit.action == "split":
+            cuts.split(document, connection, edit.number, edit.start, second.number)
+            _keep_text(document, connection, writer, second)
         else:
-            _add_part(document, connection, segment, len(left), right)
-        document.update(connection, number, **_with_source(segment, left, typed))
+            cuts.join(document, connection, edit.number, second.number)
+            _hide(document, connection, writer, second, edit.number)
+    except InputError as error:
+        if not document.segments("number = ?", second.number):
+            # The tab may have typed in it since. As a joined part, it passes that text on.
+            position = document.segment(edit.number).position
+            columns = {"position": position + 1, "gap": "", "is_joined": True}
+            cuts.add_part(document, connection, second.number, "", **columns)
+        return [Notice(edit.number, "uncut", str(error))]
+    _keep_text(document, connection, writer, edit)
+    return []
 
 
-def join(document: StoredDocument, number: int, following: int) -> None:
-    with lock_of(document.id), document.database.transaction() as connection:
-        first, second = document.unlocked_segment(number), document.unlocked_segment(following)
-        later = [each.number for each in document.segments() if each.position > first.position]
-        if first.is_joined or later[:1] != [following]:
-            raise InputError(_OUTDATED)
-        if (gap := second.joining_gap) is None:
-            raise InputError("The file keeps these two segments apart")
-        source = first.source + gap + second.source
-        typed = " ".join(filter(None, [first.own_text, second.own_text])) or None
-        if max(len(source), len(typed or "")) > TEXT_CHARACTERS:
-            raise InputError(f"Together they have over {TEXT_CHARACTERS} characters")
-        document.update(connection, following, is_joined=True)
-        document.update(connection, number, **_with_source(first, source, typed))
-
-
-def _joined_to(document: StoredDocument, segment: Segment, source: str) -> Segment | None:
-    """The segment with that source, if it is one of those that were joined to this one."""
-    for other in document.segments("1"):
-        if other.position > segment.position:
-            if not other.is_joined:
-                break
-            if other.source == source:
-                return other
-    return None
-
-
-def _add_part(
-    document: StoredDocument, connection: sqlite3.Connection, whole: Segment, end: int, source: str
+def _hide(
+    document: StoredDocument, connection: sqlite3.Connection, writer: str, edit: Typing, host: int
 ) -> None:
-    query = "SELECT max(number) + 1 FROM segments WHERE document = ?"
-    [(number,)] = document.database.rows(query, document.id)
-    query = "INSERT INTO segments (document, number, source, given) VALUES (?, ?, ?, '')"
-    connection.execute(query, (document.id, number, tidied(source)))
-    start = len(whole.source) - len(source)
-    gap, position = whole.source[end:start], whole.position + start
-    document.update(connection, number, position=position, gap=gap, uncut_source="")
-
-
-def _with_source(segment: Segment, source: str, typed: str | None) -> dict[str, Any]:
-    uncut = tidied(segment.source) if segment.uncut_source is None else segment.uncut_source
-    outdated = dict.fromkeys(["suggestion", "frozen", "accepted", "writer"])
-    return {"source": tidied(source), "uncut_source": uncut, "typed": typed, **outdated}
+    """A joined segment is not shown, so what other tabs typed in it is kept beside its host."""
+    hidden = document.segment(edit.number)
+    is_unseen = hidden.writer != writer and hidden.typed != edit.base
+    document.update(connection, hidden.number, typed=edit.text, writer=writer, displaced=None)
+    for text in [*hidden.displaced, *[hidden.typed] * is_unseen]:
+        document.update(connection, host, displaced=_displacing(document.segment(host), text))

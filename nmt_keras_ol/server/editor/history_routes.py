@@ -1,7 +1,6 @@
 """Routes for what a profile has learned: list it, search it, undo it, export it, import more."""
 
 import io
-import itertools
 import json
 import time
 from collections.abc import Hashable, Iterable, Iterator
@@ -10,26 +9,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
-from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
 
 from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.formats.bilingual.tmx import tmx_file
 from nmt_keras_ol.formats.pair_files import dated_pairs_in, oldest_first
 from nmt_keras_ol.server.context import Body, TheEngine, TheProfile, attachment
+from nmt_keras_ol.server.editor import matches
 from nmt_keras_ol.server.engine.engine import Engine
 from nmt_keras_ol.server.guard import TEXT_CHARACTERS, LimitedText
 from nmt_keras_ol.server.store.journal import LAST_ID, Import
 from nmt_keras_ol.server.store.records import NewRecord, Record
-from nmt_keras_ol.text.spacing import folded
 
 router = APIRouter()
 _LISTED = ("id", "source", "target", "origin", "time")
 _First = Annotated[int, Path(ge=0, le=LAST_ID)]
 _Last = Annotated[int, Query(ge=0, le=LAST_ID)]
-_MATCHES, _LEAST_SIMILARITY = 5, 0.6
-_BASE = "memory"  # The origin of what every profile starts with
 
 
 @router.get("/status")
@@ -108,15 +103,21 @@ def import_pairs(engine: TheEngine, profile: TheProfile, name: str, body: Body) 
 
 
 def _own_translations(records: list[Record]) -> Iterable[Record]:
-    """Each different one, but not a segment's first try that was then corrected."""
-    own = (record for record in records if record.is_own_work)
-    final = {_segment_of(record): record for record in own}.values()
-    return {(source_key(each.source), each.target): each for each in sorted(final)}.values()
+    """The one in force for each source, and any that its document has for it in other places."""
+    own = [record for record in records if record.is_own_work]
+    in_force = {source_key(record.source): _document_of(record) for record in own}
+    final = {
+        (record.place, source_key(record.source)): record
+        for record in own
+        if in_force[source_key(record.source)] == _document_of(record)
+    }
+    ordered = sorted(final.values())
+    return {(source_key(record.source), record.target): record for record in ordered}.values()
 
 
-def _segment_of(record: Record) -> Hashable:
-    is_in_a_document = record.origin == "page" and record.place
-    return (record.place, record.source) if is_in_a_document else record.id
+def _document_of(record: Record) -> Hashable:
+    """A post-edit from another tool is one by itself."""
+    return record.place.partition(":")[0] if record.origin == "page" and record.place else record.id
 
 
 def _progress(engine: Engine, profile: str, ids: list[int]) -> Iterator[dict[str, Any]]:
@@ -131,15 +132,10 @@ class _Segment(BaseModel):
 
 
 @router.post("/matches")
-def matches(engine: TheEngine, profile: TheProfile, segment: _Segment) -> list[dict[str, Any]]:
-    if not (source := source_key(segment.source)):
-        return []
-    found = []
-    for known, similarity in _closest(source, _sources(engine, profile)):
-        score = 100 if known == source else min(int(100 * similarity), 99)
-        found.append(_in_force(engine, profile, known) | {"score": score})
-    found.sort(key=lambda match: (-match["score"], match["origin"] in ("import", _BASE)))
-    return found[:_MATCHES]
+def close_matches(
+    engine: TheEngine, profile: TheProfile, segment: _Segment
+) -> list[dict[str, Any]]:
+    return matches.close_matches(engine, profile, segment.source)
 
 
 @router.get("/concordance")
@@ -149,40 +145,4 @@ def concordance(
     text: Annotated[str, Query(max_length=TEXT_CHARACTERS)],
     count: Annotated[int, Query(gt=0, le=1000)] = 50,
 ) -> list[dict[str, Any]]:
-    if not folded(text):
-        return []
-    return list(itertools.islice(_containing(engine, profile, text, count), count))
-
-
-def _sources(engine: Engine, profile: str) -> list[str]:
-    base = (post_edit.source for post_edit in engine.base_memory)
-    return list(dict.fromkeys([*engine.journal.sources(profile), *base]))
-
-
-def _closest(source: str, sources: list[str]) -> list[tuple[str, float]]:
-    found = process.extract(
-        source,
-        sources,
-        scorer=Levenshtein.normalized_similarity,
-        processor=str.casefold,
-        score_cutoff=_LEAST_SIMILARITY,
-        limit=10 * _MATCHES,  # Of equals, one's own work is yet to be put first.
-    )
-    return [(known, similarity) for known, similarity, _ in found]
-
-
-def _in_force(engine: Engine, profile: str, source: str) -> dict[str, Any]:
-    if record := engine.journal.in_force(profile, source):
-        return {"source": record.source, "target": record.target, "origin": record.origin}
-    return {"source": source, "target": engine.base_memory.exact(source), "origin": _BASE}
-
-
-def _containing(engine: Engine, profile: str, text: str, count: int) -> Iterator[dict[str, Any]]:
-    """One's own work, then imports, then the base memory; in each, the newest first."""
-    journal, wanted = engine.journal, folded(text)
-    for record in journal.in_force_containing(profile, text, count):
-        yield {"source": record.source, "target": record.target, "origin": record.origin}
-    for source, target, *_ in reversed(list(engine.base_memory)):
-        has_text = wanted in folded(source) or wanted in folded(target)
-        if has_text and not journal.in_force(profile, source):
-            yield {"source": source, "target": target, "origin": _BASE}
+    return matches.concordance(engine, profile, text, count)

@@ -1,8 +1,7 @@
 """Segments as the page gets them, with their problems."""
 
-import json
-from collections import defaultdict
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import regex
@@ -10,40 +9,49 @@ import regex
 from nmt_keras_ol.adaptation.checks.marks import codes_of
 from nmt_keras_ol.markup.marks import blanked
 from nmt_keras_ol.server.editor.documents import StoredDocument
-from nmt_keras_ol.server.editor.segments import Problem, Segment, SegmentState
-from nmt_keras_ol.server.editor.stored_file import tidied
-from nmt_keras_ol.server.engine.profile_check import ProfileCheck
+from nmt_keras_ol.server.editor.problems import problems_of
+from nmt_keras_ol.server.editor.segments import Problem, Segment
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
-_CONSISTENCY = "consistency"
-_GUESSES = {"untranslated", "omitted", "invented", "name"}  # From length or spelling
-_Translations = dict[tuple[str, str], dict[str, list[int]]]  # Source and sense, text, segments
+_Check = Callable[[StoredDocument, Sequence[Segment]], dict[int, list[Problem]]]
 
 
 def whole_document(document: StoredDocument) -> dict[str, Any]:
     """Without the checks, which take longer."""
     segments = document.segments("1")
-    return {
+    return _learning(document) | {
         "name": document.name,
         "takes_drafts": document.outline.takes_drafts,
+        "takes_line_breaks": document.outline.takes_line_breaks,
         "notices": document.outline.notices,
+        "revises": document.revises,
         "revision": max(segment.revision for segment in segments),
         "segments": [_view(segment) for segment in segments if not segment.is_joined],
+        "joined": [_view(segment) for segment in segments if segment.is_joined],
     }
 
 
 def changes(document: StoredDocument, since: int) -> dict[str, Any]:
     segments = document.segments("revision > ?", since)
-    return {
+    # Read after them, so that no suggestion is newer than the version that the page is told.
+    return _learning(document) | {
         "revision": max((segment.revision for segment in segments), default=since),
         "segments": list(map(_view, segments)),
-        "checks": checks(document, segments),
+        "checks": _checks(document, segments, problems_of),
     }
 
 
-def checks(document: StoredDocument, segments: Sequence[Segment]) -> list[dict[str, Any]]:
+def checked(document: StoredDocument, check: _Check) -> dict[str, Any]:
+    segments = document.segments()
+    revision = max(segment.revision for segment in segments)
+    return {"revision": revision, "checks": _checks(document, segments, check)}
+
+
+def _checks(
+    document: StoredDocument, segments: Sequence[Segment], check: _Check
+) -> list[dict[str, Any]]:
     """Each with the revision that was checked."""
-    problems = problems_of(document, segments)
+    problems = check(document, segments)
     return [
         {
             "number": segment.number,
@@ -61,6 +69,16 @@ def word_count(source: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in words)
 
 
+def _learning(document: StoredDocument) -> dict[str, int]:
+    """When `knowledge` grows, suggestions are outdated. When `terms` differs, checks are."""
+    terms = document.engine.journal.terms_version(document.profile) or ""
+    return {
+        "knowledge": document.knowledge(),
+        "terms": zlib.crc32(terms.encode()),
+        "backlog": document.backlog,
+    }
+
+
 def _view(segment: Segment) -> dict[str, Any]:
     confirmation = segment.confirmation
     return {
@@ -73,75 +91,19 @@ def _view(segment: Segment) -> dict[str, Any]:
         "note": segment.in_file.note,
         "comments": segment.in_file.comments,
         "can_join": segment.joining_gap is not None,
+        "gap": segment.joining_gap,
         "is_joined": segment.is_joined,
         "state": segment.state,
         "text": segment.text,
         "typed": segment.typed,
         "given": segment.given,
-        "suggestion": segment.suggestion,
+        "suggestion": segment.current_suggestion,
+        "knowledge": segment.knowledge,
+        "provenance": None if segment.is_outdated else segment.provenance,
+        "earlier": segment.earlier._asdict() if segment.earlier else None,
         "frozen": segment.frozen,
         "confirmed_text": segment.confirmed_text,
         "confirmed": confirmation._asdict() if confirmation else None,
         "displaced": segment.displaced,
         "writer": segment.writer,
     }
-
-
-def problems_of(document: StoredDocument, segments: Sequence[Segment]) -> dict[int, list[Problem]]:
-    """By segment, the problems that the page shows. Each stops Enter, until it is accepted."""
-    checked = [segment for segment in segments if _is_checked(segment)]
-    if not checked:
-        return {}
-    translations, check = _confirmed_translations(document, checked), document.check()
-    found = {}
-    for segment in checked:
-        problems = _problems(segment, translations, check)
-        if problems := [problem for problem in problems if not _is_accepted(problem, segment)]:
-            found[segment.number] = problems
-    return found
-
-
-def _is_checked(segment: Segment) -> bool:
-    has_text = bool(segment.text) or segment.typed is not None
-    return has_text and not (segment.is_locked or segment.is_joined)
-
-
-def _is_accepted(problem: Problem, segment: Segment) -> bool:
-    """Only a term or another segment can bring the same text a new problem.
-
-    For the other kinds the message does not count, as a later release may word it otherwise.
-    """
-    if problem.kind in ("term", _CONSISTENCY):
-        return problem in segment.accepted
-    return any(problem.kind == accepted.kind for accepted in segment.accepted)
-
-
-def _problems(segment: Segment, translations: _Translations, check: ProfileCheck) -> list[Problem]:
-    source, target, plural = segment.source, tidied(segment.text), segment.in_file.plural
-    if not target:
-        return [Problem("empty", "The translation is empty")]
-    found, offered = check.findings(source, target, plural), tidied(segment.offered_text)
-    # A person may shorten or keep words on purpose. A guess stands only if it was left unmended.
-    if target != offered and any(each.kind in _GUESSES for each in found):
-        inherited = {each.kind for each in check.findings(source, offered, plural) if offered}
-        found = [each for each in found if each.kind not in _GUESSES - inherited]
-    return [*(Problem(*each) for each in found), *_consistency_problems(segment, translations)]
-
-
-def _consistency_problems(segment: Segment, translations: _Translations) -> list[Problem]:
-    for text, places in translations.get((segment.source, segment.in_file.sense), {}).items():
-        if text != tidied(segment.text) and places != [segment.number]:
-            return [Problem(_CONSISTENCY, f"The same source is confirmed elsewhere as “{text}”")]
-    return []
-
-
-def _confirmed_translations(document: StoredDocument, segments: Sequence[Segment]) -> _Translations:
-    """One that is meant to differ has been accepted, and the others need not follow it."""
-    which = "NOT is_joined AND segments.source IN (SELECT value FROM json_each(?))"
-    sources = json.dumps([segment.source for segment in segments], ensure_ascii=False)
-    found: _Translations = defaultdict(lambda: defaultdict(list))
-    for other in document.segments(which, sources):
-        is_meant = any(problem.kind == _CONSISTENCY for problem in other.accepted)
-        if other.state is SegmentState.CONFIRMED and not is_meant:
-            found[other.source, other.in_file.sense][tidied(other.text)].append(other.number)
-    return found

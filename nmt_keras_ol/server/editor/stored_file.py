@@ -18,7 +18,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from nmt_keras_ol.errors import InputError
-from nmt_keras_ol.formats.bilingual.base import Comment, Document, State
+from nmt_keras_ol.formats.bilingual.base import Comment, Document, State, TagCheck
 from nmt_keras_ol.formats.documents.cutting import Judge
 from nmt_keras_ol.formats.pair_files import format_of, is_csv, open_document, open_pairs_or_text
 from nmt_keras_ol.text.languages import Languages, base_language
@@ -39,6 +39,7 @@ class InFile(NamedTuple):
     sense: str = ""
     joining_gap: str | None = None
     plural: str = ""
+    tag_check: TagCheck | None = None
 
 
 class StoredSource(NamedTuple):
@@ -53,6 +54,7 @@ class Outline(NamedTuple):
     segments: dict[int, InFile]  # By number
     takes_drafts: bool = True
     notices: Sequence[str] = ()
+    takes_line_breaks: bool = True
 
 
 class Cuts(Judge):
@@ -120,7 +122,8 @@ class StoredFile(NamedTuple):
 
     def outline(self) -> Outline:
         segments = {number: self._in_file(entries) for number, entries in self.numbering.items()}
-        return Outline(segments, self.document.takes_drafts, self.document.notices)
+        file = self.document
+        return Outline(segments, file.takes_drafts, file.notices, file.takes_line_breaks)
 
     def _in_file(self, numbers: list[int]) -> InFile:
         """A segment that has no place in the file is locked."""
@@ -132,7 +135,8 @@ class StoredFile(NamedTuple):
         state = first.state if len(states) == 1 else State.DRAFT
         state = State.LOCKED if State.LOCKED in states else state
         gap = self.document.joining_gap(numbers[0])
-        return InFile(state, first.note, first.comments, first.sense, gap, first.plural)
+        tag_check = self.document.tag_check(numbers[0]) if len(numbers) == 1 else None
+        return InFile(state, first.note, first.comments, first.sense, gap, first.plural, tag_check)
 
 
 def new_document_id() -> str:

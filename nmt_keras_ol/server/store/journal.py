@@ -1,5 +1,6 @@
 """Every post-edit and change of a term, in order. Memories and weights are made from it."""
 
+import json
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from nmt_keras_ol.adaptation.memory.post_edits import source_key
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.server.store.database import Database
 from nmt_keras_ol.server.store.hypotheses import Hypotheses
+from nmt_keras_ol.server.store.knowledge import Knowledge
 from nmt_keras_ol.server.store.profile_names import ProfileNames
 from nmt_keras_ol.server.store.records import IN_EFFECT, IS_WHOLE, Deleted, NewRecord, Record
 from nmt_keras_ol.server.store.trained_imports import TrainedImports
@@ -56,6 +58,13 @@ class Imports:
         if not self._database.rows("SELECT 1 FROM imports WHERE id = ?", import_id):
             raise Deleted("The profile was deleted during the import")
 
+    def name_of(self, record: Record) -> str:
+        """That of the file which brought it, if any."""
+        query = (
+            "SELECT name FROM imports WHERE id = (SELECT import_id FROM post_edits WHERE id = ?)"
+        )
+        return next((name for (name,) in self._database.rows(query, record.id)), "")
+
     def abandon(self, import_id: int) -> None:
         with self._database.erasing() as connection:
             query = "DELETE FROM imports WHERE id = ? AND unfinished"
@@ -83,6 +92,7 @@ class Journal:
         self.database = database
         self.hypotheses = Hypotheses(database)
         self.imports = Imports(database)
+        self.knowledge = Knowledge(database)
         self.trained_imports = TrainedImports(database)
         self.profile_names = ProfileNames(database)
 
@@ -95,6 +105,7 @@ class Journal:
                 if not self.database.rows("SELECT 1 FROM documents WHERE id = ?", document):
                     raise Deleted("This profile has no such document")
             self.profile_names.add(profile, connection)
+            self.knowledge.advance(connection, profile)
             # In the same transaction, so that no fault can have a watched pair learned twice.
             digests = ((profile, each.watched_digest) for each in records if each.watched_digest)
             connection.executemany("INSERT INTO watched VALUES (?, ?)", digests)
@@ -125,6 +136,7 @@ class Journal:
         with self.database.transaction() as connection:
             self.imports.require(import_id)
             self.profile_names.add(profile, connection)
+            self.knowledge.advance(connection, profile)
             with self.hypotheses.changing_past(connection, profile, first):
                 connection.execute("UPDATE imports SET unfinished = 0 WHERE id = ?", (import_id,))
 
@@ -190,6 +202,13 @@ class Journal:
             self._live(profile, "source_key = ? AND target = ?", *values, index="by_source")
         )
 
+    def known_sources(self, profile: str, sources: Iterable[str]) -> set[str]:
+        """Those of them that have a translation in force."""
+        by_key = {source_key(source): source for source in sources}
+        which = "source_key IN (SELECT value FROM json_each(?))"
+        records = self._live(profile, which, json.dumps(list(by_key)), index="by_source")
+        return {by_key[source_key(record.source)] for record in records}
+
     def in_force_containing(self, profile: str, text: str, count: int) -> list[Record]:
         best = (
             "SELECT id FROM post_edits INDEXED BY by_source WHERE profile = it.profile AND "
@@ -242,6 +261,7 @@ class Journal:
         self, connection: sqlite3.Connection, profile: str, records: Sequence[Record], undone: int
     ) -> None:
         if records:
+            self.knowledge.advance(connection, profile)
             with self.hypotheses.changing_past(connection, profile, records[0].id):
                 marks = ((undone, record.id) for record in records)
                 connection.executemany("UPDATE post_edits SET undone = ? WHERE id = ?", marks)

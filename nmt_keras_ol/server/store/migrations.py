@@ -122,6 +122,26 @@ CREATE TABLE trained_imports (
 );
 CREATE INDEX trained_by_profile ON trained_imports (profile, after);
 """
+# `Knowledge` explains the table. A stored suggestion holds until its profile next changes.
+_ADD_KNOWLEDGE_AND_VERSIONS = """
+CREATE TABLE knowledge (
+    profile TEXT PRIMARY KEY, version INTEGER NOT NULL DEFAULT 0, basis TEXT,
+    is_catching_up INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+INSERT INTO knowledge (profile) SELECT DISTINCT profile FROM documents;
+ALTER TABLE segments ADD COLUMN knowledge INTEGER;
+UPDATE segments SET knowledge = 0 WHERE suggestion IS NOT NULL;
+ALTER TABLE segments ADD COLUMN provenance TEXT;
+ALTER TABLE segments ADD COLUMN earlier TEXT;
+CREATE INDEX segments_by_source ON segments (document, source);
+ALTER TABLE documents ADD COLUMN added TEXT;
+UPDATE documents SET added = (
+    SELECT min(time) FROM post_edits INDEXED BY by_place WHERE profile = documents.profile
+    AND place > documents.id || ':' AND place < documents.id || ';'
+);
+ALTER TABLE documents ADD COLUMN revises TEXT;
+ALTER TABLE documents ADD COLUMN progress TEXT;
+"""
 MIGRATIONS = [  # Each leads from the version of its index.
     _FIRST_SCHEMA,
     _ADD_HYPOTHESES,
@@ -131,6 +151,7 @@ MIGRATIONS = [  # Each leads from the version of its index.
     _RENAME_KINDS,
     _ADD_WHOLE_CHANGES,
     _ADD_TRAINED_IMPORTS,
+    _ADD_KNOWLEDGE_AND_VERSIONS,
 ]
 JOURNAL_FORMAT = len(MIGRATIONS)
 

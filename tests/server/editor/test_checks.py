@@ -62,8 +62,8 @@ def test_a_warning_holds_a_confirmation_until_it_is_accepted_for_that_text(start
     assert (desk.screen(), desk.problems()) == ([("Bac", "confirmed")], {})
     desk.edit("type", 0, "Bacs")
     assert desk.problems() == {0: ["Missing number: 2"]}
-    assert desk.edit("accept", 0, " ") == [("held", "The translation is empty")]
-    assert desk.problems() == {0: ["The translation is empty"]}
+    assert desk.edit("accept", 0, " ") == [("barred", "The translation is empty")]
+    assert desk.problems() == {0: ["The translation is empty, so the file stays untranslated here"]}
 
 
 def test_a_guess_stands_until_the_suggestion_is_mended(start):

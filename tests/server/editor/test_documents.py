@@ -29,6 +29,15 @@ class Capitals:
     def translate_frozen(self, text):
         return text.upper()
 
+    def with_memory(self, profile, look):
+        return look(self.base_memory)
+
+    def behind(self, profile):
+        return 0
+
+    def training(self, profile):
+        return None
+
 
 @pytest.fixture
 def database(tmp_path):

@@ -4,7 +4,7 @@ import polib
 import pytest
 from lxml import etree
 
-from nmt_keras_ol.server.editor.documents import OutdatedPage, download
+from nmt_keras_ol.server.editor.download import OutdatedPage, download
 from nmt_keras_ol.server.editor.suggestions import suggest
 from tests.formats.bilingual.helpers import DATA, document, po, tmx, tu, xliff_2
 from tests.server.desk import Desk

@@ -90,7 +90,7 @@ def test_weblate_is_warned_of_a_post_edit_too_long_for_the_weights(start):
         ("POST", "/suggest", EN_FR | dict(q="a", s="b"), "s"),
         ("POST", "/translate", EN_FR | dict(q="a"), "q"),
         ("POST", "/api/complete", dict(source="a", prefix="b"), "prefix"),
-        ("POST", "/api/documents/{}/0/split?since=0", dict(start="L"), "start"),
+        ("POST", "/api/documents/{}/edits?since=0", dict(writer="a", edits=[]), "writer"),
     ],
 )
 def test_a_lone_surrogate_is_refused_by_its_fields_name(start, method, route, fields, name):

@@ -44,7 +44,7 @@ class XliffDocument(Document):
         self._unmarked_copy = _state_of_unmarked_copies(self._units)
         self._numbers: dict[Unit, list[int]] = {}
         self._wholes: list[Element] = []  # Of each entry
-        self._sources: list[Element] = []  # Likewise
+        self._segments: list[UnitSegment] = []  # Likewise
         self._names: dict[Element, dict[int, str]] = {}  # Of the entries in each whole unit
         self.entries = []
         for unit in filter(_is_listed, ours):
@@ -52,7 +52,7 @@ class XliffDocument(Document):
             for segment in unit.segments:
                 comments = *equivalents(segment.source), *unit.comments
                 self.entries.append(segment.entry(self._unmarked_copy)._replace(comments=comments))
-                self._sources.append(segment.source)
+                self._segments.append(segment)
             self._numbers[unit] = list(range(first, len(self.entries)))
             names = self._names.setdefault(unit.whole, {})
             for number, segment in enumerate(unit.segments, first):
@@ -77,7 +77,7 @@ class XliffDocument(Document):
         return super().place(number) + (f", unit {unit_id}" if unit_id else "")
 
     def tag_check(self, number: int) -> TagCheck | None:
-        return tag_check(self._sources[number])
+        return tag_check([self._segments[number].source, self._segments[number].target])
 
     def first_numbering(self) -> list[list[int]]:
         """It left out excluded units, and did not cut a unit whose target lacked a segment."""

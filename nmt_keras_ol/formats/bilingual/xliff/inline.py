@@ -64,8 +64,8 @@ def inline_markup(editor: XmlEditor, text: str, holders: Sequence[Element]) -> s
     return "".join([*markup, *map(editor.end_tag, reversed(unclosed))])
 
 
-def tag_check(source: Element) -> TagCheck | None:
-    tags = [part for part in _parts(source) if isinstance(part, _Tag) and part.text]
+def tag_check(holders: Sequence[Element]) -> TagCheck | None:
+    tags = [tag for tag in _tags_of(holders) if tag.text]
     starts = {tag.element: tag.text for tag in tags if tag.role == "start"}
     ends = {starts[tag.element]: tag.text for tag in tags if tag.role == "end"}
     by_id = {tag.element.get("id"): tag.text for tag in tags if tag.element.get("id")}

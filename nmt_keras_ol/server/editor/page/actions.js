@@ -1,13 +1,15 @@
 // What a translator can do to segments. Each is a step that can be undone.
 
-import { send } from "./api.js";
 import { say, unsay } from "./controls.js";
 import { emit, on } from "./dom.js";
 import { hasItsMarks } from "./marks.js";
-import { whenSaved } from "./queue.js";
-import { endRun, record } from "./steps.js";
-import { activeSegment, edit, exchange, labelOf, segment, segments, store, tidied } from "./store.js";
+import { nextToDo } from "./selection.js";
+import { endRun, forgetStep, record } from "./steps.js";
+import { activeSegment, edit, labelOf, segment, segments, store, tidied } from "./store.js";
 
+const BARRING = ["empty", "misfit"]; // The file would not have what the page shows.
+
+export const isBarred = ({ isChecked, problems }) => isChecked && problems.some(({ kind }) => BARRING.includes(kind));
 const isOpen = (number) => segment(number).state !== "locked";
 const isThere = (number) => segment(number) && !segment(number).is_joined;
 
@@ -45,30 +47,31 @@ export function recordTexts(before, { run = null, selection = null } = {}) {
 // The page moves on at once. If a check that only the server can make fails, it says so later.
 export function confirm({ anyway = false } = {}) {
   const current = activeSegment();
-  const { number, text, isChecked, problems } = current;
-  const isFaulty = isChecked ? problems.length > 0 : !hasItsMarks(current);
-  if (!text.trim() || (isFaulty && !anyway)) return emit("held");
+  const { number, text, isChecked, problems, doubts } = current;
+  const isFaulty = isChecked ? problems.length + doubts.length > 0 : !hasItsMarks(current);
+  if (!text.trim() || isBarred(current) || (isFaulty && !anyway)) return emit("held");
   if (current.confirmed?.target !== tidied(text) || anyway) confirmText(number, text, anyway);
-  const place = store.shown.indexOf(number);
-  const others = [...store.shown.slice(place + 1), ...store.shown.slice(0, place)];
-  activate(others.find((each) => isOpen(each) && segment(each).state !== "confirmed") ?? number);
+  activate(nextToDo() ?? number);
 }
 
 function confirmText(number, text, anyway) {
   const action = anyway ? "accept" : "confirm";
   if (segment(number).confirmed?.target !== tidied(text)) {
-    record({ undo: () => takeBack(number, text), redo: () => confirmAgain(number, text, action) });
+    const [undo, redo] = [() => takeBack(number, text), () => confirmAgain(number, text, action)];
+    record({ name: `confirm ${number} ${text}`, undo, redo });
   }
   unsay(`held ${number}`);
   edit([{ action, number, text }]);
 }
 
 function takeBack(number, text) {
+  if (!isThere(number)) throw new Error("That segment has since been joined to another");
   edit([{ action: "undo", number, text }]);
   activate(number);
 }
 
 function confirmAgain(number, text, action = "accept") {
+  if (!isThere(number)) throw new Error("That segment has since been joined to another");
   const { typed } = segment(number);
   const isChangedSince = typed !== null && tidied(typed) !== tidied(text);
   edit([{ action, number, text }, ...(isChangedSince ? [{ action: "type", number, text: typed }] : [])]);
@@ -76,15 +79,16 @@ function confirmAgain(number, text, action = "accept") {
 }
 
 export function unconfirm(number) {
-  const text = segment(number).confirmed.target;
+  const { confirmed: { target: text }, source } = segment(number);
   const [undo, redo] = [() => confirmAgain(number, text), () => takeBack(number, text)];
   record({ undo, redo });
   redo();
   const Redo = () => {
+    if (segment(number).source !== source) throw new Error("That segment has since been split or joined");
     record({ undo: redo, redo: undo });
     undo();
   };
-  say(`Segment ${labelOf(number)} is no longer confirmed. Its text is kept.`, { topic: "undone", actions: { Redo } });
+  say(`Segment ${labelOf(number)} is no longer confirmed. What you typed is kept.`, { topic: "undone", actions: { Redo } });
 }
 
 export function unconfirmNewest() {
@@ -93,37 +97,17 @@ export function unconfirmNewest() {
   if (newest) unconfirm(newest.number);
 }
 
-export const following = (number) => segment(store.order[labelOf(number)]);
-
-async function recut(number, route, body) {
-  const { id } = store;
-  await whenSaved();
-  if (id !== store.id) return;
-  await exchange(`${number}/${route}`, { body, request: (path) => send("POST", path, { body }) });
-}
-
-const splitAt = (number, start) => recut(number, "split", { start });
-const joinNext = (number) => recut(number, "join", { following: following(number).number });
-
-export async function split(number, start) {
-  await splitAt(number, start);
-  record({ undo: () => joinNext(number), redo: () => splitAt(number, start) });
-}
-
-export async function join(number) {
-  if (!following(number)?.can_join) throw new Error("The file keeps this segment apart from the next");
-  const start = segment(number).source;
-  await joinNext(number);
-  record({ undo: () => splitAt(number, start), redo: () => joinNext(number) });
-}
-
-function tell({ number, kind, message }) {
-  const name = `Segment ${labelOf(number)}`;
+function tell({ number, kind, message }, { text }) {
+  const name = isThere(number) ? `Segment ${labelOf(number)}` : "A joined segment";
   const Show = () => activate(number);
-  if (kind === "held") {
-    const anyway = () => confirmText(number, segment(number).text, true);
-    const actions = { Show, "Confirm anyway": anyway };
+  if (kind === "held" || kind === "barred") {
+    forgetStep(`confirm ${number} ${text}`);
+    const anyway = () => segment(number).text && confirmText(number, segment(number).text, true);
+    const actions = kind === "held" ? { Show, "Confirm anyway": anyway } : { Show };
     say(`${name} was not confirmed. ${message}`, { topic: `held ${number}`, isFault: true, actions });
+  } else if (kind === "uncut") {
+    forgetStep(`cut ${number}`);
+    say(`${name} was left as it is. ${message}`, { topic: "uncut", isFault: true, actions: { Show } });
   } else if (kind === "earlier") {
     say(`${name}: the earlier translation “${message}” is in force again. Your text is kept, as a change to it.`,
       { topic: "earlier", actions: { Show } });
@@ -132,7 +116,7 @@ function tell({ number, kind, message }) {
   }
 }
 
-on("sent", ({ batch, answer }) => batch[0].document === store.id && answer?.notices.forEach(tell));
+on("sent", ({ batch, answer }) => batch[0].document === store.id && answer?.notices.forEach((each) => tell(each, batch.at(-1))));
 
 on("changed elsewhere", (before) => {
   if (before.number !== store.active) return;

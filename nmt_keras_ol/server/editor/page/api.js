@@ -25,8 +25,8 @@ function outage(trouble) {
 
 // One attempt. `read` takes the body, which can fail as the request can.
 export async function send(method, path, { body, signal, read = (answer) => answer.json() } = {}) {
-  const headers = {};
-  if (localStorage.apiKey) headers.Authorization = `Bearer ${localStorage.apiKey}`;
+  const [headers, key] = [{}, localStorage.apiKey];
+  if (key) headers.Authorization = `Bearer ${key}`;
   if (body instanceof Blob && body.size > UPLOAD_MIB * 2 ** 20) {
     throw new Error(`The file is over the limit of ${UPLOAD_MIB} MiB`);
   }
@@ -50,15 +50,20 @@ export async function send(method, path, { body, signal, read = (answer) => answ
   }
   const message = response.ok ? "" : (content.error ?? `The server answered ${response.status}`);
   if (response.status >= 500) throw outage(message);
-  if (message === "Invalid API key") throw askForKey();
+  if (message === "Invalid API key") throw askForKey(key);
   if (connection.trouble) report({ trouble: "" });
   if (message) throw Object.assign(new Error(message), { status: response.status });
   return content;
 }
 
-function askForKey() {
-  if (!byId("key-dialog").open) byId("key-dialog").showModal();
-  return outage(localStorage.apiKey ? "The API key is wrong" : "The server needs its API key");
+function askForKey(refused) {
+  if (refused !== localStorage.apiKey) return new Outage(); // Another has been typed since.
+  byId("key-fault").textContent = refused ? "That key is wrong. It is the server's API_KEY." : "";
+  if (!byId("key-dialog").open) {
+    byId("key-dialog").showModal();
+    byId("key").select();
+  }
+  return outage(refused ? "The API key is wrong" : "The server needs its API key");
 }
 
 // For a request that does no harm if it arrives twice: it is repeated until it is answered.

@@ -3,6 +3,8 @@
 
 import { type } from "./actions.js";
 import { Completion } from "./completion.js";
+import { say } from "./controls.js";
+import { movedSelection } from "./diff.js";
 import { byId, emit, on } from "./dom.js";
 import { markSpans, missingMarks, withChips } from "./marks.js";
 import { endRun } from "./steps.js";
@@ -28,20 +30,26 @@ export function showActive({ focus, selection: wanted }) {
 
 function show() {
   const current = activeSegment();
-  const { number, text, source, marks } = current;
+  const { number, text, source, marks, state } = current;
   const isAnother = number !== shown.number;
+  const [start, end] = selection();
+  const wasSelected = isAnother || end - start === box.value.length;
+  const isInASuggestion = shown.isSuggestion && isUntouched(current) && source === shown.source && !wasSelected;
+  // The translator is about to change it, so it stays until its successor can take the selection.
+  editing.classList.toggle("outdated", isInASuggestion && state === "outdated");
+  if (isInASuggestion && state === "outdated") return;
   if (source !== shown.source) completion.reset(source);
   if (isAnother || text !== shown.text) {
-    const [start, end] = selection();
-    const wasSelected = isAnother || end - start === box.value.length;
-    const caret = isAnother ? text.length : movedCaret(box.value, text, end);
+    const before = box.value;
+    const caret = isAnother ? text.length : movedCaret(before, text, end);
     box.value = text;
     // Typing replaces a suggestion, so keys give the same text whether it came early or late.
     if (isUntouched(current) && wasSelected) box.setSelectionRange(0, text.length, "backward");
+    else if (isInASuggestion) box.setSelectionRange(...movedSelection(before, text, [start, end]));
     else box.setSelectionRange(caret, caret);
     completion.reset();
   }
-  shown = { number, text, source };
+  shown = { number, text, source, isSuggestion: isUntouched(current) };
   box.placeholder = isUntouched(current) && current.suggestion === null ? "Translating…" : "";
   backdrop.replaceChildren(...withChips(box.value, marks), "\n");
 }
@@ -91,12 +99,21 @@ function onChipKey(event) {
 }
 
 box.addEventListener("keydown", onChipKey);
-box.onbeforeinput = () => {
+box.onbeforeinput = (event) => {
+  if (!store.takesLineBreaks && ["insertLineBreak", "insertParagraph"].includes(event.inputType)) {
+    event.preventDefault();
+    return say("A line cannot be broken here: the document's lines and paragraphs stay those of its source.");
+  }
   selectionBefore = selection();
   if (box.selectionStart !== box.selectionEnd) endRun();
 };
 box.oninput = ({ inputType, data, isComposing }) => {
   const isKey = isComposing || ["insertText", "deleteContentBackward", "deleteContentForward"].includes(inputType);
+  if (!store.takesLineBreaks && box.value.includes("\n")) {
+    const [start, end] = selection();
+    box.value = box.value.replaceAll("\n", " "); // As the file would have pasted lines
+    box.setSelectionRange(start, end);
+  }
   shown.text = box.value.toWellFormed();
   type(new Map([[store.active, shown.text]]), { run: isKey ? inputType : null, selection: selectionBefore });
   if (data === " ") endRun();
@@ -107,4 +124,6 @@ box.addEventListener("compositionend", () => completion.typed());
 box.onkeyup = box.onclick = () => completion.show();
 
 on("opened", () => (shown = { number: null, text: "", source: "" }));
+on("outdated", () => activeSegment() && show());
+on("learned", () => (store.id ? completion.renew() : completion.reset()));
 on("segments", (numbers) => numbers.includes(store.active) && show());

@@ -7,11 +7,18 @@ const REST_OF_WORD = /^\s*[\p{L}\p{M}\p{N}]*/u;
 
 export class Completion {
   constructor(box, line) {
-    Object.assign(this, { box, line, source: "", offer: null, warnings: [], wanted: null, isAsking: false });
+    Object.assign(this, { box, line, source: "", offer: null, warnings: [], wanted: null, isAsking: false, resets: 0 });
+  }
+
+  // When the profile has learned
+  renew() {
+    const wasWanted = this.wanted !== null;
+    this.reset();
+    if (wasWanted) this.typed();
   }
 
   reset(source = this.source) {
-    Object.assign(this, { source, offer: null, wanted: null });
+    Object.assign(this, { source, offer: null, wanted: null, resets: this.resets + 1 });
     this.line.hidden = true;
   }
 
@@ -29,14 +36,14 @@ export class Completion {
     this.wanted = this.prefix;
     this.show();
     if (this.offer?.startsWith(this.wanted) || this.isAsking) return;
-    const { source, wanted } = this;
+    const { source, wanted, resets } = this;
     this.isAsking = true;
     // Typing goes on without it, and the header already tells of an outage.
     const answer = await send("POST", "complete", { body: { source, prefix: wanted } }).catch(() => null);
     this.isAsking = false;
     if (this.wanted === null || !answer) return;
-    if (source === this.source) Object.assign(this, { offer: answer.translation, warnings: answer.warnings ?? [] });
-    if (source !== this.source || wanted !== this.wanted) await this.typed();
+    if (resets === this.resets) Object.assign(this, { offer: answer.translation, warnings: answer.warnings ?? [] });
+    if (resets !== this.resets || wanted !== this.wanted) await this.typed();
     else this.show();
   }
 

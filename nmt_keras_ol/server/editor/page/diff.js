@@ -46,3 +46,23 @@ export const changes = (before, after, marks, { withRemoved = true } = {}) =>
   runs(before, after, marks)
     .filter(([kind]) => withRemoved || kind !== "del")
     .map(([kind, text]) => element(kind === "same" ? "span" : kind, {}, ...withChips(text, marks)));
+
+// Where the selected part of `before` is in `after`. If words were replaced, it is on the new ones.
+export function movedSelection(before, after, [start, end]) {
+  const pieces = []; // What stayed, and each replacement as a whole
+  for (const [kind, { length }] of runs(before, after, [])) {
+    if (kind !== "ins" || pieces.at(-1)?.isSame !== false) pieces.push({ isSame: kind === "same", old: 0, fresh: 0 });
+    if (kind !== "ins") pieces.at(-1).old += length;
+    if (kind !== "del") pieces.at(-1).fresh += length;
+  }
+  const moved = (offset, isEnd) => {
+    let [from, to] = [0, 0];
+    for (const { isSame, old, fresh } of pieces) {
+      if (offset < from + old + isEnd) return to + (isSame ? offset - from : isEnd && offset > from ? fresh : 0);
+      [from, to] = [from + old, to + fresh];
+    }
+    return after.length;
+  };
+  const last = end === before.length ? after.length : moved(end, true);
+  return [start === end ? last : Math.min(moved(start, false), last), last];
+}

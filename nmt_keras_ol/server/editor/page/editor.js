@@ -1,17 +1,16 @@
 // Opens a document, and keeps it in step with the server.
 
 import { activate } from "./actions.js";
-import { ask } from "./api.js";
+import { ask, send } from "./api.js";
 import { latest, reporting, unsayOffers } from "./controls.js";
 import { byId, emit, on } from "./dom.js";
-import "./download.js";
 import { setFilter } from "./filter.js";
 import "./hints.js";
 import "./keys.js";
 import "./progress.js";
 import { whenSaved } from "./queue.js";
 import { forgetSteps } from "./steps.js";
-import { activeSegment, edit, load, recheck, segment, segments, store, sync, unload } from "./store.js";
+import { activeSegment, edit, load, profileChanged, recheck, segment, segments, store, sync, unload } from "./store.js";
 
 const POLL_MS = 2000;
 let isSyncing = false;
@@ -20,6 +19,7 @@ const checkAll = latest((signal) => store.id && recheck(signal));
 
 export async function openDocument(id, signal) {
   await whenSaved(); // The answer to an edit that was sent with no document open has no segments.
+  await joinRemembered(id);
   load(id, await ask(`documents/${encodeURIComponent(id)}`, { signal }));
   forgetSteps();
   byId("name").textContent = store.name;
@@ -35,6 +35,9 @@ export async function openDocument(id, signal) {
   activate((last ?? open.find((each) => each.state !== "confirmed") ?? open[0])?.number);
   checkAll();
 }
+
+// Sentences that the memory has as one unit. Work can go on without that.
+const joinRemembered = (id) => send("POST", `documents/${encodeURIComponent(id)}/remembered-joins`).catch(() => {});
 
 export function closeDocument() {
   byId("download-dialog").close();
@@ -65,8 +68,11 @@ const poll = reporting(async () => {
 
 setInterval(poll, POLL_MS);
 for (const name of ["focus", "visibilitychange", "storage"]) addEventListener(name, poll);
-on("history changed", reporting(() => store.id && sync()));
-on("history changed", checkAll); // The history has the imports of glossaries too.
+on("imported", reporting(async () => {
+  await whenSaved();
+  if (store.id) await joinRemembered(store.id);
+  await profileChanged();
+}));
 on("terms changed", checkAll);
 on("activated", ({ left }) => {
   localStorage.setItem(`active/${store.id}`, store.active);

@@ -4,21 +4,13 @@ import { activate, moveBy, type } from "./actions.js";
 import { onClick, say } from "./controls.js";
 import { byId, counted, emit, on } from "./dom.js";
 import { escaped, markSpans, overlap, spansOf } from "./marks.js";
-import { undo } from "./steps.js";
+import { chosen, isReviewing, passes } from "./selection.js";
 import { activeSegment, segment, segments, store } from "./store.js";
 
 const LETTER = String.raw`[\p{L}\p{M}\p{N}]`;
 const FIND_PAUSE_MS = 150;
 let pattern = null;
 let timer;
-
-export const hasWarnings = (each) => each.problems.length > 0 || each.displaced.some((text) => text !== each.text);
-
-export function passes(each, filter) {
-  if (filter === "unconfirmed") return !["confirmed", "locked"].includes(each.state);
-  if (filter === "warnings") return hasWarnings(each);
-  return filter === "all" || each.state === filter;
-}
 
 // A tag or a placeholder is found whole or not at all, so that replacing never breaks one.
 export function hits(text, marks) {
@@ -35,12 +27,13 @@ function readPattern() {
   pattern = text ? new RegExp(source, byId("match-case").checked ? "gu" : "giu") : null;
 }
 
-// Only when asked: a row never vanishes while it is being worked on.
-export function applyFilter() {
+// Only when asked: a row never vanishes while it is being worked on. Those in `kept` stay shown.
+export function applyFilter(kept = []) {
   readPattern();
   const hasText = ({ source, text, marks }) => !pattern || hits(source, marks).length || hits(text, marks).length;
-  const filter = byId("filter").value;
-  store.shown = segments().filter((each) => passes(each, filter) && hasText(each)).map((each) => each.number);
+  const [choice, staying] = [chosen(), new Set(kept)];
+  const isShown = (each) => staying.has(each.number) || (passes(each, choice) && hasText(each));
+  store.shown = segments().filter(isShown).map((each) => each.number);
   byId("found").textContent = store.shown.length < store.order.length ? counted(store.shown.length, "segment") : "";
   emit("filtered");
   if (store.active !== null && !store.shown.includes(store.active)) {
@@ -54,29 +47,57 @@ export function setFilter(filter) {
   applyFilter();
 }
 
+// "Chat" becomes "Lapin", unless the translator asked for that very capital inside a sentence.
+function withCapitalsOf(text, { start, end }, replacement) {
+  const [found, asked] = [text.slice(start, end), byId("find").value];
+  if (byId("match-case").checked || !/^\p{Lu}/u.test(found)) return replacement;
+  const isInCapitals = (some) => /\p{Lu}.*\p{Lu}/u.test(some) && !/\p{Ll}/u.test(some);
+  if (isInCapitals(found) && !isInCapitals(asked)) return replacement.toUpperCase();
+  const startsASentence = /(^|[.!?…]\s)[^\p{L}\p{N}]*$/u.test(text.slice(0, start).replace(/<[^<>]*>/g, ""));
+  return startsASentence || !/^\p{Lu}/u.test(asked) ? replacement.replace(/^./u, (first) => first.toUpperCase()) : replacement;
+}
+
+// Returns the new texts, by number.
 function replaceIn(wanted) {
   const [texts, replacement] = [new Map(), byId("replacement").value];
   for (const { number, state, text, marks } of wanted) {
     const found = state === "locked" ? [] : hits(text, marks);
-    const replaced = found.reduceRight((rest, hit) => rest.slice(0, hit.start) + replacement + rest.slice(hit.end), text);
+    const replace = (rest, hit) => rest.slice(0, hit.start) + withCapitalsOf(text, hit, replacement) + rest.slice(hit.end);
+    const replaced = found.reduceRight(replace, text);
     if (replaced.length > byId("target").maxLength) throw new Error("That would make a segment too long");
     if (replaced !== text) texts.set(number, replaced);
   }
   if (texts.size) type(texts);
-  return texts.size;
+  return texts;
 }
 
 function replaceAll() {
   applyFilter();
-  const count = replaceIn(store.shown.map(segment));
-  const message = count ? `Replaced in ${counted(count, "segment")}, to be confirmed again.` : "No translation has that text.";
-  say(message, { topic: "replaced", actions: count ? { Undo: undo } : {} });
+  const before = store.shown.map(segment);
+  const texts = replaceIn(before);
+  const outdated = segments().filter(({ state }) => state === "outdated").length;
+  const message = [
+    texts.size ? `Replaced in ${counted(texts.size, "segment")}, to be confirmed again.` : "No translation has that text.",
+    outdated ? `The suggestions of ${counted(outdated, "segment")} are still being made anew, and were not searched.` : "",
+  ];
+  const Undo = () => takeBack(before.filter(({ number }) => texts.has(number)), texts);
+  say(message.join(" ").trim(), { topic: "replaced", actions: texts.size ? { Undo } : {} });
 }
 
-byId("filter").onchange = byId("match-case").onchange = byId("whole-words").onchange = applyFilter;
+// Just that replacement, whatever has been done since. It is a step of its own.
+function takeBack(before, texts) {
+  const isAsItWasLeft = ({ number }) => !segment(number).is_joined && segment(number).typed === texts.get(number);
+  const same = before.filter(isAsItWasLeft);
+  if (same.length) type(new Map(same.map(({ number, typed }) => [number, typed])));
+  const others = before.length - same.length;
+  if (others) say(`Left as they are, since they have changed again: ${counted(others, "segment")}.`, { topic: "replaced" });
+}
+
+byId("match-case").onchange = byId("whole-words").onchange = () => applyFilter();
+byId("filter").onchange = () => (isReviewing() ? emit("review wanted") : applyFilter());
 byId("find").oninput = () => {
   clearTimeout(timer);
-  timer = setTimeout(applyFilter, FIND_PAUSE_MS);
+  timer = setTimeout(() => applyFilter(), FIND_PAUSE_MS);
 };
 byId("find").onkeydown = (event) => {
   if (event.key !== "Enter") return;
@@ -95,7 +116,7 @@ on("recut", () => {
   const joined = activeSegment()?.is_joined ? activeSegment() : null;
   const left = store.active;
   if (joined) store.active = segments().findLast((each) => each.position < joined.position).number;
-  applyFilter();
+  applyFilter([...store.shown, store.active]);
   if (store.active !== null) emit("activated", { left, focus: false });
 });
 // Ctrl+Z or a notice may lead to a segment that the filter hides.

@@ -2,9 +2,9 @@
 
 import { activate } from "./actions.js";
 import { box, showActive } from "./box.js";
-import { byId, element, on } from "./dom.js";
+import { byId, element, emit, on } from "./dom.js";
 import { drawRow, newRow } from "./row.js";
-import { activeSegment, segment, store } from "./store.js";
+import { activeSegment, labelOf, segment, store } from "./store.js";
 
 const BLOCK_ROWS = 40;
 const grid = byId("segments");
@@ -12,14 +12,28 @@ const observer = new IntersectionObserver(
   (entries) => entries.forEach(({ isIntersecting, target }) => isIntersecting && fill(target)),
   { root: byId("scroller"), rootMargin: "1200px" },
 );
+const sight = new IntersectionObserver(
+  (entries) => {
+    for (const { isIntersecting, target } of entries) inSight[isIntersecting ? "add" : "delete"](target);
+    emit("scrolled");
+  },
+  { root: byId("scroller") },
+);
+const inSight = new Set();
 let rows = new Map();
 let ofActive = {}; // What only the active row shows
 
 const draw = (number) => rows.has(number) && drawRow(rows.get(number), number === store.active ? ofActive : {});
 
+// From the top
+export const numbersInSight = () =>
+  [...inSight].map((row) => Number(row.dataset.number)).sort((a, b) => labelOf(a) - labelOf(b));
+
 function rebuild() {
   const hadFocus = document.activeElement === box;
   observer.disconnect();
+  sight.disconnect();
+  inSight.clear();
   rows = new Map();
   const blocks = [];
   for (let first = 0; first < store.shown.length; first += BLOCK_ROWS) {
@@ -40,6 +54,7 @@ function fill(block) {
   observer.unobserve(block);
   for (const number of block.numbers) {
     rows.set(number, block.appendChild(newRow(number)));
+    sight.observe(rows.get(number));
     draw(number);
   }
 }
@@ -75,6 +90,13 @@ grid.onclick = ({ target }) => {
 
 on("filtered", rebuild);
 on("segments", (numbers) => numbers.forEach(draw));
+on("outdated", () => {
+  for (const [number, row] of rows) if (row.dataset.state !== segment(number).state) draw(number);
+});
+on("closed", () => {
+  store.shown = [];
+  rebuild();
+});
 on("splitting", () => setSplitting(!ofActive.isSplitting));
 on("activated", ({ left, ...wanted }) => {
   if (left !== store.active) ofActive = {};

@@ -1,22 +1,28 @@
-// What is said under the box: warnings, what learning changed, and other versions of the segment.
+// What is said under the box: warnings, where the suggestion is from, and other versions of the segment.
 
-import { confirm, following, join } from "./actions.js";
+import { confirm, isBarred } from "./actions.js";
 import { editing, insertNextMark, setText } from "./box.js";
 import { button, onClick } from "./controls.js";
+import { join } from "./cuts.js";
 import { changes } from "./diff.js";
 import { byId, element, emit, on } from "./dom.js";
 import { hasItsMarks, missingMarks } from "./marks.js";
-import { activeSegment, edit, store } from "./store.js";
+import { originLines } from "./provenance.js";
+import { activeSegment, edit, following, store } from "./store.js";
+import { wantsSuggestion } from "./suggestions.js";
 
-const [problems, versions, learned] = ["problems", "versions", "learned"].map(byId);
+const [problems, versions, learned, origin] = ["problems", "versions", "learned", "provenance"].map(byId);
 const [nextTag, joiner, anyway] = ["next-tag", "join", "anyway"].map(byId);
 let isHeld = false; // Enter was pressed, and refused.
 
 const line = (heading, ...parts) => element("p", {}, element("span", { className: "quiet" }, `${heading} `), ...parts);
 
 function messages(current) {
-  if (!current.text.trim()) return isHeld ? ["The translation is empty"] : [];
-  const known = current.problems.filter(({ kind }) => kind !== "empty").map(({ message }) => message);
+  if (!current.text.trim()) {
+    if (current.state === "changed") return ["The translation is empty, so the file stays untranslated here"];
+    return isHeld && !wantsSuggestion(current) ? ["The translation is empty"] : [];
+  }
+  const known = [...current.problems, ...current.doubts].filter(({ kind }) => kind !== "empty").map(({ message }) => message);
   if (current.isChecked || known.length || hasItsMarks(current)) return known;
   const missing = missingMarks(current);
   return [missing.length ? `Missing: ${missing.join(" ")}` : "A tag or placeholder is repeated"];
@@ -45,7 +51,8 @@ function show() {
   isHeld &&= found.length > 0;
   problems.replaceChildren(...found.map((message) => element("li", { dir: "auto" }, message)));
   editing.classList.toggle("held", isHeld);
-  anyway.hidden = !found.length || !current.text.trim();
+  anyway.hidden = !found.length || !current.text.trim() || isBarred(current);
+  origin.replaceChildren(...originLines(current).map((parts) => line(...parts)));
   versions.replaceChildren(...otherVersions(current));
   learned.hidden = state !== "suggested" || frozen === null || frozen === suggestion;
   if (!learned.hidden) {
@@ -72,4 +79,5 @@ on("activated", () => {
   isHeld = false;
   show();
 });
+on("outdated", () => activeSegment() && show());
 on("segments", (numbers) => numbers.includes(store.active) && show());

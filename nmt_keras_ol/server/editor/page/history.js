@@ -5,18 +5,19 @@ import { button, latest, onClick, onFileChosen } from "./controls.js";
 import { byId, counted, element, emit, on } from "./dom.js";
 import { isShown, originName } from "./panels.js";
 import { profile } from "./profiles.js";
+import { profileChanged } from "./store.js";
 
 const PAGE = 50;
 let count = PAGE;
 let undone = new Map(); // They keep their places in the list, so that a second click hits no other.
 
-async function revise(method, path, through) {
+async function revise(method, path, through, note = () => {}) {
   await send(method, query(path, { through }));
-  emit("history changed");
-  emit("learned");
+  note();
+  await profileChanged();
 }
 
-const undo = (first, last = first) => revise("DELETE", `post-edits/${first}`, last);
+const undo = (first, last, note) => revise("DELETE", `post-edits/${first}`, last, note);
 const redo = (first, last = first) => revise("POST", `post-edits/${first}/redo`, last);
 
 const refresh = latest(async (signal) => {
@@ -45,7 +46,7 @@ function postEditItem(postEdit) {
   const { id, source, target, origin, time } = postEdit;
   const when = new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
   const actions = {
-    undo: () => undo(id).then(() => undone.set(id, postEdit)),
+    undo: () => undo(id, id, () => undone.set(id, postEdit)),
     redo: () => redo(id),
   };
   return item(
@@ -79,7 +80,7 @@ async function importMemory(file) {
     await send("POST", query("import", { name: file.name }), { body: file, read });
   } finally {
     status.textContent = report ? `Imported ${counted(report.total, "pair")}.` : "";
-    emit("learned");
+    emit("imported");
   }
 }
 

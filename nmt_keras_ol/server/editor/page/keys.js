@@ -1,21 +1,35 @@
 // The keyboard.
 
-import { confirm, join, moveBy, unconfirmNewest } from "./actions.js";
+import { confirm, moveBy, unconfirmNewest } from "./actions.js";
 import { box, completion, insertNextMark, setText, takeCompletion } from "./box.js";
 import { reporting } from "./controls.js";
+import { join } from "./cuts.js";
 import { byId } from "./dom.js";
+import { download } from "./download.js";
 import { setSplitting } from "./grid.js";
 import { searchConcordance, useMatch } from "./matches.js";
+import { goToNextLook } from "./review.js";
 import { redo, undo } from "./steps.js";
 import { activeSegment, store } from "./store.js";
 import { acceptProposal, startTerm } from "./terms.js";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
-const ONCE = ["Enter", "Ctrl+Enter", "Alt+Z", "Alt+A", "Ctrl+J", "Ctrl+E"]; // Holding these does not repeat them.
+const ONCE = ["Enter", "Ctrl+Enter", "Alt+Z", "Alt+A", "Ctrl+J", "Ctrl+E", "Ctrl+S"]; // Holding these does not repeat them.
 
 function focusOn(id) {
   byId(id).focus();
   byId(id).select();
+}
+
+// To the first control of the next part of the page that has one. Tab cannot leave the box forwards.
+function moveOn(step) {
+  const parts = [box, byId("versions"), byId("notices"), document.querySelector("aside"), document.querySelector("header"), byId("title")];
+  const controls = parts.map((part) => (part === box ? box : [...part.querySelectorAll("a, button")].find((each) => each.offsetParent)));
+  const place = parts.findIndex((part) => part.contains(document.activeElement));
+  for (let distance = 1; distance <= parts.length; distance++) {
+    const control = controls.at((place + step * distance) % parts.length);
+    if (control?.offsetParent) return control.focus();
+  }
 }
 
 const IN_THE_BOX = {
@@ -43,18 +57,26 @@ const ANYWHERE = {
   "Ctrl+K": searchConcordance,
   "Ctrl+G": startTerm,
   "Alt+A": acceptProposal,
+  "Ctrl+S": download,
+  F6: () => moveOn(1),
+  "Shift+F6": () => moveOn(-1),
+  F8: () => goToNextLook(1),
+  "Shift+F8": () => goToNextLook(-1),
   Escape: () => {
     completion.reset();
     setSplitting(false);
   },
 };
 
-// A key is known by its letter, or by its place on a keyboard of another script.
+// A key is known by its letter, or by its place on a keyboard of another script. A digit is always
+// known by its place: AZERTY has é there, and the digit only with Shift.
 function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   const hasCtrl = IS_APPLE ? metaKey : ctrlKey;
-  const isByPlace = (hasCtrl || altKey) && /^(Key|Digit)/.test(code) && !/^[\p{sc=Latin},]$/u.test(key);
+  const isDigit = code.startsWith("Digit");
+  const isByPlace = (hasCtrl || altKey) && (isDigit || (code.startsWith("Key") && !/^[\p{sc=Latin},]$/u.test(key)));
   const name = isByPlace ? code.at(-1) : key.length === 1 ? key.toUpperCase() : key;
-  return [hasCtrl && "Ctrl", altKey && "Alt", shiftKey && "Shift", name].filter(Boolean).join("+");
+  const hasShift = shiftKey && !(isDigit && key === name);
+  return [hasCtrl && "Ctrl", altKey && "Alt", hasShift && "Shift", name].filter(Boolean).join("+");
 }
 
 addEventListener("keydown", (event) => {

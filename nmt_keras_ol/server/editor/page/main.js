@@ -7,8 +7,8 @@ import { byId, counted, element, on } from "./dom.js";
 import { closeDocument, openDocument } from "./editor.js";
 import "./history.js";
 import { showPanel } from "./panels.js";
-import { listProfiles, profile } from "./profiles.js";
-import { edits, startQueue, whenSaved } from "./queue.js";
+import { goTo, listProfiles, profile } from "./profiles.js";
+import { edits, startQueue } from "./queue.js";
 import { showStart } from "./start.js";
 import { revisionOf, store } from "./store.js";
 import "./terms.js";
@@ -41,11 +41,10 @@ async function listPairs() {
   chooser.replaceChildren(...pairs.map(({ name }) => element("option", { value: name }, name)));
   chooser.value = own;
   [chooser.hidden, byId("languages").hidden] = [pairs.length < 2, pairs.length > 1];
-  chooser.onchange = async () => {
+  chooser.onchange = () => {
     const wanted = chooser.value;
     chooser.value = own;
-    await whenSaved();
-    location.href = `/pair/${encodeURIComponent(wanted)}/`;
+    goTo(profile.name, `/pair/${encodeURIComponent(wanted)}/`);
   };
 }
 

@@ -11,11 +11,18 @@ import { originName, showPanel } from "./panels.js";
 import { activeSegment, store } from "./store.js";
 import { acceptButton } from "./terms.js";
 
+const MOST_MATCHES = 5;
 let matches = [];
 let machine = null; // The suggestion, while the box holds something else
 let lookedUp = "";
 
-const offers = () => (machine ? [...matches, { target: machine }] : matches);
+function offers() {
+  const { change, source, target } = activeSegment().earlier ?? {};
+  const old = change === "changed" && target ? [{ source, target, origin: "version" }] : [];
+  const others = matches.filter((each) => !old.length || each.source !== source || each.target !== target);
+  return [...[...old, ...others].slice(0, MOST_MATCHES), ...(machine ? [{ target: machine }] : [])];
+}
+
 const textLine = (className, ...parts) => element("div", { className, dir: "auto" }, ...parts);
 
 export function useMatch(place) {
@@ -24,15 +31,15 @@ export function useMatch(place) {
 
 function showMatches() {
   const { source: wanted, marks } = activeSegment();
-  const items = offers().map(({ source, target, score, origin }, place) =>
+  const items = offers().map(({ source, target, score, origin, file }, place) =>
     element(
       "li",
       {},
       element(
         "div",
         { className: "heading" },
-        element("span", { className: `score ${score === 100 ? "exact" : ""}` }, source ? `${score}%` : "MT"),
-        element("span", { className: "quiet" }, source ? originName(origin) : "The machine's suggestion"),
+        element("span", { className: `score ${score === 100 ? "exact" : ""}` }, score ? `${score}%` : source ? "Old" : "MT"),
+        element("span", { className: "quiet" }, source ? file ?? originName(origin) : "The machine's suggestion"),
         button(`Use (Ctrl+${place + 1})`, () => useMatch(place)),
       ),
       source && textLine("quiet", ...changes(source, wanted, marks)),
@@ -107,7 +114,7 @@ on("activated", () => {
   const key = JSON.stringify([store.id, store.active, activeSegment().source]);
   if (key === lookedUp) return;
   [lookedUp, matches, machine] = [key, [], null];
-  byId("matches").replaceChildren();
+  showMatches();
   byId("segment-terms").replaceChildren();
   markTerms([]);
   showSuggestion();
@@ -115,4 +122,5 @@ on("activated", () => {
 });
 on("closed", () => (lookedUp = ""));
 on("segments", (numbers) => numbers.includes(store.active) && showSuggestion());
+on("outdated", () => activeSegment() && showSuggestion());
 on("learned", lookUp);

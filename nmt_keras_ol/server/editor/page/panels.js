@@ -9,6 +9,7 @@ const ORIGINS = {
   watch: "From a watched file",
   import: "Imported",
   memory: "Base memory",
+  version: "The last version",
   term: "A term",
   learned: "Learned",
   proposed: "Proposed",
@@ -28,3 +29,10 @@ export function showPanel(name) {
 }
 
 for (const tab of tabs) tab.onclick = () => showPanel(tab.value);
+byId("tabs").onkeydown = ({ key, target }) => {
+  const [shown, step] = [tabs.filter((tab) => !tab.hidden), { ArrowLeft: -1, ArrowRight: 1 }[key]];
+  const next = step && shown.at((shown.indexOf(target) + step) % shown.length);
+  if (!next) return;
+  next.focus();
+  showPanel(next.value);
+};

@@ -12,9 +12,10 @@ const chooser = byId("profile");
 
 export const profile = { name: "" };
 
-async function goTo(name) {
+// `root` is that of a pair of languages.
+export async function goTo(name, root = ROOT) {
   await whenSaved();
-  location.href = name === DEFAULT ? ROOT : `${ROOT}p/${encodeURIComponent(name)}/`;
+  location.href = name === DEFAULT ? root : `${root}p/${encodeURIComponent(name)}/`;
 }
 
 export const listProfiles = latest(async (signal) => {

@@ -18,7 +18,7 @@ let waiters = [];
 let revisionOf = () => 0;
 
 export const edits = [];
-export const isLearning = () => edits.some((edit) => edit.action !== "type");
+export const isOnlyTyping = () => edits.every((edit) => edit.action === "type");
 export const isOwn = (other) => other === writer;
 
 // Takes over what a closed or reloaded tab could not send.
@@ -83,7 +83,8 @@ async function sendBatch() {
       const [{ document, writer }] = batch;
       const path = `documents/${document}/edits?since=${revisionOf(document)}`;
       underWay = batch.length;
-      return send("POST", path, { body: { writer, edits: batch }, signal }).finally(() => (underWay = 0));
+      const body = { writer, edits: batch.map(({ becomes, ...forTheServer }) => forTheServer) };
+      return send("POST", path, { body, signal }).finally(() => (underWay = 0));
     });
   } catch (refusal) {
     const texts = [...new Set(batch.map((edit) => edit.text).filter(Boolean))].map((text) => `“${text}”`);

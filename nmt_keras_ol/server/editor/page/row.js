@@ -1,14 +1,17 @@
 // One segment's row.
 
-import { split, unconfirm } from "./actions.js";
+import { unconfirm } from "./actions.js";
 import { box, editing, insert } from "./box.js";
 import { button } from "./controls.js";
+import { split } from "./cuts.js";
 import { changes } from "./diff.js";
 import { element } from "./dom.js";
 import { hits } from "./filter.js";
 import { markSpans, withChips } from "./marks.js";
+import { shortOrigin } from "./provenance.js";
 import { STATES, labelOf, segment, store } from "./store.js";
 
+const CHANGES = { changed: "Source changed", new: "New", moved: "Moved" };
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
 export function newRow(number) {
@@ -29,13 +32,13 @@ export function drawRow(row, { terms = [], isSplitting = false } = {}) {
   row.classList.toggle("waiting", current.isWaiting);
   number.textContent = labelOf(current.number);
   // Drawing it anew would drop a selection that the translator is making in it.
-  const look = JSON.stringify([current.source, isActive, terms, isSplitting, hits(current.source, [])]);
+  const look = JSON.stringify([current.source, isActive, terms, isSplitting, hits(current.source, []), current.state === "confirmed"]);
   if (row.look !== look) source.replaceChildren(...sourceCell(current, isActive, terms, isSplitting));
   row.look = look;
   if (!isActive) target.replaceChildren(...targetText(current));
   else if (!target.contains(editing)) target.replaceChildren(editing);
   status.replaceChildren(...statusCell(current));
-  const listed = current.isChecked && !isActive ? current.problems : []; // The box has its own list.
+  const listed = current.isChecked && !isActive ? [...current.problems, ...current.doubts] : []; // The box has its own list.
   problems.replaceChildren(...listed.map(({ message }) => element("li", { dir: "auto" }, message)));
 }
 
@@ -45,8 +48,25 @@ function sourceCell(current, isActive, terms, isSplitting) {
   const text = element("div", { className: "text", dir: "auto" }, ...parts);
   if (isActive) for (const chip of text.querySelectorAll(".chip")) chip.onclick = () => insert(chip.textContent);
   const listed = comments.filter(([heading]) => isActive || heading !== "Where");
-  const details = listed.map(([heading, comment]) => element("small", {}, element("b", {}, heading), " ", comment));
-  return note ? [text, element("small", {}, note), ...details] : [text, ...details];
+  const details = listed.map(([heading, comment]) => detail(marks.includes(heading) ? `${heading} is` : heading, comment));
+  return [text, ...(note ? [element("small", {}, note)] : []), ...details, ...sinceTheLastVersion(current, isActive)];
+}
+
+const detail = (heading, ...parts) => element("small", {}, element("b", {}, heading), " ", ...parts);
+
+function sinceTheLastVersion({ earlier, source, marks, state }, isActive) {
+  const { change, source: old, target } = earlier ?? {};
+  if (!(change in CHANGES)) return [];
+  const name = change === "changed" && old === source ? "Context changed" : CHANGES[change];
+  const badge = element("span", { className: `badge ${change}` }, name);
+  if (change !== "changed" || (state === "confirmed" && !isActive)) return [badge];
+  const line = (heading, className, parts) => detail(heading, element("bdi", { className }, ...parts));
+  const lines = [
+    old !== source && line("Old source", "old-source", withChips(old, marks)),
+    old !== source && line("Difference", "difference", changes(old, source, marks)),
+    target && line("Old translation", "old-target", withChips(target, marks)),
+  ];
+  return [badge, element("div", { className: "earlier" }, ...lines)];
 }
 
 function withCuts({ number, source, marks }) {
@@ -73,16 +93,18 @@ function targetText({ state, text, frozen, marks }) {
   return changes(frozen, text, marks, { withRemoved: false });
 }
 
-function statusCell({ number, state, isWaiting, isChecked, problems, displaced, text, confirmed }) {
+function statusCell(current) {
+  const { number, state, isWaiting, isChecked, problems, doubts, displaced, text, confirmed } = current;
   const title = isWaiting ? "Not on the server yet" : state === "changed" ? "Changed since it was confirmed" : "";
   const parts = [element("span", { className: "state", title }, STATES[state])];
-  const warnings = isChecked ? problems.map(({ message }) => message) : [];
+  const warnings = isChecked ? [...problems, ...doubts].map(({ message }) => message) : [];
   if (displaced.some((other) => other !== text)) warnings.push("Another tab typed something else here");
   if (warnings.length) {
-    parts.push(element("span", { className: "warning", title: warnings.join("\n"), ariaLabel: "Has warnings" }, "!"));
+    parts.push(element("span", { className: "warning", role: "img", title: warnings.join("\n"), ariaLabel: "Has warnings" }, "!"));
   }
   if (confirmed && state !== "locked") {
     parts.push(button("Undo", () => unconfirm(number), { tabIndex: -1, title: "Undo the confirmation" }));
   }
-  return parts;
+  const origin = shortOrigin(current);
+  return origin ? [...parts, element("span", { className: "origin" }, origin)] : parts;
 }

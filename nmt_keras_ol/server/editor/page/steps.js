@@ -1,11 +1,17 @@
-// What Ctrl+Z takes back, across the whole document. A step is { undo, redo }.
+// What Ctrl+Z takes back, across the whole document. A step is { undo, redo }, and perhaps a name.
+// Each only adds edits to the queue, so none waits for the server or fails with it.
 
 const RUN_PAUSE_MS = 1500;
 let [done, undone] = [[], []];
-let isBusy = false;
 
 export function forgetSteps() {
   [done, undone] = [[], []];
+}
+
+// For one that the server has refused
+export function forgetStep(name) {
+  const place = done.findLastIndex((step) => step.name === name);
+  if (place >= 0) done.splice(place, 1);
 }
 
 // Keys that follow each other in one `run` are one step.
@@ -23,14 +29,12 @@ export function endRun() {
 export const undo = () => move(done, undone, "undo");
 export const redo = () => move(undone, done, "redo");
 
-async function move(from, to, way) {
-  if (isBusy || !from.length) return;
+// A step that throws cannot be taken any more, and is dropped.
+function move(from, to, way) {
   const step = from.pop();
-  to.push(step);
+  if (!step) return;
   step.run = null;
   endRun();
-  const request = step[way]();
-  if (!request) return;
-  isBusy = true; // A split or a join waits for the server, and the next step needs its result.
-  await request.finally(() => (isBusy = false));
+  step[way]();
+  to.push(step);
 }

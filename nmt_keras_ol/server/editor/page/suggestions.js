@@ -1,25 +1,23 @@
-// The model's work for the open document, the most urgent first.
+// The model's work for the open document, the most urgent first. Work that nobody waits for is asked
+// for one segment at a time, so that a suggestion or a completion never waits behind more than one.
 
 import { ask } from "./api.js";
 import { reporting } from "./controls.js";
 import { byId, on } from "./dom.js";
-import { isLearning } from "./queue.js";
+import { numbersInSight } from "./grid.js";
+import { isOnlyTyping } from "./queue.js";
 import { activeSegment, exchange, isUntouched, path, segment, store, sync } from "./store.js";
 
 const LOOK_AHEAD = 5;
-let fresh = new Set(); // What has been asked for since the profile last learned
+const TYPING_MS = 1000; // After a key, only completions are asked for.
+const IDLE_MS = 4000; // After any step, only what is in sight.
+let asked = new Set(); // Since the profile last learned
 const running = { urgent: null, other: null }; // One request of each kind at a time
-let [isPaused, isTyping] = [false, false];
+let [isPaused, lastKey, lastStep, timer] = [false, 0, 0, null];
 
-const keyOf = ({ number, source }) => `${number} ${source}`;
-export const isFresh = (each) => fresh.has(keyOf(each));
-
-export async function suggest(wanted, signal) {
-  const asked = fresh;
-  const body = { numbers: wanted.map((each) => each.number) };
-  await exchange("suggestions", { body, signal });
-  for (const each of wanted) asked.add(keyOf(each));
-}
+export const wantsSuggestion = (each) => isUntouched(each) && each.source !== "" && each.suggestion === null;
+export const suggest = (wanted, signal) =>
+  exchange("suggestions", { body: { numbers: wanted.map((each) => each.number) }, signal });
 
 async function fetchFrozen({ number }) {
   await ask(path(number, "frozen"));
@@ -36,37 +34,52 @@ async function showEffort() {
   }
 }
 
-// Each is [key, request].
+// A job is [key, request]. It is not asked for twice.
+const translating = (each) => [`${each.number} ${each.revision}`, () => suggest([each])];
+
 function* urgentJobs() {
   const active = activeSegment();
-  if (active && !active.confirmed) yield [keyOf(active), () => suggest([active])];
+  if (!active || active.confirmed_text !== null || active.suggestion !== null) return;
+  yield isUntouched(active) ? translating(active) : [`${active.number} ${active.source}`, () => suggest([active])];
 }
 
-// Only the next segment is kept up to date: a large model has no time for more before the next Enter.
-// Later ones are translated once, and not while a completion would have to wait for them.
 function* otherJobs() {
   const active = activeSegment();
-  const following = store.shown.slice(store.shown.indexOf(store.active) + 1);
-  const number = following.find((each) => isUntouched(segment(each)));
-  const next = number === undefined ? null : segment(number);
-  if (next) yield [keyOf(next), () => suggest([next])];
-  if (active?.frozen === null && isUntouched(active)) yield [`frozen ${keyOf(active)}`, () => fetchFrozen(active)];
+  if (!active || !hasRested(lastKey, TYPING_MS)) return;
+  const place = store.shown.indexOf(store.active);
+  const ahead = store.shown.slice(place + 1, place + 1 + LOOK_AHEAD).map(segment).filter(wantsSuggestion);
+  const inSight = numbersInSight().map(segment).filter(({ state }) => state === "outdated");
+  yield* ahead.slice(0, 1).map(translating);
+  if (active.frozen === null && isUntouched(active)) yield [`frozen ${active.number} ${active.source}`, () => fetchFrozen(active)];
+  yield* [...ahead.filter((each) => inSight.includes(each)), ...inSight, ...ahead].map(translating);
   yield ["effort", showEffort];
-  for (const each of isTyping ? [] : following.slice(0, LOOK_AHEAD).map(segment)) {
-    if (isUntouched(each) && each.suggestion === null) yield [keyOf(each), () => suggest([each])];
+  if (!hasRested(lastStep, IDLE_MS)) return;
+  const start = store.order.indexOf(store.active);
+  for (let distance = 1; distance < store.order.length; distance++) {
+    const each = segment(store.order[(start + distance) % store.order.length]);
+    if (each.state === "outdated") yield translating(each);
   }
 }
 
-// A suggestion waits for the confirmations before it, since it must have learned from them.
+// If not, the work is taken up again when it has.
+function hasRested(since, pause) {
+  const left = since + pause - Date.now();
+  clearTimeout(timer);
+  if (left > 0) timer = setTimeout(work, left);
+  return left <= 0;
+}
+
+// A suggestion waits for the confirmations and cuts before it, since it must know of them.
 async function takeNext(kind, jobs) {
-  if (running[kind] || isPaused || !store.id || isLearning()) return;
-  const [key, request] = [...jobs()].find(([key]) => !fresh.has(key)) ?? [];
-  if (!request) return;
-  fresh.add(key);
-  running[kind] = reporting(request)();
-  await running[kind];
-  running[kind] = null;
-  work();
+  if (running[kind] || isPaused || !store.id || !isOnlyTyping()) return;
+  for (const [key, request] of jobs()) {
+    if (asked.has(key)) continue;
+    asked.add(key);
+    running[kind] = reporting(request)();
+    await running[kind];
+    running[kind] = null;
+    return work();
+  }
 }
 
 function work() {
@@ -85,13 +98,14 @@ export function resume() {
   work();
 }
 
-on("opened", () => (fresh = new Set()));
-on("typing", () => (isTyping = true));
+on("opened", () => (asked = new Set()));
+on("typing", () => (lastKey = lastStep = Date.now()));
 on("activated", () => {
-  isTyping = false;
+  [lastKey, lastStep] = [0, Date.now()];
   work();
 });
 on("learned", () => {
-  fresh = new Set();
+  asked = new Set();
   work();
 });
+for (const name of ["scrolled", "sent"]) on(name, () => setTimeout(work));

@@ -2,10 +2,11 @@
 
 import { ask, insist, query, save, send } from "./api.js";
 import { selectedInBox } from "./box.js";
-import { button, latest, onClick, onFileChosen, onSubmit, say } from "./controls.js";
-import { byId, counted, element, emit, on } from "./dom.js";
+import { button, latest, onClick, onFileChosen, onSubmit, reporting, say } from "./controls.js";
+import { byId, counted, element, on } from "./dom.js";
 import { isShown, originName, showPanel } from "./panels.js";
 import { profile } from "./profiles.js";
+import { profileChanged } from "./store.js";
 
 const PAGE = 100;
 const NAMED = 3; // Post-edits in a notice
@@ -13,10 +14,7 @@ const [sourceField, targetField] = [byId("term-source"), byId("term-target")];
 let count = PAGE;
 let renamed = ""; // The source of the term that is being changed
 
-function changed() {
-  emit("terms changed");
-  emit("learned");
-}
+const changed = reporting(profileChanged);
 
 const refresh = latest(async (signal) => {
   if (!isShown("terms")) return;
@@ -49,7 +47,7 @@ function item(term) {
   );
 }
 
-const undoing = (first, last = first) => () => send("DELETE", query(`post-edits/${first}`, { through: last })).then(changed);
+const undoing = (first, last = first) => () => send("DELETE", query(`post-edits/${first}`, { through: last })).then(() => changed());
 
 export function acceptButton({ source, target }) {
   const accept = async () => {
@@ -82,8 +80,7 @@ async function unlearn(postEdits) {
     try {
       for (const { id } of postEdits) await send(method, `post-edits/${id}${ending}`);
     } finally {
-      emit("history changed");
-      emit("learned");
+      changed();
     }
   };
   await revise("DELETE", "");

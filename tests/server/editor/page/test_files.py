@@ -109,7 +109,8 @@ def test_broken_marks_warn_until_mended_or_accepted_and_are_never_reused(tab):
     tab.press("Enter")
     assert tab.learned() == []
     expect(tab.ask_to_download()).to_contain_text("1 segment with warnings")
-    tab.page.click("#show-warnings")
+    tab.page.click("#review-first")
+    tab.page.click("#review-bar [value=warnings]")
     expect(tab.page.locator(".row")).to_have_count(1)
     tab.box.press("Control+Enter")
     assert tab.learned() == ["<b>%d</b> %s"]

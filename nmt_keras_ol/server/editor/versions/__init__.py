@@ -1,0 +1,1 @@
+"""A new version of a document, opened as a revision of the old one."""
