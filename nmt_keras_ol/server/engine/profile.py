@@ -11,7 +11,7 @@ from nmt_keras_ol.server.engine.snapshots import WeightsVersion
 from nmt_keras_ol.server.store.records import Record
 from nmt_keras_ol.server.store.trained_imports import TrainedPair
 
-_KEPT_TRANSLATIONS = 8
+_KEPT_TRANSLATIONS = 8192  # The page may go through a whole document before the next post-edit.
 
 
 class Profile:
