@@ -191,6 +191,12 @@ def squared_norm(tensor: Tensor) -> Tensor:
     return ops.sum(ops.square(tensor))
 
 
+@functools.singledispatch
+def normal_like(tensor: Tensor, generator: keras.random.SeedGenerator) -> Tensor:
+    """Standard normal noise of its shape. A backend registers a faster way to the same numbers."""
+    return keras.random.normal(tensor.shape, dtype=tensor.dtype, seed=generator)
+
+
 def dense(gradient: Tensor, variable: keras.Variable) -> Tensor:
     """An embedding's gradient lists repeated rows apart; giving it the full shape adds them up."""
     if gradient is None:

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from nmt_keras_ol.optimizers.base import PassiveAggressive, Tensor, norm
+from nmt_keras_ol.optimizers.base import PassiveAggressive, Tensor, norm, normal_like
 
 register = keras.saving.register_keras_serializable(package="nmt_keras_ol")
 
@@ -90,16 +90,13 @@ class PAR(PassiveAggressive):
         if self.k == 1 and self.noise:
             # The drift is zero. Added to it, ν is scaled with the step and not apart.
             pull = [
-                self.noise * (d + self._next_noise(g))
+                self.noise * (d + normal_like(g, self._generator))
                 for d, g in zip(drift, gradients, strict=True)
             ]
         return [d - rate * (g + self.c * p) for d, g, p in zip(drift, gradients, pull, strict=True)]
 
     def is_active(self, loss: Tensor) -> Tensor:
         return ops.ones_like(loss, dtype="bool")
-
-    def _next_noise(self, like: Tensor) -> Tensor:
-        return keras.random.normal(like.shape, dtype=like.dtype, seed=self._generator)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "noise": self.noise, "seed": self.seed}

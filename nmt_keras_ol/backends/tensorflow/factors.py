@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 import keras
 import tensorflow as tf
 
-from nmt_keras_ol.optimizers.base import squared_norm
+from nmt_keras_ol.backends.tensorflow import noise
+from nmt_keras_ol.optimizers.base import normal_like, squared_norm
 
 Scalar: TypeAlias = float | tf.Tensor
 
@@ -148,3 +149,8 @@ def _squared_norm(combination: Combination) -> tf.Tensor:
         return factor * factor * (gradient.squared_norm() if square is None else square)
     total = sum(term.factor * term.gradient.dense() for term in combination.terms)
     return 2.0 * tf.nn.l2_loss(tf.cast(total, tf.float32))
+
+
+@normal_like.register
+def _normal_like(combination: Combination, generator: keras.random.SeedGenerator) -> tf.Tensor:
+    return noise.normal(combination.shape, generator)
