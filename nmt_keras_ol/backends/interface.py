@@ -33,6 +33,7 @@ IDS = Spec(("rows", "tokens"))
 class SampleLoss(Protocol):
     variables: list[keras.Variable]
     tables: list[keras.Variable]  # Those of the variables whose rows are looked up
+    is_recurrent: bool
 
     def loss(self, source_text: Tensor, state_below: Tensor, labels: Tensor) -> Tensor: ...
 
