@@ -36,6 +36,9 @@ class Products:
 
         return tuple(ops.scan(advance, state, inputs)[1])
 
+    def pad_source(self, x: Tensor, axis: int, fill: float) -> Tensor:
+        return x
+
     @contextmanager
     def in_use(self) -> Iterator[None]:
         token = _in_use.set(self)
@@ -74,6 +77,11 @@ def scan(step: Step, state: State, inputs: Tensor) -> State:
     """Run `step` along `inputs` `(batch, time, size)`; return each state `(batch, time, units)`."""
     states = _in_use.get().scan(step, state, ops.transpose(inputs, (1, 0, 2)))
     return tuple(ops.transpose(part, (1, 0, 2)) for part in states)
+
+
+def pad_source(x: Tensor, axis: int, fill: float = 0.0) -> Tensor:
+    """`x`, for the steps of a `scan` to read. A fast path may lengthen its source axis."""
+    return _in_use.get().pad_source(x, axis, fill)
 
 
 def count_to(size: Tensor) -> Tensor:

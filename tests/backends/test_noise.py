@@ -33,7 +33,7 @@ def test_without_xla_keras_draws_them(monkeypatch):
 class NoGradient:
     """An objective under which PAR's step is only its noise."""
 
-    tables = ()
+    tables, is_recurrent = (), False
 
     def __init__(self):
         self.variables = [keras.Variable(np.zeros(s, "float32")) for s in (SHAPE, (3,), SHAPE)]

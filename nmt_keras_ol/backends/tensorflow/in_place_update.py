@@ -4,18 +4,20 @@ It gives the weights that `PlainUpdate` gives, and a passive sample costs only t
 PA rule is repeated here: with k = 1, its own `next_drift` runs on the factored gradients.
 """
 
+import math
 from collections.abc import Sequence
 
 import keras
 import tensorflow as tf
 
 from nmt_keras_ol.backends.interface import SampleLoss
-from nmt_keras_ol.backends.tensorflow import in_place
+from nmt_keras_ol.backends.tensorflow import in_place, xla
 from nmt_keras_ol.backends.tensorflow.factors import Combination, Term, Whole
 from nmt_keras_ol.backends.tensorflow.tape import FactorTape
 from nmt_keras_ol.optimizers import PPAS
 from nmt_keras_ol.optimizers.base import PassiveAggressive, SampleOutcome
 
+FEWEST_WEIGHTS_TO_COMPILE = 2**20  # A smaller model is a toy, and would not repay the seconds.
 _OPTIONS_LEFT_TO_KERAS = (
     "amsgrad",
     "clipnorm",
@@ -48,7 +50,9 @@ class InPlaceUpdate:
         )
 
     def __call__(self, *sample: tf.Tensor) -> SampleOutcome:
-        tape = FactorTape()
+        size = sum(math.prod(weight.shape) for weight in self._objective.variables)
+        is_large = self._objective.is_recurrent and size >= FEWEST_WEIGHTS_TO_COMPILE
+        tape = FactorTape(compiled=is_large and xla.is_available())
         with tape.recording():
             loss = self._objective.loss(*sample)
         if not isinstance(self._optimizer, PassiveAggressive):

@@ -64,6 +64,9 @@ class Constants:
             self._tensors[id(operand)] = operand, tf.stop_gradient(tensor)
         return self._tensors[id(operand)][1]
 
+    def holds(self, tensor: tf.Tensor) -> bool:
+        return any(tensor is stopped for _, stopped in self._tensors.values())
+
     def multiply(self, x: tf.Tensor, kernel: keras.Variable, transposed: bool) -> tf.Tensor:
         matrix = self.stopped(kernel)
 

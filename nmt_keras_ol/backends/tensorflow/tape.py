@@ -18,6 +18,7 @@ from typing import Any, Literal, NamedTuple
 import keras
 import tensorflow as tf
 
+from nmt_keras_ol.backends.tensorflow import compiled_loop
 from nmt_keras_ol.backends.tensorflow.factors import Gradient, Outer, Rows, Whole, total
 from nmt_keras_ol.backends.tensorflow.matmul import Constants, as_matrix, blended
 from nmt_keras_ol.model.products import Products, State, Step
@@ -33,10 +34,13 @@ class _Use(NamedTuple):
 class FactorTape(Products):
     """A gradient tape: `with tape.recording(): loss = ...`, then `tape.gradients(loss, weights)`.
 
-    With `mixed_precision`, the products with weights are computed in bfloat16.
+    Args:
+        mixed_precision: The products with weights are computed in bfloat16.
+        compiled: XLA compiles the loops. It needs float32, one source, and a fixed number of rows.
     """
 
-    def __init__(self, mixed_precision: bool = False) -> None:
+    def __init__(self, mixed_precision: bool = False, compiled: bool = False) -> None:
+        self._compiled = compiled
         self._tape = tf.GradientTape()
         self._constants = Constants(mixed_precision)
         self._uses: list[_Use] = []
@@ -57,10 +61,17 @@ class FactorTape(Products):
         return rows
 
     def scan(self, step: Step, state: State, inputs: tf.Tensor) -> State:
-        states, products = deferring_scan(step, state, inputs, self._constants, self._tape)
+        states, products = deferring_scan(
+            step, state, inputs, self._constants, self._tape, self._compiled
+        )
         for each in products:
             self._note_product(each.operand, each.transposed, each.inputs, each.probe)
         return states
+
+    def pad_source(self, x: tf.Tensor, axis: int, fill: float) -> tf.Tensor:
+        if not self._compiled:
+            return x
+        return compiled_loop.padded(x, axis, compiled_loop.SOURCE_MULTIPLE, fill)
 
     def gradients(self, loss: tf.Tensor, variables: Sequence[keras.Variable]) -> list[Gradient]:
         """A weight may also be used directly, as Keras's own layers use theirs, or not at all."""
@@ -112,7 +123,12 @@ class Deferred:
 
 
 def deferring_scan(
-    step: Step, state: State, inputs: tf.Tensor, constants: Constants, tape: tf.GradientTape
+    step: Step,
+    state: State,
+    inputs: tf.Tensor,
+    constants: Constants,
+    tape: tf.GradientTape,
+    compiled: bool,
 ) -> tuple[State, list[Deferred]]:
     """The stacked states, and the products with weights. Blends get their gradient unaided."""
     # One step outside the loop shows which products it makes; its results are never computed.
@@ -133,7 +149,11 @@ def deferring_scan(
             state = step(state, x)
         return state, (*state, *(tf.stop_gradient(product.inputs) for product in in_loop.made))
 
-    stacked = _loop(probed_step, state, [inputs, *(product.probe for product in products)], shapes)
+    probes = [product.probe for product in products]
+    if compiled:
+        stacked = compiled_loop.run(step, state, inputs, probes, constants, tape)
+    else:
+        stacked = _loop(probed_step, state, [inputs, *probes], shapes)
     for product, all_inputs in zip(products, stacked[len(state) :], strict=True):
         product.inputs = all_inputs
     return tuple(stacked[: len(state)]), list(filter(_is_weight, products))

@@ -17,8 +17,10 @@ from keras import ops
 
 from nmt_keras_ol.model.layers import Projection, Regularizer, Shape, built, register
 from nmt_keras_ol.model.network import EncoderDecoder, Network, Output
-from nmt_keras_ol.model.products import State, Tensor, blend, multiply, scan
+from nmt_keras_ol.model.products import State, Tensor, blend, multiply, pad_source, scan
 from nmt_keras_ol.model.recurrent.cells import CELLS, Recurrence, masked
+
+_PADDING_PENALTY = -1e9
 
 
 class Source(NamedTuple):
@@ -30,6 +32,14 @@ class Source(NamedTuple):
     # The context z enters the gates as z · W. Each annotation's share, A[j] · W, is computed
     # once, so that no step has to read W, the largest matrix of the loop.
     gate_shares: Tensor  # (sentences, source, gates)
+
+    def for_scan(self) -> "Source":
+        """With the padding that a fast loop may want in what `step` reads."""
+        return self._replace(
+            keys=pad_source(self.keys, 2),
+            penalty=pad_source(self.penalty, 2, _PADDING_PENALTY),
+            gate_shares=pad_source(self.gate_shares, 1),
+        )
 
 
 class _Keep(NamedTuple):
@@ -183,7 +193,8 @@ class Decoder(keras.layers.Layer):
         words, projected = self.project_inputs(embedded, training)
         ones, dropouts = ops.ones_like(states[0][0]), self.step_dropouts if training else {}
         keep = _Keep(**{name: drop(ones, training=True) for name, drop in dropouts.items()})
-        by_row = (ops.shape(embedded)[0], ops.shape(real)[1])
+        source, (sentences, length) = source.for_scan(), ops.shape(real)
+        by_row = (ops.shape(embedded)[0], ops.shape(source.penalty)[2])
 
         def advance(carried: State, x: Tensor) -> State:
             state, attention = self.step(carried[1:], x, source, width, keep)
@@ -192,7 +203,8 @@ class Decoder(keras.layers.Layer):
         attention, hidden, *_ = scan(
             advance, (ops.zeros(by_row, ones.dtype), *states[0]), projected
         )
-        by_sentence = ops.reshape(attention, (ops.shape(real)[0], -1, by_row[1]))
+        attention = attention[:, :, :length]
+        by_sentence = ops.reshape(attention, (sentences, -1, length))
         context_shape = (*ops.shape(embedded)[:2], annotations.shape[-1])
         context = ops.reshape(ops.matmul(by_sentence, annotations), context_shape)
 
@@ -306,7 +318,7 @@ class Attention(keras.layers.Layer):
         keys = self.key_projection(annotations)
         if self.mode == "scaled-dot":
             keys = keys * self.units**-0.5
-        return keys[:, None], (ops.cast(real, keys.dtype)[:, None] - 1.0) * 1e9
+        return keys[:, None], (1.0 - ops.cast(real, keys.dtype)[:, None]) * _PADDING_PENALTY
 
     def weigh(self, query: Tensor, keys: Tensor, penalty: Tensor, width: int) -> Tensor:
         """Queries `(sentences · width, size)` to weights `(sentences, width, source)`.
