@@ -47,11 +47,11 @@ def provenances(
 
     def look(memory: Memory) -> list[tuple[str | None, bool]]:
         pairs = zip(sources, texts, strict=True)
-        return [_drawn_on(memory, source, text, engine.languages) for source, text in pairs]
+        return [drawn_on(memory, source, text, engine.languages) for source, text in pairs]
 
     found: list[dict[str, Any]] = []
-    drawn_on = engine.with_memory(profile, look) if sources else []
-    for source, (known, is_taken) in zip(sources, drawn_on, strict=True):
+    drawn = engine.with_memory(profile, look) if sources else []
+    for source, (known, is_taken) in zip(sources, drawn, strict=True):
         match = _match(engine, profile, source_key(source), known) if known else None
         if match and is_taken:
             kind = "memory" if match["origin"] in _OF_OTHERS else "own"
@@ -76,7 +76,7 @@ def concordance(engine: Engine, profile: str, text: str, count: int) -> list[dic
     return list(itertools.islice(containing(folded(text)), count)) if folded(text) else []
 
 
-def _drawn_on(
+def drawn_on(
     memory: Memory, source: str, text: str, languages: Languages
 ) -> tuple[str | None, bool]:
     """A source in the memory, and whether the suggestion has the very words of its translation."""

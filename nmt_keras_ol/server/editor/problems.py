@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
+from nmt_keras_ol.adaptation.terms.term import Term
 from nmt_keras_ol.formats.bilingual.base import Misfit
 from nmt_keras_ol.server.editor.documents import StoredDocument
 from nmt_keras_ol.server.editor.segments import Problem, Segment, SegmentState, joined_texts
@@ -44,9 +45,9 @@ def doubts_of(document: StoredDocument, segments: Sequence[Segment]) -> dict[int
     if not confirmed:
         return {}
     translations = _confirmed_translations(document, confirmed, with_accepted=True)
-    terms, found = _learned_terms(document), {}
+    terms, found = _LearnedTerms(document), {}
     for segment in confirmed:
-        doubts = [*_other_ways(segment, translations), *_unused_terms(segment, terms)]
+        doubts = [*_other_ways(segment, translations), *terms.against(segment)]
         if doubts := [doubt for doubt in doubts if doubt not in segment.accepted]:
             found[segment.number] = doubts
     return found
@@ -119,20 +120,36 @@ def _other_ways(segment: Segment, translations: _Translations) -> Iterator[Probl
             yield Problem("variant", f"The same source is also translated as “{text}”")
 
 
-def _learned_terms(document: StoredDocument) -> TermFinder:
-    """A copy, so that the model's thread is free while a long document is searched."""
-    memory = Memory()
-    for term in document.engine.with_terms(document.profile, TermFinder.judged):
-        if term.origin == "learned":
-            memory.glossary.add(term.source, term.target)
-    return memory.finder(document.engine.languages)
+class _LearnedTerms:
+    """A copy of a profile's learned terms, with the wordings that were corrected to each.
 
+    So the model's thread is free while a long document is searched.
+    """
 
-def _unused_terms(segment: Segment, terms: TermFinder) -> Iterator[Problem]:
-    found = terms.occurrences(segment.source) if terms else []
-    for term in dict.fromkeys(each.term for each in found):
-        if not term.is_in(segment.text, terms.languages[1]):
-            yield Problem("learned", f"Your corrections have “{term.target}” for “{term.source}”")
+    def __init__(self, document: StoredDocument) -> None:
+        engine, memory = document.engine, Memory()
+        for term in engine.with_terms(document.profile, TermFinder.judged):
+            if term.origin == "learned":
+                memory.glossary.add(term.source, term.target)
+        self._finder = memory.finder(engine.languages)
+        self._rejected: dict[Term, set[str]] = defaultdict(set)
+        for record in engine.journal.to_train(document.profile) if self._finder else ():
+            for source, rejected, chosen in record.post_edit.corrections:
+                for each in self._finder.occurrences(source):
+                    if rejected and self._has(chosen, each.term):
+                        self._rejected[each.term].add(rejected)
+
+    def against(self, segment: Segment) -> Iterator[Problem]:
+        """A learned term is a guess. It contradicts only a wording that it has replaced."""
+        found = self._finder.occurrences(segment.source) if self._rejected else []
+        for term in dict.fromkeys(each.term for each in found):
+            olds = (term._replace(target=old) for old in sorted(self._rejected.get(term, ())))
+            old = next((old.target for old in olds if self._has(segment.text, old)), None)
+            if old and not self._has(segment.text, term):
+                yield Problem("learned", f"Elsewhere you corrected “{old}” to “{term.target}”")
+
+    def _has(self, text: str, term: Term) -> bool:
+        return term.is_in(text, self._finder.languages[1])
 
 
 def _confirmed_translations(

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from nmt_keras_ol.adaptation.memory.post_edits import Memory
+from nmt_keras_ol.adaptation.terms.term import Occurrence
 from nmt_keras_ol.server.editor.documents import StoredDocument
-from nmt_keras_ol.server.editor.matches import provenances
+from nmt_keras_ol.server.editor.matches import drawn_on, provenances
 from nmt_keras_ol.server.editor.problems import misfit_of
 from nmt_keras_ol.server.editor.segments import Segment
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
 from nmt_keras_ol.text.codec import clean
+
+_ALTERNATIVES = 3
 
 
 def suggest(document: StoredDocument, segments: Sequence[Segment]) -> None:
@@ -23,10 +27,10 @@ def suggest(document: StoredDocument, segments: Sequence[Segment]) -> None:
         if segment.knowledge != knowledge and not _has_passed_on_a_fault(check, segment)
     ]
     sources = [segment.source for segment in segments]
-    texts = [
-        _with_sound_tags(document, check, *each)
-        for each in zip(segments, engine.translate(profile, sources), strict=True)
-    ]
+    texts = []
+    for segment, text in zip(segments, engine.translate(profile, sources), strict=True):
+        text = _with_later_terms(document, check, segment.source, text)
+        texts.append(_with_sound_tags(document, check, segment, text))
     origins = provenances(engine, profile, sources, texts)
     with document.database.transaction() as connection:
         for old, text, origin in zip(segments, texts, origins, strict=True):
@@ -64,6 +68,30 @@ def _has_passed_on_a_fault(check: ProfileCheck, segment: Segment) -> bool:
     """A person's text inherits the faults of the suggestion that it started from, so that stays."""
     old = segment.suggestion
     return bool(segment.typed is not None and old and check.findings(segment.source, old))
+
+
+def _with_later_terms(document: StoredDocument, check: ProfileCheck, source: str, text: str) -> str:
+    """A remembered sentence yields to a term that came after it, if the network can write that."""
+    engine, profile = document.engine, document.profile
+
+    def unused_terms(translation: str) -> int:
+        return sum(finding.kind == "term" for finding in check.findings(source, translation))
+
+    def remembered(memory: Memory) -> tuple[str | None, list[Occurrence]]:
+        known, is_taken = drawn_on(memory, source, text, engine.languages)
+        return known if is_taken else None, memory.finder(engine.languages).occurrences(source)
+
+    if not unused_terms(text):
+        return text
+    known, occurrences = engine.with_memory(profile, remembered)
+    if known is None:
+        return text
+    record = engine.journal.in_force(profile, known)
+    terms = (occurrence.term for occurrence in occurrences)
+    unused = [term.target for term in terms if not term.is_in(text, engine.languages[1])]
+    if not engine.journal.has_later_term(profile, unused, record.id if record else 0):
+        return text
+    return min([text, *engine.n_best(profile, source, _ALTERNATIVES)], key=unused_terms)
 
 
 def _with_sound_tags(

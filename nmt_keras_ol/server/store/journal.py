@@ -175,6 +175,12 @@ class Journal:
         which = f"{IN_EFFECT} AND origin = 'term' AND id < ? ORDER BY id"
         return self._select(profile, which, before)
 
+    def has_later_term(self, profile: str, targets: Sequence[str], after: int) -> bool:
+        """Whether the glossary was given one of these translations after that row."""
+        which = f"{IN_EFFECT} AND origin = 'term' AND id > ? AND target IN "
+        which += "(SELECT value FROM json_each(?)) LIMIT 1"
+        return bool(self._select(profile, which, after, json.dumps(targets), index="term_changes"))
+
     def terms_version(self, profile: str) -> str | None:
         """It differs whenever `term_changes` does, and is quicker to read."""
         query = (

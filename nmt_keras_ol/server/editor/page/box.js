@@ -123,6 +123,15 @@ box.oninput = ({ inputType, data, isComposing }) => {
 box.addEventListener("compositionend", () => completion.typed());
 box.onkeyup = box.onclick = () => completion.show();
 
+// After a click in a dialog, Chromium gives the box its focus back but no caret, and drops all keys.
+for (const dialog of document.querySelectorAll("dialog")) {
+  new MutationObserver(() => {
+    if (dialog.open || ![box, byId("download")].includes(document.activeElement)) return;
+    box.blur();
+    box.focus({ preventScroll: true });
+  }).observe(dialog, { attributeFilter: ["open"] });
+}
+
 on("opened", () => (shown = { number: null, text: "", source: "" }));
 on("outdated", () => activeSegment() && show());
 on("learned", () => (store.id ? completion.renew() : completion.reset()));

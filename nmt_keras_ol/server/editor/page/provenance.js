@@ -19,13 +19,13 @@ export function shortOrigin({ state, provenance, text, given, earlier, confirmed
 }
 
 // Under the box. Each line is [heading, ...parts].
-export function originLines({ state, provenance, source, marks }) {
-  if (state !== "suggested" || !provenance) return [];
+export function originLines({ state, provenance, source, marks, earlier }) {
+  if (state !== "suggested" || !provenance?.match) return [];
   const { kind, match } = provenance;
-  if (!match) return [["From the network."]];
-  const whose = match.file ? `the client's memory, ${match.file}` : WHOSE[match.origin] ?? "your own work";
-  const heading = kind === "network" ? `From the network, with a ${match.score}% match in ${whose}` : `From ${whose}, a ${match.score}% match`;
-  if (match.source === source && kind !== "network") return [[`${heading}.`]];
+  const whose = `${WHOSE[match.origin] ?? "your own work"}${match.file ? ` (${match.file})` : ""}`;
+  if (kind === "network") return [[`From the network. The closest match, of ${match.score}%, is in ${whose}.`]];
+  const heading = `From ${whose}, a match of ${match.score}%`;
+  if (match.score === 100 || match.source === earlier?.source) return [[`${heading}.`]];
   return [
     [`${heading}:`, element("bdi", {}, ...changes(match.source, source, marks))],
     ["It was translated as:", element("bdi", {}, ...withChips(match.target, marks))],

@@ -178,7 +178,7 @@ function applied(before, { action, number, text, second, becomes }) {
     if (before.typed !== null || text !== before.text) after.typed = text;
     after.confirmed = { id: Infinity, target: tidied(text) };
     after.confirmed_text = tidied(text);
-    if (action === "accept") after.problems = [];
+    after.problems = [];
   } else {
     after.typed = number === before.number ? text : second.text;
   }

@@ -46,8 +46,7 @@ function* urgentJobs() {
 function* otherJobs() {
   const active = activeSegment();
   if (!active || !hasRested(lastKey, TYPING_MS)) return;
-  const place = store.shown.indexOf(store.active);
-  const ahead = store.shown.slice(place + 1, place + 1 + LOOK_AHEAD).map(segment).filter(wantsSuggestion);
+  const ahead = nextUntouched().filter(wantsSuggestion);
   const inSight = numbersInSight().map(segment).filter(({ state }) => state === "outdated");
   yield* ahead.slice(0, 1).map(translating);
   if (active.frozen === null && isUntouched(active)) yield [`frozen ${active.number} ${active.source}`, () => fetchFrozen(active)];
@@ -59,6 +58,15 @@ function* otherJobs() {
     const each = segment(store.order[(start + distance) % store.order.length]);
     if (each.state === "outdated") yield translating(each);
   }
+}
+
+function nextUntouched() {
+  const found = [];
+  for (let place = store.shown.indexOf(store.active) + 1; place < store.shown.length && found.length < LOOK_AHEAD; place++) {
+    const each = segment(store.shown[place]);
+    if (isUntouched(each)) found.push(each);
+  }
+  return found;
 }
 
 // If not, the work is taken up again when it has.

@@ -71,6 +71,26 @@ class Tab:
         for key in keys:
             self.keyboard.press(key)
 
+    def type(self, text, *keys):
+        self.keyboard.type(text)
+        self.press(*keys)
+
+    def sources(self):
+        return self.page.locator(".source .text").all_text_contents()
+
+    def stored(self):
+        """What the server has for each row of the screen."""
+        self.saved()
+        segments = self.api("GET", f"documents/{self.document}").json()["segments"]
+        return [(each["text"], each["state"]) for each in segments]
+
+    def translate_the_rest(self):
+        self.ask_to_download()
+        self.page.click("#translate-rest")
+        expect(self.page.locator("#unfinished")).not_to_contain_text("untranslated")
+        expect(self.page.locator("#download-anyway")).to_be_visible()
+        self.press("Escape")
+
     def row(self, label):
         return self.page.locator(".row").nth(label - 1)
 
