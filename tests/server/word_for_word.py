@@ -71,7 +71,7 @@ class LiveServer:
         self.parts = translating_word_for_word(
             Parts(self.folder, weights=False), lambda: self.writes_terms
         )
-        self._app = self.parts.client().app
+        self.app = self.parts.client().app
         listener = socket.create_server(("127.0.0.1", self.port))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = listener.getsockname()[1]
@@ -131,9 +131,9 @@ class LiveServer:
                     self._drop_connections()
                     self._restarting = threading.Thread(target=self._restart)
                     self._restarting.start()
-                await asyncio.sleep(0.3 if fate == "late" else self.delay)
+                await asyncio.sleep(0.2 if fate == "late" else self.delay)
             await send(message)
 
         while is_the_pages and self.is_hanging and not self._server.should_exit:
             await asyncio.sleep(0.02)
-        await self._app(scope, receive, send_late)
+        await self.app(scope, receive, send_late)

@@ -18,6 +18,7 @@ _Check = Callable[[StoredDocument, Sequence[Segment]], dict[int, list[Problem]]]
 
 def whole_document(document: StoredDocument) -> dict[str, Any]:
     """Without the checks, which take longer."""
+    document.knowledge()  # It may find that the model has changed, which outdates suggestions.
     segments = document.segments("1")
     return _learning(document) | {
         "name": document.name,

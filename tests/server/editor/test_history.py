@@ -145,13 +145,17 @@ def test_within_a_tmx_the_newer_unit_wins(start):
     assert parts.engine.translate("default", ["Lid", "Ink"]) == ["Neuf", "Dernier"]
 
 
-def test_ones_own_work_is_exported_with_every_translation_but_no_corrected_one(start):
+def test_ones_own_work_is_exported_with_each_context_but_no_corrected_translation(start):
     parts = start()
     imported(parts.client(), [("Ink", "Encre")])
     for target, place in [("Faux", "d:0"), ("Ouvrir", "d:0"), ("Ouvert", "d:1"), ("Ouvert", "d:2")]:
         parts.engine.teach("default", [NewRecord("Open", target, "", "page", place=place)])
     assert exported(parts.client(), own=True) == [("Open", "Ouvrir"), ("Open", "Ouvert")]
     assert exported(parts.client()) == [("Ink", "Encre"), ("Open", "Ouvert")]
+    parts.engine.teach("default", [NewRecord("Open", "Ouvrez", "", "page", place="other:0")])
+    assert exported(parts.client(), own=True) == [("Open", "Ouvrez")]
+    parts.teach("default", ("Open", "Ouvre"))
+    assert exported(parts.client(), own=True) == [("Open", "Ouvre")]
 
 
 def test_codes_stay_codes_and_own_work_is_dated_as_tmx_wants(start):

@@ -92,3 +92,14 @@ def test_any_splits_and_joins_keep_every_word_in_its_place(start, seed):
     for segment in desk.document.segments():
         desk.edit("type", segment.number, segment.source.upper())
     assert desk.download() == text.upper()
+
+
+def test_the_parts_of_a_segment_may_trade_tags_as_long_as_their_whole_fits(start):
+    desk = Desk(start, '<p>Open <a href="x">it</a> and close</p>', "a.html")
+    desk.split(0, "Open <a1>it</a1> ")
+    assert desk.edit("accept", 0, "Ouvrez") == [
+        ("barred", "The file cannot hold this. Missing: <a1> </a1>")
+    ]
+    desk.edit("accept", 1, "et <a1>fermez</a1>")
+    assert desk.edit("accept", 0, "Ouvrez") == []
+    assert desk.download() == '<p>Ouvrez et <a href="x">fermez</a></p>'

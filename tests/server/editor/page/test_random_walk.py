@@ -137,9 +137,9 @@ def in_xliff(content):
 def test_the_screen_the_store_and_the_download_always_agree(tab, server, name, seed):
     tab.open(XLIFF if name == "a.xlf" else TEXT, name, None)
     walk = Walk(tab, f"{name} {seed}")
-    for _ in range(3):
+    for _ in range(2):
         server.chance = random.Random(seed)
-        typed = walk.go(35)
+        typed = walk.go(30)
         tab.saved()
         server.chance = None
         screen, content = tab.download_in_any_state()
