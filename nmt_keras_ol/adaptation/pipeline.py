@@ -20,6 +20,7 @@ from nmt_keras_ol.adaptation.terms.corrections import Correction
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.terminology import Terminology
 from nmt_keras_ol.adaptation.terms.words import key_of
+from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.decoding.alignment import Alignment
 from nmt_keras_ol.decoding.hypothesis import Hypothesis, best_joinings, certain, distinct
 from nmt_keras_ol.decoding.scoring import PairReader, log_probabilities
@@ -32,7 +33,8 @@ from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.markup.segmentation import cut_to_fit, list_label, rest_after, sentence_spans
 from nmt_keras_ol.model.adapter import AdaptedNetwork, with_adapter
 from nmt_keras_ol.model.checkpoint import save_model
-from nmt_keras_ol.model.network import network_of
+from nmt_keras_ol.model.network import Network, network_of
+from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.chunking import groups_of_similar_length
 from nmt_keras_ol.text.codec import clean
@@ -49,13 +51,21 @@ class Pipeline:
     A method that takes `searched` does not search those sentences again. So a caller can do a long
     text in short steps: `sentence_groups`, `search_sentences` for each, and then that method.
 
+    Args:
+        fast: Search on ONNX Runtime, if the model is one Transformer on a CPU. Only an adapter may
+            then learn: changes to the model's own weights would not show.
+
     Attributes:
         always_checks: False leaves the search bare, as the thesis has it, while the memory is
             empty. It starts so only for a model that was trained here.
     """
 
     def __init__(
-        self, model: keras.Model, settings: SearchSettings, adapter: AdaptedNetwork | None = None
+        self,
+        model: keras.Model,
+        settings: SearchSettings,
+        adapter: AdaptedNetwork | None = None,
+        fast: bool = False,
     ) -> None:
         self.model = model
         self.settings = settings
@@ -66,19 +76,18 @@ class Pipeline:
         self._views = ModelViews(self.codec, settings.protect_markup)
         logits = (lambda inputs: network.read(*inputs).logits) if adapter else model
         self._score = PairReader(
-            lambda x, below, y: log_probabilities(logits([x, below]), y), network.variables, "score"
+            lambda x, below, y: log_probabilities(logits([x, below]), y), network
         )
+        self._searched = searched = (fast and _on_the_runtime(model, adapter)) or network
+        self.is_fast = searched is not network
         self._attend = PairReader(
-            lambda x, below, y: network.read(x, below).attention,
-            network.variables,
-            "attend",
-            SHAPE_STEP,
+            lambda x, below, y: searched.read_states(x, below).attention, searched, SHAPE_STEP
         )
-        self.terminology = Terminology(network, self._attend)
+        self.terminology = Terminology(searched, self._attend)
 
     @functools.cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self.network, self.settings, self._views.of)
+        return Searcher(self._searched, self.settings, self._views.of)
 
     @functools.cached_property
     def candidates(self) -> Candidates:
@@ -94,7 +103,14 @@ class Pipeline:
         """One that has an adapter, and is otherwise like this."""
         if self.adapter:
             return self
-        pipeline = Pipeline(self.model, self.settings, with_adapter(self.model, self.network))
+        return self._with(with_adapter(self.model, self.network), self.is_fast)
+
+    def fast(self) -> "Pipeline":
+        """One that is like this, but searches on ONNX Runtime if it can."""
+        return self if self.is_fast else self._with(self.adapter, True)
+
+    def _with(self, adapter: AdaptedNetwork | None, fast: bool) -> "Pipeline":
+        pipeline = Pipeline(self.model, self.settings, adapter, fast)
         pipeline.always_checks = self.always_checks
         return pipeline
 
@@ -118,7 +134,7 @@ class Pipeline:
 
     def label_weights(self, label: Hashable) -> None:
         """Promise a new label before any search with other weights. Completions are then faster."""
-        self.searcher.recall.weights_label = label
+        self._searched.weights_label = label
 
     def is_bare(self, memory: Memory | None) -> bool:
         return not (self.always_checks or memory or (memory is not None and memory.glossary))
@@ -358,6 +374,14 @@ class Pipeline:
             return None
         [found] = self.align([source], [target])
         return Links(found.source_words, found.target_words, found.attention)
+
+
+def _on_the_runtime(model: keras.Model, adapter: AdaptedNetwork | None) -> Network | None:
+    if not (isinstance(plain := network_of(model), TransformerNetwork) and backend.can_use_runtime):
+        return None
+    from nmt_keras_ol.runtime.network import RuntimeNetwork  # It is slow to import.
+
+    return RuntimeNetwork(model, plain, adapter)
 
 
 def _in_place(text: str, spans: Sequence[Span], options: Options, n: int) -> list[Hypothesis]:

@@ -9,7 +9,7 @@ import numpy as np
 from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.memory.recall import Datastore, Recall
-from nmt_keras_ol.decoding.beam_search import BeamSearch, Finished
+from nmt_keras_ol.decoding.beam_search import BeamSearch, Finished, batches
 from nmt_keras_ol.decoding.hypothesis import Hypothesis
 from nmt_keras_ol.decoding.prefix import Prefix, PrefixBuilder, Prefixed
 from nmt_keras_ol.decoding.unknown_words import Speller
@@ -45,8 +45,7 @@ class Searcher:
         ordered = sorted(ids, key=lambda source: (len(ids[source]), source))
         rows = _RECURRENT_ROWS if self._network.is_recurrent else _TRANSFORMER_ROWS
         size, hypotheses = max(1, rows // self._settings.beam_size), {}
-        for start in range(0, len(ordered), size):
-            batch = ordered[start : start + size]
+        for batch in batches({source: ids[source] for source in ordered}, size, self._network):
             store = self._datastore(batch, memory)
             source_text = pad([ids[source] for source in batch], SHAPE_STEP)
             finished = self.beam_search(recalls=bool(store))(source_text, n, *store)
@@ -83,8 +82,7 @@ class Searcher:
             if prefixed:
                 network = Prefixed(network)
                 extras.insert(0, network.signature)
-            name = f"{'completion' if prefixed else 'search'}{'_with_memory' if recalls else ''}"
-            self._searches[recalls, prefixed] = BeamSearch(network, self._settings, extras, name)
+            self._searches[recalls, prefixed] = BeamSearch(network, self._settings, extras)
         return self._searches[recalls, prefixed]
 
     @functools.cached_property

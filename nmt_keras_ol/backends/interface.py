@@ -1,6 +1,6 @@
 """What search and learning ask of a backend. The rest of their work is in `keras.ops`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,10 @@ class Spec:
 
     shape: tuple[int | str, ...]
     dtype: str = "int32"
+
+    @property
+    def sizes(self) -> list[int | None]:
+        return [size if isinstance(size, int) else None for size in self.shape]
 
 
 IDS = Spec(("rows", "tokens"))
@@ -63,6 +67,8 @@ class Devices:
 class Backend:
     """What a backend gives. This base class runs eagerly, which is enough to score and align."""
 
+    ops: Any = keras.ops
+    can_use_runtime = False  # It writes ONNX graphs, and has no GPU that would be faster.
     has_fixed_shapes = False  # Then no shape may depend on a value, or change in a loop.
 
     def compile(
@@ -71,7 +77,6 @@ class Backend:
         signature: Sequence[Any] | None = None,
         reads: Variables = (),
         writes: Variables = (),
-        name: str | None = None,
     ) -> Callable[..., Any]:
         """`function`, made fast.
 
@@ -80,7 +85,6 @@ class Backend:
             signature: A nest of `Spec` for each argument. None: the shapes never change.
             reads: The variables that it uses. Their values at each call count.
             writes: The variables that it may also change.
-            name: Tells it from the other functions of its model, for `keep_graphs`.
         """
         return function
 
@@ -88,11 +92,14 @@ class Backend:
         """`function`, traced only once though a compiled function calls it several times."""
         return function
 
-    def keep_graphs(self, model: keras.Model, folder: Path, warn: Callable[[str], None]) -> None:
-        """Keep the named functions that read this model in `folder`, for the next start.
+    def keep_compiled(self, folder: Path) -> None:
+        """Keep compiled functions in `folder` for the next start, if this backend can."""
 
-        The folder's name must change with all that could change what they compute.
-        """
+    def onnx_graph(
+        self, function: Callable[..., Any], signature: Mapping[str, Spec], weights: Variables
+    ) -> Any:
+        """`function`, from named tensors to named tensors. Weight n is its input `weight_n`."""
+        self._refuse()
 
     def rounded(self, size: int) -> int:
         """The size to which `compile` pads an axis of tokens."""

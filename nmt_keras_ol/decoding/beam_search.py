@@ -1,20 +1,23 @@
-"""Batched beam search, compiled whole."""
+"""Batched beam search. On Keras it is compiled whole."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from keras import ops, tree
+from keras import tree
 
-from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import IDS, Spec
+from nmt_keras_ol.decoding.arrays import backend, compiled, ops
 from nmt_keras_ol.decoding.best_words import Candidates, best_words
-from nmt_keras_ol.model.network import reordered
-from nmt_keras_ol.model.products import Tensor, count_to
+from nmt_keras_ol.model.network import Network, reordered
+from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.search import SearchSettings
+from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
+
+_Key = TypeVar("_Key")
 
 
 class Finished(NamedTuple):
@@ -63,7 +66,6 @@ class BeamSearch:
         network: Any,
         settings: SearchSettings,
         extras: Sequence[Any] = (),
-        name: str | None = None,
     ) -> None:
         self._network = network
         self._ranking = Ranking(settings)
@@ -75,7 +77,6 @@ class BeamSearch:
         if self._carries:
             self._banned.remove(UNK)
         self._signature = [IDS, Spec(()), Spec(()), tuple(extras)]
-        self._name = name
         self.compiled: dict[int | None, Callable[..., Any]] = {}  # By the network's capacity
 
     def __call__(
@@ -90,11 +91,8 @@ class BeamSearch:
             capacity = self._ranking.bound(backend.rounded(source_text.shape[1]))
             capacity = 1 + (capacity if room <= capacity else backend.rounded(room))
         if capacity not in self.compiled:
-            self.compiled[capacity] = backend.compile(
-                lambda *arguments: self._search(capacity, *arguments),
-                self._signature,
-                self._network.variables,
-                name=self._name,
+            self.compiled[capacity] = compiled(
+                partial(self._search, capacity), self._signature, self._network
             )
         found = self.compiled[capacity](source_text, np.int32(wanted), np.int32(room), extras)
         return Finished(*(np.asarray(tensor)[: len(source_text)] for tensor in found))
@@ -121,7 +119,7 @@ class BeamSearch:
             pairs, places = zip(results, beams.finished, strict=True), sentences.index[:, None]
             results = Finished(*(ops.scatter_update(old, places, new) for old, new in pairs))
             remaining = ops.argsort(ops.cast(beams.done, "int32"))[: self._slots_needed(beams.done)]
-            rows = self._rows(remaining, count_to(self._width))
+            rows = self._rows(remaining, _count_to(self._width))
             cache = reordered(cache, partial(_take, rows), partial(_take, remaining))
             return (
                 time,
@@ -155,14 +153,14 @@ class BeamSearch:
         beams = _Beams(
             ids=no_ids,
             last=ops.full((count, self._width), BOS, "int32"),
-            log_probabilities=ops.where(count_to(self._width) == 0, 0.0, nothing),
+            log_probabilities=ops.where(_count_to(self._width) == 0, 0.0, nothing),
             coverage=ops.zeros((count, self._width, columns), "float32"),
             finished=Finished(no_ids, nothing, nothing),
             ended=ops.zeros_like(most),
             done=lengths == 0,  # A row of padding
         )
         has_unknown = ops.any(source_text == UNK, axis=1)
-        sentences = _Sentences(count_to(count), fewest, most, real, is_word, has_unknown, source)
+        sentences = _Sentences(_count_to(count), fewest, most, real, is_word, has_unknown, source)
         return sentences, beams, cache
 
     def _advance(
@@ -203,8 +201,8 @@ class BeamSearch:
             attended = ops.top_k(attention * sentences.is_word[:, None], 1)[1][..., 0]
             written = ops.where(last == UNK, -1 - backend.take(attended, parents, 1, 1), last)
         ids = backend.take(beams.ids, parents, 1, 1)
-        ids = ops.where(count_to(ops.shape(ids)[2]) == time, written[:, :, None], ids)
-        rows = self._rows(count_to(ops.shape(ids)[0]), parents)
+        ids = ops.where(_count_to(ops.shape(ids)[2]) == time, written[:, :, None], ids)
+        rows = self._rows(_count_to(ops.shape(ids)[0]), parents)
         cache = reordered(cache, partial(_take, rows), lambda shared: shared)
         return _Beams(ids, last, scores, coverage, finished, ended, done), cache
 
@@ -232,6 +230,18 @@ class BeamSearch:
     def _rows(self, sentences: Tensor, slots: Tensor) -> Tensor:
         """Where the network's cache keeps these slots of these sentences."""
         return ops.ravel(sentences[:, None] * self._width + slots)
+
+
+def batches(sources: Mapping[_Key, list[int]], size: int, network: Network) -> list[list[_Key]]:
+    """Their keys, in order. Outside Keras, only sources of one padded length share a batch."""
+    groups: dict[int, list[_Key]] = {}
+    for key, ids in sources.items():
+        groups.setdefault(-len(ids) // SHAPE_STEP if network.own_backend else 0, []).append(key)
+    return [batch for group in groups.values() for batch in chunks(group, size)]
+
+
+def _count_to(size: Tensor) -> Tensor:
+    return ops.arange(0, size, dtype="int32")
 
 
 def _take(indices: Tensor, x: Tensor) -> Tensor:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from keras import ops
 
-from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.decoding.arrays import backend, ops
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import EOS
 

@@ -5,11 +5,10 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-from keras import ops
 
-from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
-from nmt_keras_ol.model.network import Output
+from nmt_keras_ol.decoding.arrays import backend, ops
+from nmt_keras_ol.model.network import Output, Steered
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.codec import Codec
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD
@@ -62,14 +61,11 @@ class PrefixBuilder:
         return self._tokens[first:last]
 
 
-class Prefixed:
+class Prefixed(Steered):
     """A network for the search of one sentence, in which only the prefix can come first."""
 
     def __init__(self, network: Any) -> None:
-        self._network = network
-        self.codec = network.codec
-        self.is_recurrent = network.is_recurrent
-        self.variables = network.variables
+        super().__init__(network)
         size = len(self.codec.target_tokenizer)
         self.signature = Prefix(Spec((1, "tokens")), Spec((1, "bytes", size)))
 

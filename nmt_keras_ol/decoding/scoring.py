@@ -3,11 +3,12 @@
 import functools
 from collections.abc import Callable, Sequence
 
+import keras
 import numpy as np
-from keras import ops
 
-from nmt_keras_ol.backends.current import backend
-from nmt_keras_ol.backends.interface import IDS, Variables
+from nmt_keras_ol.backends.interface import IDS
+from nmt_keras_ol.decoding.arrays import compiled, ops
+from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.chunking import groups_of_similar_length
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, pad, shift_right
@@ -27,16 +28,13 @@ class PairReader:
     def __init__(
         self,
         read: Callable[[Tensor, Tensor, Tensor], Tensor],
-        variables: Variables,
-        name: str,
+        network: Network,
         multiple: int = 1,
         batch_tokens: int = BATCH_TOKENS,
     ) -> None:
-        self._compiled = functools.cache(
-            lambda: backend.compile(read, [IDS] * 3, variables, name=name)
-        )
-        self._batch_tokens = batch_tokens
-        self._multiple = multiple
+        self._compiled = functools.cache(lambda: compiled(read, [IDS] * 3, network))
+        # Outside Keras a call costs less than padding, and no pair then depends on another.
+        self._batch_tokens, self._multiple = (1, 1) if network.own_backend else (batch_tokens, multiple)
 
     def __call__(
         self, sources: Sequence[list[int]], targets: Sequence[list[int]]
@@ -48,5 +46,6 @@ class PairReader:
             labels = pad([targets[index] for index in batch], self._multiple)
             source_text = pad([sources[index] for index in batch], self._multiple)
             result = self._compiled()(source_text, shift_right(labels), labels)
-            rows.update(zip(batch, ops.convert_to_numpy(result), strict=False))
+            found = result if isinstance(result, np.ndarray) else keras.ops.convert_to_numpy(result)
+            rows.update(zip(batch, found, strict=False))
         return [rows[index] for index in range(len(lengths))]

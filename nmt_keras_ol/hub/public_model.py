@@ -1,11 +1,11 @@
 """From the name of a public model to its checkpoint in the cache."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
 from nmt_keras_ol.errors import InputError
+from nmt_keras_ol.hub.cache import cache_folder
 from nmt_keras_ol.hub.description import Description, describe
 from nmt_keras_ol.hub.folder import OPUS_MT, WEIGHT_FILES, Folder
 from nmt_keras_ol.hub.pairs import Wanted, or_defaults
@@ -80,14 +80,4 @@ def _cache_path(name: str | Path, wanted: Wanted) -> Path:
         parts.append(name)
         label = name.removeprefix("hf://")
     stem = re.sub(r"[^\w.-]+", "-", "-".join([label[:80], *filter(None, wanted)]))
-    return Path(_assets_cache(), "nmt-keras-ol", f"{stem}-{fingerprint(parts)}.keras").expanduser()
-
-
-def _assets_cache() -> str:
-    """The hub's folder for what is made of its models. It is the same without the hub's client."""
-    try:
-        from huggingface_hub import constants
-    except ImportError:
-        home = os.getenv("HF_HOME", os.getenv("XDG_CACHE_HOME", "~/.cache") + "/huggingface")
-        return os.getenv("HF_ASSETS_CACHE", f"{home}/assets")
-    return constants.HF_ASSETS_CACHE
+    return cache_folder() / f"{stem}-{fingerprint(parts)}.keras"

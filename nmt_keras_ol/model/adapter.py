@@ -39,16 +39,17 @@ class AdaptedNetwork(Network):
     def __init__(self, frozen: Network, matrices: Sequence[keras.Variable]) -> None:
         super().__init__(frozen.text, frozen.vector_size)
         self.frozen = frozen
-        self._matrices = list(matrices)
+        self.is_set_aside = False
+        self.matrices = list(matrices)
         tables = {id(embedding.table) for embedding in frozen.embeddings}
         kernels = [matrix for matrix in matrices if id(matrix) not in tables] or matrices
         deviation = float(np.mean([kernel.numpy().std() for kernel in kernels]))
-        self._changes = [
+        self.changes = [
             _no_change(matrix, number, id(matrix) in tables, deviation)
             for number, matrix in enumerate(matrices)
         ]
-        self.weights = [w for change in self._changes for w in (change.left, change.right)]
-        self.scales = [change.scale for change in self._changes]
+        self.weights = [w for change in self.changes for w in (change.left, change.right)]
+        self.scales = [change.scale for change in self.changes]
         self.variables = [*frozen.variables, *self.weights, *self.scales]
 
     def start(self, source_ids: Tensor, width: int, capacity: int | None) -> tuple[Any, Any]:
@@ -67,23 +68,30 @@ class AdaptedNetwork(Network):
         with self.applied():
             return self.frozen.read(source_ids, state_below, width, training)
 
-    def applied(self) -> AbstractContextManager[None]:
-        """Within this, the model's layers compute with the adapter."""
-        changes = dict(zip(map(id, self._matrices), self._changes, strict=True))
-        return _AdaptedProducts(products_in_use(), changes).in_use()
+    def applied(self, factors: Sequence[tuple[Tensor, Tensor]] = ()) -> AbstractContextManager[None]:
+        """Within this, the model's layers compute with the adapter, or with these in its place."""
+        changes = [Change(left, right, 1.0) for left, right in factors] or self.changes
+        by_matrix = dict(zip(map(id, self.matrices), changes, strict=True))
+        return _AdaptedProducts(products_in_use(), by_matrix).in_use()
 
-    def set_aside(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
         """Within this, it is the frozen network, in graphs that are already compiled too."""
-        return _assigned(self.scales, [np.zeros(s.shape, s.dtype) for s in self.scales])
+        before, self.is_set_aside = self.is_set_aside, True
+        try:
+            with _assigned(self.scales, [np.zeros(s.shape, s.dtype) for s in self.scales]):
+                yield
+        finally:
+            self.is_set_aside = before
 
     @contextmanager
     def merged(self) -> Iterator[None]:
         """Within this, the model's own matrices hold the changes, so that it can be saved."""
         sums = [
             matrix + ops.matmul(left, right) * scale
-            for matrix, (left, right, scale) in zip(self._matrices, self._changes, strict=True)
+            for matrix, (left, right, scale) in zip(self.matrices, self.changes, strict=True)
         ]
-        with self.set_aside(), _assigned(self._matrices, sums):
+        with self.set_aside(), _assigned(self.matrices, sums):
             yield
 
 

@@ -5,7 +5,7 @@ right.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import keras
@@ -54,6 +54,10 @@ class Network(ABC):
         vector_size: The width of `Output.vectors`.
     """
 
+    own_backend: Any = None  # If it runs outside Keras, the `Backend` for the search round it
+    # Whoever changes the weights may promise a new label each time, and what was computed from
+    # them is then kept. With None, they may change at any time.
+    weights_label: Hashable = None
     variables: Sequence[keras.Variable] = ()  # All of the model's, from `network_of`
     # What training and the fast updates may treat apart. A network need not name any.
     embeddings: Sequence[TokenEmbedding] = ()  # The source's and the target's, which may be one.
@@ -90,6 +94,21 @@ class Network(ABC):
         self, source_ids: Tensor, state_below: Tensor, width: int = 1, training: bool = False
     ) -> Output:
         """All the steps of `state_below` `(rows, target)`. `training` turns on dropout."""
+
+    def read_states(self, source_ids: Tensor, state_below: Tensor) -> Output:
+        """`read`, for a caller that has no use for the logits."""
+        return self.read(source_ids, state_below)
+
+
+class Steered:
+    """A network for search alone, whose `start` and `step` change the logits of another."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        self.codec = network.codec
+        self.is_recurrent = network.is_recurrent
+        self.own_backend = network.own_backend
+        self.variables = network.variables
 
 
 @runtime_checkable

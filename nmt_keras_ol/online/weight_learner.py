@@ -63,7 +63,6 @@ class WeightLearner:
             objective.signature,
             objective.model_variables,
             changed,
-            "update",
         )
 
     def fits(self, source: str, post_edit: str) -> bool:

@@ -4,17 +4,16 @@ Each sentence gets a small datastore of its own, as in Dai et al. 2023. Its stat
 the stored text just before the search, so they always belong to the present weights.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from keras import ops
 
 from nmt_keras_ol.adaptation.memory.datastore import FITS, DatastoreEntries
-from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
+from nmt_keras_ol.decoding.arrays import backend, ops
 from nmt_keras_ol.decoding.scoring import BATCH_TOKENS, PairReader
-from nmt_keras_ol.model.network import Network, Output
+from nmt_keras_ol.model.network import Network, Output, Steered
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP
 
@@ -32,19 +31,15 @@ class Datastore(NamedTuple):
     standard: Any  # (sentences, 2, size): what was taken from each key, and what then divided it
 
 
-class Recall:
+class Recall(Steered):
     """A `Network` for search, whose logits include the votes."""
 
     def __init__(self, network: Network, strength: float) -> None:
-        self._network = network
+        super().__init__(network)
         self._strength = strength
         tokens = BATCH_TOKENS if network.is_recurrent else _TRANSFORMER_BATCH_TOKENS
-        self._read = PairReader(self._read_keys, network.variables, "keys", SHAPE_STEP, tokens)
+        self._read = PairReader(self._read_keys, network, SHAPE_STEP, tokens)
         self._last_read: tuple[Any, list[Any]] = None, []
-        self.weights_label: Hashable = None  # None: the weights may change at any time.
-        self.codec = network.codec
-        self.is_recurrent = network.is_recurrent
-        self.variables = network.variables
         self.signature = Datastore(
             Spec(("rows", "voters", network.vector_size), "float32"),
             Spec(("rows", "voters", 3)),
@@ -56,9 +51,10 @@ class Recall:
         pairs = list(
             {_pair(each): None for voters in sentences for each in voters if each.source_ids}
         )
-        if self.weights_label is None or self._last_read[0] != (self.weights_label, pairs):
+        label = self._network.weights_label
+        if label is None or self._last_read[0] != (label, pairs):
             read = self._read([list(x) for x, _ in pairs], [list(y) for _, y in pairs])
-            self._last_read = (self.weights_label, pairs), read
+            self._last_read = (label, pairs), read
         states = dict(zip(pairs, self._last_read[1], strict=True))
         most = max(sum(len(each.ids) for each in voters) for voters in sentences)
         # Padded here, as a voter of zeros would vote.
@@ -122,7 +118,7 @@ class Recall:
 
     def _read_keys(self, source_text: Tensor, state_below: Tensor, labels: Any) -> Tensor:
         with backend.quick_products(self.is_recurrent):
-            return _unit(self._network.read(source_text, state_below).vectors)
+            return _unit(self._network.read_states(source_text, state_below).vectors)
 
 
 def _unit(vectors: Tensor) -> Tensor:

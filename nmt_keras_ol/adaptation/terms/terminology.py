@@ -3,8 +3,6 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from keras import ops
-
 from nmt_keras_ol.adaptation.terms.corrections import Correction, corrections_between
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.adaptation.terms.learned import TermMatch
@@ -14,7 +12,7 @@ from nmt_keras_ol.adaptation.terms.writing.genders import Genders
 from nmt_keras_ol.adaptation.terms.writing.lattice import ConfinedSearch, Lattice, Written
 from nmt_keras_ol.adaptation.terms.writing.rewriting import is_sound, source_with
 from nmt_keras_ol.adaptation.terms.writing.slots import Needs, needs_of, needs_work
-from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.decoding.arrays import backend, ops
 from nmt_keras_ol.decoding.scoring import PairReader
 from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.model.products import Tensor
@@ -36,7 +34,7 @@ class Terminology:
         self._attend = attend
         self._confined = ConfinedSearch(network)
         self._read = PairReader(
-            functools.partial(_token_scores, network), network.variables, "token_scores", SHAPE_STEP
+            functools.partial(_token_scores, network), network, SHAPE_STEP
         )
 
     def compile(self) -> None:

@@ -93,14 +93,13 @@ class JaxBackend(Backend):
         signature: Sequence[Any] | None = None,
         reads: Variables = (),
         writes: Variables = (),
-        name: str | None = None,
     ) -> Compiled:
         return Compiled(function, signature, reads, writes)
 
     def traced_once(self, function: Callable[..., Any], reads: Variables) -> Compiled:
         return Compiled(function, None, reads, ())
 
-    def keep_graphs(self, model: keras.Model, folder: Path, warn: Callable[[str], None]) -> None:
+    def keep_compiled(self, folder: Path) -> None:
         # JAX has one folder for the whole process, and names each entry by what it computes.
         if not jax.config.values["jax_compilation_cache_dir"]:
             jax.config.update("jax_compilation_cache_dir", str(folder))

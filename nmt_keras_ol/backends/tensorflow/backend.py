@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ import tensorflow as tf
 from nmt_keras_ol.backends.interface import Backend, Devices, SampleLoss, Spec, Variables
 from nmt_keras_ol.backends.tensorflow.distribution import choose_devices
 from nmt_keras_ol.backends.tensorflow.in_place_update import InPlaceUpdate
-from nmt_keras_ol.backends.tensorflow.kept_graphs import GraphFolder
 from nmt_keras_ol.backends.tensorflow.matmul import QuickProducts
 from nmt_keras_ol.backends.tensorflow.tape import FactorTape
 from nmt_keras_ol.errors import InputError
@@ -25,8 +24,9 @@ EXPORT_FORMAT = 1
 
 
 class TensorFlowBackend(Backend):
-    def __init__(self) -> None:
-        self._graphs: dict[Any, GraphFolder] = {}  # By their model's first variable
+    @property
+    def can_use_runtime(self) -> bool:  # type: ignore[override]
+        return not tf.config.get_visible_devices("GPU")
 
     def compile(
         self,
@@ -34,18 +34,19 @@ class TensorFlowBackend(Backend):
         signature: Sequence[Any] | None = None,
         reads: Variables = (),
         writes: Variables = (),
-        name: str | None = None,
     ) -> Callable[..., Any]:
         specs = signature and tf.nest.map_structure(_tensor_spec, tuple(signature))
-        if name and specs and reads and (graphs := self._graphs.get(reads[0].value.ref())):
-            return graphs.function(name, function, specs, [*reads, *writes])
         return tf.function(function, input_signature=specs, autograph=False)
 
     def traced_once(self, function: Callable[..., Any], reads: Variables) -> Callable[..., Any]:
         return tf.function(function, autograph=False)
 
-    def keep_graphs(self, model: keras.Model, folder: Path, warn: Callable[[str], None]) -> None:
-        self._graphs[model.variables[0].value.ref()] = GraphFolder(folder, warn)
+    def onnx_graph(
+        self, function: Callable[..., Any], signature: Mapping[str, Spec], weights: Variables
+    ) -> Any:
+        from nmt_keras_ol.backends.tensorflow.onnx_graph import onnx_graph  # It is slow to import.
+
+        return onnx_graph(function, signature, weights)
 
     def quick_products(self, is_recurrent: bool) -> AbstractContextManager[None]:
         return QuickProducts(batched=not is_recurrent).in_use()
@@ -134,4 +135,4 @@ class TensorFlowBackend(Backend):
 
 
 def _tensor_spec(spec: Spec) -> tf.TensorSpec:
-    return tf.TensorSpec([n if isinstance(n, int) else None for n in spec.shape], spec.dtype)
+    return tf.TensorSpec(spec.sizes, spec.dtype)

@@ -6,16 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from keras import ops
 from numpy.typing import NDArray
 
-from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.backends.interface import Spec
-from nmt_keras_ol.decoding.beam_search import BeamSearch
-from nmt_keras_ol.model.network import Network, Output
+from nmt_keras_ol.decoding.arrays import backend, ops
+from nmt_keras_ol.decoding.beam_search import BeamSearch, batches
+from nmt_keras_ol.model.network import Network, Output, Steered
 from nmt_keras_ol.model.products import Tensor
 from nmt_keras_ol.settings.search import SearchSettings
-from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.spans import spliced
 from nmt_keras_ol.text.tokenizers.tokenizer import EOS, PAD, SHAPE_STEP, UNK, Tokenizer, pad
 
@@ -131,11 +129,11 @@ class ConfinedSearch:
     def __call__(self, sources: Sequence[str], lattices: Sequence[Lattice]) -> list[Written]:
         written = {}
         order = sorted(range(len(sources)), key=lambda n: lattices[n].most_tokens)
-        for batch in chunks(order, _BATCH_SENTENCES):
-            source_ids = [self._network.codec.encode_source(sources[n]) for n in batch]
+        ids = {n: self._network.codec.encode_source(sources[n]) for n in order}
+        for batch in batches(ids, _BATCH_SENTENCES, self._network):
             edges = _stacked([lattices[n].edges() for n in batch])
             room = max(lattices[n].most_tokens for n in batch) + 1
-            found = self._search(pad(source_ids, SHAPE_STEP), 1, edges, room=room)
+            found = self._search(pad([ids[n] for n in batch], SHAPE_STEP), 1, edges, room=room)
             for n, row, score in zip(batch, found.ids[:, 0], found.scores[:, 0], strict=True):
                 ids = [UNK if token < 0 else token for token in row.tolist() if token != PAD]
                 written[n] = Written(lattices[n].text_of(ids), float(score))
@@ -145,17 +143,14 @@ class ConfinedSearch:
     def _search(self) -> BeamSearch:
         network = _Confined(self._network)
         settings = SearchSettings(beam_size=_WIDTH, normalize_sampling=False)
-        return BeamSearch(network, settings, [network.signature], "term_search")
+        return BeamSearch(network, settings, [network.signature])
 
 
-class _Confined:
+class _Confined(Steered):
     """A network for search, whose hypotheses follow the edges of an automaton."""
 
     def __init__(self, network: Network) -> None:
-        self._network = network
-        self.codec = network.codec
-        self.is_recurrent = network.is_recurrent
-        self.variables = network.variables
+        super().__init__(network)
         axes = "rows", "states", "edges"
         specs: list[Any] = [Spec(axes), Spec(axes), Spec(axes, "float32")]
         self.signature = Edges(*specs)

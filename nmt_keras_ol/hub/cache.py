@@ -1,0 +1,14 @@
+"""Where converted models are kept. Nothing that is learned is ever written there."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """Ours, in the hub's folder for what is made of its models, with or without the hub's client."""
+    try:
+        from huggingface_hub.constants import HF_ASSETS_CACHE as assets
+    except ImportError:
+        home = os.getenv("HF_HOME", os.getenv("XDG_CACHE_HOME", "~/.cache") + "/huggingface")
+        assets = os.getenv("HF_ASSETS_CACHE", f"{home}/assets")
+    return Path(assets, "nmt-keras-ol").expanduser()

@@ -1,0 +1,89 @@
+"""A Transformer as a `Network` on ONNX Runtime, which takes and gives NumPy arrays."""
+
+import functools
+from collections.abc import Hashable
+from typing import Any
+
+import keras
+import numpy as np
+
+from nmt_keras_ol.backends.current import backend
+from nmt_keras_ol.model.adapter import AdaptedNetwork
+from nmt_keras_ol.model.network import BySentence, Network, Output
+from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
+from nmt_keras_ol.runtime.graphs import Graphs, Named
+from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
+from nmt_keras_ol.runtime.session import Session
+
+
+class RuntimeNetwork(Network):
+    """The model's weights as they are now, in eight bits, with an adapter that may go on learning.
+
+    Rounding magnifies the least difference in a sum. So only sentences that are padded to the same
+    length should share a batch, and then none depends on the others.
+    """
+
+    own_backend = NumPyBackend()
+
+    def __init__(
+        self, model: keras.Model, network: TransformerNetwork, adapter: AdaptedNetwork | None
+    ) -> None:
+        super().__init__(network.text, network.vector_size)
+        self._adapter = adapter
+        graphs, held = Graphs(model, network, adapter), list(map(backend.hold, model.weights))
+        self._session = functools.cache(
+            lambda name: Session(graphs[name], lambda n: np.asarray(held[n]), in_a_loop=name == "step")
+        )
+        self._factors: Named = {}
+        self._factors_label: Hashable = None
+
+    def start(self, source_ids: np.ndarray, width: int, capacity: int | None) -> tuple[Any, Any]:
+        label = self.weights_label, self._adapter and self._adapter.is_set_aside
+        if self._adapter and (self.weights_label is None or label != self._factors_label):
+            self._factors, self._factors_label = _factors_of(self._adapter), label
+        found = self._run("start", ids=source_ids.astype(np.int64), width=np.array(width, np.int64))
+        return {name: x for name, x in found.items() if name.startswith("source_")}, _cache(found)
+
+    def step(
+        self, source: Any, cache: Any, last_ids: np.ndarray, time: int, width: int
+    ) -> tuple[Output, Any]:
+        found = self._run(
+            "step",
+            **source,
+            **cache[0].tensors,
+            is_ancestor=cache[1],
+            last_ids=last_ids.astype(np.int64),
+            time=np.array(time, np.int64),
+            width=np.array(width, np.int64),
+        )
+        output = Output(*map(found.pop, Output._fields))
+        return output, _cache({name.removeprefix("next_"): x for name, x in found.items()})
+
+    def read(
+        self, source_ids: np.ndarray, state_below: np.ndarray, width: int = 1, training: bool = False
+    ) -> Output:
+        _, vectors, attention = self.read_states(np.repeat(source_ids, width, 0), state_below)
+        logits = self._run("logits", vectors=vectors.reshape(-1, self.vector_size))["logits"]
+        return Output(logits.reshape(*state_below.shape, -1), vectors, attention)
+
+    def read_states(self, source_ids: np.ndarray, state_below: np.ndarray) -> Output:
+        source, _ = self.start(source_ids, 1, None)
+        return Output(None, **self._run("read", **source, state_below=state_below.astype(np.int64)))
+
+    def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
+        return self._session(name)(self._factors | given)
+
+
+def _cache(found: Named) -> tuple[BySentence, np.ndarray]:
+    shared = {name: x for name, x in found.items() if name.startswith("shared_")}
+    return BySentence(shared), found["is_ancestor"]
+
+
+def _factors_of(adapter: AdaptedNetwork) -> Named:
+    """Factors that change nothing are given rank 0, and then cost next to nothing."""
+    factors = {}
+    for n, change in enumerate(adapter.changes):
+        left, right, scale = (np.asarray(backend.hold(variable)) for variable in change)
+        rank = None if scale.any() and right.any() and left.any() else 0
+        factors |= {f"left_{n}": left[:, :rank], f"right_{n}": right[:rank] * scale}
+    return factors
