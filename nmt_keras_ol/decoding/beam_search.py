@@ -222,6 +222,8 @@ class BeamSearch:
     def _slots_needed(self, done: Tensor) -> Tensor:
         """The live sentences, rounded up to one of a few batch sizes. Done ones fill the rest."""
         live, step = ops.sum(~done), SHAPE_STEP if self._network.is_recurrent else 2
+        if self._network.own_backend:
+            return live
         return ops.where(live <= 2, live, live + -live % step)
 
     def _fills_its_batch(self, done: Tensor) -> Tensor:

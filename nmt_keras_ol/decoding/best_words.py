@@ -20,6 +20,8 @@ class Candidates(NamedTuple):
 
 def best_words(logits: Tensor, count: int, banned: Sequence[int]) -> Candidates:
     choose = by_blocks if logits.shape[-1] >= _LARGE_VOCABULARY else by_sorting
+    if isinstance(logits, np.ndarray):
+        choose = by_maxima
     return choose(logits, min(count, logits.shape[-1]), [EOS, *banned])
 
 
@@ -54,6 +56,19 @@ def by_blocks(logits: Tensor, count: int, banned: Sequence[int]) -> Candidates:
     normalizer = maxima[:, 0] - ops.log(backend.take(ops.softmax(logits), likeliest, 1, 1))
     best_ids = ops.minimum(backend.take(ids, places, 1, 1), size - 1)
     return Candidates(best_ids, best - normalizer[:, None], logits[:, EOS] - normalizer)
+
+
+def by_maxima(logits: np.ndarray, count: int, banned: Sequence[int]) -> Candidates:
+    """The same words, one after the other. In NumPy, a few passes cost less than any sort."""
+    left, rows = ops.log_softmax(logits), np.arange(len(logits))
+    ending = left[:, EOS].copy()
+    left[:, banned] = -np.inf
+    ids, scores = np.empty((len(rows), count), np.int32), np.empty((len(rows), count), np.float32)
+    for place in range(count):
+        ids[:, place] = best = left.argmax(axis=1)
+        scores[:, place] = left[rows, best]
+        left[rows, best] = -np.inf
+    return Candidates(ids, scores, ending)
 
 
 def _ban(banned: Sequence[int], size: int) -> Tensor:

@@ -11,6 +11,7 @@ from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.adapter import AdaptedNetwork
 from nmt_keras_ol.model.network import BySentence, Network, Output
 from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
+from nmt_keras_ol.runtime.eight_bits import round_products
 from nmt_keras_ol.runtime.graphs import Graphs, Named
 from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
 from nmt_keras_ol.runtime.session import Session
@@ -30,10 +31,11 @@ class RuntimeNetwork(Network):
     ) -> None:
         super().__init__(network.text, network.vector_size)
         self._adapter = adapter
-        graphs, held = Graphs(model, network, adapter), list(map(backend.hold, model.weights))
-        self._session = functools.cache(
-            lambda name: Session(graphs[name], lambda n: np.asarray(held[n]), in_a_loop=name == "step")
-        )
+        self._graphs = Graphs(model, network, adapter)
+        self._weights = {f"weight_{n}": _value(weight) for n, weight in enumerate(model.weights)}
+        output = network.output_layer.kernel if network.output_layer else network.embed_target.table
+        self._output = f"weight_{list(map(id, model.weights)).index(id(output))}"
+        self._session = functools.cache(self._new_session)
         self._factors: Named = {}
         self._factors_label: Hashable = None
 
@@ -70,8 +72,17 @@ class RuntimeNetwork(Network):
         source, _ = self.start(source_ids, 1, None)
         return Output(None, **self._run("read", **source, state_below=state_below.astype(np.int64)))
 
+    def _new_session(self, name: str) -> Session:
+        model = self._graphs[name]
+        round_products(model.graph, self._weights, self._output)
+        return Session(model, self._weights, in_a_loop=name == "step")
+
     def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
         return self._session(name)(self._factors | given)
+
+
+def _value(variable: keras.Variable) -> np.ndarray:
+    return np.asarray(backend.hold(variable))
 
 
 def _cache(found: Named) -> tuple[BySentence, np.ndarray]:
@@ -83,7 +94,7 @@ def _factors_of(adapter: AdaptedNetwork) -> Named:
     """Factors that change nothing are given rank 0, and then cost next to nothing."""
     factors = {}
     for n, change in enumerate(adapter.changes):
-        left, right, scale = (np.asarray(backend.hold(variable)) for variable in change)
+        left, right, scale = map(_value, change)
         rank = None if scale.any() and right.any() and left.any() else 0
         factors |= {f"left_{n}": left[:, :rank], f"right_{n}": right[:rank] * scale}
     return factors

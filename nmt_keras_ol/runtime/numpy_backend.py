@@ -16,18 +16,11 @@ _SAME_IN_NUMPY = (
     *("full_like", "log", "matmul", "max", "maximum", "minimum", "pad", "ravel", "repeat", "shape"),
     *("square", "stack", "sum", "transpose", "where", "zeros", "zeros_like"),
 )
-_SHORT_ROW = 64  # Sorting it whole is quickest.
 
 
 def _top_k(x: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = -x.reshape(-1, x.shape[-1])
-    each = np.arange(len(rows))[:, None]
-    if rows.shape[1] <= max(k, _SHORT_ROW):
-        places = rows.argsort(kind="stable")[:, :k]
-    else:
-        places = np.sort(rows.argpartition(k - 1)[:, :k])
-        places = places[each, rows[each, places].argsort(kind="stable")]
-    return -rows[each, places].reshape(*x.shape[:-1], k), places.reshape(*x.shape[:-1], k)
+    places = (-x).argsort(kind="stable")[..., :k]
+    return np.take_along_axis(x, places, -1), places
 
 
 def _scatter_update(x: np.ndarray, places: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -46,7 +39,7 @@ def _by_runtime(operation: str) -> Callable[[np.ndarray], np.ndarray]:
     """NumPy takes five times as long over a vocabulary."""
     text = f"""<ir_version: 10, opset_import: ["": 21]>
         over_rows (float[rows, size] x) => (float[rows, size] y) {{ y = {operation}(x) }}"""
-    session = functools.cache(lambda: Session(onnx.parser.parse_model(text), threads=1))
+    session = functools.cache(lambda: Session(onnx.parser.parse_model(text), {}, threads=1))
     return lambda x: session()({"x": x.reshape(-1, x.shape[-1])})["y"].reshape(x.shape)
 
 

@@ -87,12 +87,20 @@ class _Writer:
 
     def model(self, outputs: Mapping[str, tf.Tensor]) -> onnx.ModelProto:
         """Without what no output needs."""
-        nodes = [helper.make_node("Identity", [self._names[t.name]], [n]) for n, t in outputs.items()]
-        needed = {name for node in nodes for name in node.input}
+        # An output takes its node's own name where it can, since `Identity` copies.
+        written, renamed, nodes = {n for node in self._nodes for n in node.output}, {}, []
+        for name, tensor in outputs.items():
+            if (own := self._names[tensor.name]) in written and own not in renamed:
+                renamed[own] = name
+            else:
+                nodes.append(helper.make_node("Identity", [own], [name]))
+        needed = {*renamed, *(node.input[0] for node in nodes)}
         for node in reversed(self._nodes):
             if needed.intersection(node.output):
                 nodes.append(node)
                 needed.update(node.input)
+        for names in (side for node in nodes for side in (node.input, node.output)):
+            names[:] = [renamed.get(name, name) for name in names]
         graph = helper.make_graph(
             nodes[::-1],
             "network",
