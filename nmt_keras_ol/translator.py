@@ -42,13 +42,17 @@ class Translator:
         model: The model. It is shared, not copied: a change to its weights takes effect at once.
         use_memory: False leaves out the post-edits that came with the model, when it translates
             and when it saves. Its memory then starts empty, and what is added to it is used.
+        fast: Search on ONNX Runtime in eight bits, if the model is one Transformer on a CPU. Later
+            changes to the model's weights then do not show, but an adapter's do.
         **search: Search settings in lower case, such as `beam_size=4`.
     """
 
-    def __init__(self, model: keras.Model, *, use_memory: bool = True, **search: Any) -> None:
+    def __init__(
+        self, model: keras.Model, *, use_memory: bool = True, fast: bool = False, **search: Any
+    ) -> None:
         self.model = model
         text = network_of(model).text
-        self.pipeline = Pipeline(model, text.defaults.fill(SearchSettings(**search)))
+        self.pipeline = Pipeline(model, text.defaults.fill(SearchSettings(**search)), fast=fast)
         self.memory = _memory_of(text) if use_memory else Memory()
 
     @classmethod
@@ -60,6 +64,7 @@ class Translator:
         src_lan: str | None = None,
         trg_lan: str | None = None,
         use_memory: bool = True,
+        fast: bool = False,
         **search: Any,
     ) -> Self:
         """Load a checkpoint. Several make an ensemble, with equal or the given `weights`.
@@ -70,7 +75,8 @@ class Translator:
         SearchSettings(**search)  # To find a mistake before a download.
         paths = [path] if isinstance(path, str | os.PathLike) else path
         files = [checkpoint_of(each, (src_lan, trg_lan)) for each in paths]
-        translator = cls(load_combined(files, ensemble, weights), use_memory=use_memory, **search)
+        model = load_combined(files, ensemble, weights)
+        translator = cls(model, use_memory=use_memory, fast=fast, **search)
         # So that plain `model.save` writes the same memory as `save`.
         translator.pipeline.network.text.memory = translator.memory
         return translator

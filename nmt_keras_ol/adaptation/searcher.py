@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder
+from nmt_keras_ol.adaptation.memory.datastore import DatastoreBuilder, DatastoreEntries
 from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.memory.recall import Datastore, Recall
 from nmt_keras_ol.decoding.beam_search import BeamSearch, Finished, batches
@@ -18,7 +18,7 @@ from nmt_keras_ol.model.network import Network
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.tokenizers.tokenizer import PAD, SHAPE_STEP, UNK, pad
 
-_RECURRENT_ROWS, _TRANSFORMER_ROWS = 384, 192  # Hypotheses searched side by side.
+_RECURRENT_ROWS, _TRANSFORMER_ROWS, _RUNTIME_ROWS = 384, 192, 64  # Hypotheses in a batch
 
 
 class Searcher:
@@ -43,21 +43,28 @@ class Searcher:
         ids = {source: self._codec.encode_source(source) for source in sources}
         # This order wastes little on padding, and does not depend on the document's order.
         ordered = sorted(ids, key=lambda source: (len(ids[source]), source))
-        rows = _RECURRENT_ROWS if self._network.is_recurrent else _TRANSFORMER_ROWS
-        size, hypotheses = max(1, rows // self._settings.beam_size), {}
-        for batch in batches({source: ids[source] for source in ordered}, size, self._network):
-            store = self._datastore(batch, memory)
+        network = self._network
+        rows = _RECURRENT_ROWS if network.is_recurrent else _TRANSFORMER_ROWS
+        size = max(1, (_RUNTIME_ROWS if network.own_backend else rows) // self._settings.beam_size)
+        voters = {source: self._voters(source, memory) for source in ordered}
+
+        def search(batch: list[str]) -> Finished:
+            store = self._datastore([voters[source] for source in batch])
             source_text = pad([ids[source] for source in batch], SHAPE_STEP)
-            finished = self.beam_search(recalls=bool(store))(source_text, n, *store)
-            for source, *ranked in zip(batch, *finished, strict=True):
-                hypotheses[source] = self._spell(source, Finished(*ranked), n)
-        return hypotheses
+            return self.beam_search(recalls=bool(store))(source_text, n, *store)
+
+        groups = batches({source: ids[source] for source in ordered}, size, network)
+        return {
+            source: self._spell(source, Finished(*ranked), n)
+            for batch, finished in zip(groups, network.map(search, groups), strict=True)
+            for source, *ranked in zip(batch, *finished, strict=True)
+        }
 
     def continuation(self, source: str, typed: str, memory: Memory | None) -> str:
         """What follows `typed` in the best translation that starts with it."""
         prefix, length = self._prefixes.prefix(typed)
         room = length + self._settings.maxlen_spare
-        store = self._datastore([source], memory)
+        store = self._datastore([self._voters(source, memory)])
         source_text = pad([self._codec.encode_source(source)], SHAPE_STEP)
         search = self.beam_search(recalls=bool(store), prefixed=True)
         found = search(source_text, 1, Prefix(*(part[None] for part in prefix)), *store, room=room)
@@ -89,11 +96,13 @@ class Searcher:
     def _prefixes(self) -> PrefixBuilder:
         return PrefixBuilder(self._codec)
 
-    def _datastore(self, sources: Sequence[str], memory: Memory | None) -> list[Datastore]:
+    def _voters(self, source: str, memory: Memory | None) -> list[DatastoreEntries]:
+        if memory and self._settings.memory_neighbours:
+            return self.voters.entries(source, memory)
+        return []
+
+    def _datastore(self, voters: Sequence[Sequence[DatastoreEntries]]) -> list[Datastore]:
         """One, or none if there is nothing to recall."""
-        if not (memory and self._settings.memory_neighbours):
-            return []
-        voters = [self.voters.entries(source, memory) for source in sources]
         return [self.recall.datastore(voters)] if any(voters) else []
 
     def _spell(self, source: str, ranked: Finished, n: int) -> list[Hypothesis]:

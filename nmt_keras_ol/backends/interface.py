@@ -69,6 +69,7 @@ class Backend:
 
     ops: Any = keras.ops
     can_use_runtime = False  # It writes ONNX graphs, and has no GPU that would be faster.
+    is_thread_safe = False  # One thread may read a variable while another changes it.
     has_fixed_shapes = False  # Then no shape may depend on a value, or change in a loop.
 
     def compile(

@@ -1,5 +1,6 @@
 """Loading a command's checkpoints, with its MEMORY_FILES and GLOSSARY_FILES."""
 
+import copy
 import functools
 from collections.abc import Sequence
 from pathlib import Path
@@ -96,6 +97,13 @@ class Translators:
             self._shared[paths] = self.as_saved(paths)
             self.put_files_into(self._shared[paths])
         return self._shared[paths]
+
+    def fast(self, paths: tuple[Path, ...]) -> "Translator":
+        """`shared`, with the fast search unless FAST_SEARCH is off."""
+        translator = copy.copy(self.shared(paths))
+        if self._settings.run.fast_search:
+            translator.pipeline = translator.pipeline.fast()
+        return translator
 
     def as_saved(self, paths: tuple[Path, ...]) -> "Translator":
         """These checkpoints alone, for a mode that will change them."""

@@ -99,6 +99,10 @@ class Network(ABC):
         """`read`, for a caller that has no use for the logits."""
         return self.read(source_ids, state_below)
 
+    def map(self, work: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
+        """`work`, which runs this network, for each batch. It may be given to several threads."""
+        return [work(batch) for batch in batches]
+
 
 class Steered:
     """A network for search alone, whose `start` and `step` change the logits of another."""

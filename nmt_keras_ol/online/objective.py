@@ -37,4 +37,5 @@ class Objective:
         logits = self._network.read(source_text, state_below, self.rows).logits
         scores = log_probabilities(logits, labels)
         lengths = ops.sum(ops.cast(labels != PAD, scores.dtype), axis=1)
-        return self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
+        loss = self._loss(Scored(scores[0], lengths[0]), Scored(scores[-1], lengths[-1]))
+        return loss + ops.where(lengths[0] > 0, 0.0, float("nan"))  # No rule learns from padding.

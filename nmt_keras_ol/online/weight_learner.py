@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import keras
+import numpy as np
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.online.losses import Loss, RankingLoss, reads_hypothesis
@@ -53,6 +54,7 @@ class WeightLearner:
         self._compares = reads_hypothesis(loss) or isinstance(optimizer, PassiveAggressive)
         objective = Objective(translator.model, loss, translator.pipeline.adapter)
         self._rows = objective.rows
+        self.rehearses_harmlessly = not isinstance(optimizer, PassiveAggressive)
         update = fastest_update(objective, optimizer)
         self._pull = Pull(objective.variables, pull) if pull else None
         self.state: list[keras.Variable] = list(optimizer.variables)
@@ -70,6 +72,10 @@ class WeightLearner:
         view, codec = self._translator.pipeline.view_of(source), self._codec
         source_fits = codec.source_fits(codec.encode_source(view.plain))
         return source_fits and codec.target_fits(codec.encode_target(view.hide(post_edit)))
+
+    def rehearse(self) -> None:
+        """Compile the update, by one on an empty sample. A PA rule counts that as a step."""
+        self.compiled(*(np.zeros((n, SHAPE_STEP), np.int32) for n in (1, self._rows, self._rows)))
 
     def step(self, source: str, post_edit: str, hypothesis: str | None) -> Update:
         if not self.fits(source, post_edit):

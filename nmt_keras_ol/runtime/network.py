@@ -1,7 +1,9 @@
 """A Transformer as a `Network` on ONNX Runtime, which takes and gives NumPy arrays."""
 
-import functools
-from collections.abc import Hashable
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import Any
 
 import keras
@@ -14,7 +16,9 @@ from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
 from nmt_keras_ol.runtime.eight_bits import round_products
 from nmt_keras_ol.runtime.graphs import Graphs, Named
 from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
-from nmt_keras_ol.runtime.session import Session
+from nmt_keras_ol.runtime.session import Session, cores
+
+_threads = ContextVar("threads", default=cores())
 
 
 class RuntimeNetwork(Network):
@@ -35,7 +39,8 @@ class RuntimeNetwork(Network):
         self._weights = {f"weight_{n}": _value(weight) for n, weight in enumerate(model.weights)}
         output = network.output_layer.kernel if network.output_layer else network.embed_target.table
         self._output = f"weight_{list(map(id, model.weights)).index(id(output))}"
-        self._session = functools.cache(self._new_session)
+        self._sessions: dict[tuple[str, int], Session] = {}  # By graph and number of threads
+        self._opening: dict[tuple[str, int], threading.Lock] = {}
         self._factors: Named = {}
         self._factors_label: Hashable = None
 
@@ -72,13 +77,21 @@ class RuntimeNetwork(Network):
         source, _ = self.start(source_ids, 1, None)
         return Output(None, **self._run("read", **source, state_below=state_below.astype(np.int64)))
 
-    def _new_session(self, name: str) -> Session:
-        model = self._graphs[name]
-        round_products(model.graph, self._weights, self._output)
-        return Session(model, self._weights, in_a_loop=name == "step")
+    def map(self, work: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
+        """Only its products can use several cores, so a batch on each is half as fast again."""
+        if 2 * len(batches) <= max(_threads.get(), 2) or _threads.get() == 1:
+            return super().map(work, batches)
+        with ThreadPoolExecutor(_threads.get(), initializer=_threads.set, initargs=(1,)) as pool:
+            return list(pool.map(work, batches[::-1]))[::-1]  # The longest first
 
     def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
-        return self._session(name)(self._factors | given)
+        key = name, _threads.get()
+        with self._opening.setdefault(key, threading.Lock()):
+            if key not in self._sessions:
+                model = self._graphs[name]
+                round_products(model.graph, self._weights, self._output)
+                self._sessions[key] = Session(model, self._weights, key[1], name == "step")
+        return self._sessions[key](self._factors | given)
 
 
 def _value(variable: keras.Variable) -> np.ndarray:

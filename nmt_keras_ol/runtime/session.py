@@ -17,7 +17,6 @@ class Session:
 
     Args:
         fixed: Inputs that never change. The matrices among them are shared, not copied.
-        threads: By default, one for each core.
         in_a_loop: It is called again and again, so its threads do not sleep in between.
     """
 
@@ -25,7 +24,7 @@ class Session:
         self,
         model: onnx.ModelProto,
         fixed: Mapping[str, np.ndarray],
-        threads: int | None = None,
+        threads: int,
         in_a_loop: bool = False,
     ) -> None:
         graph = model.graph
@@ -41,7 +40,7 @@ class Session:
         self._outputs = [each.name for each in graph.output]
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _ERRORS_ONLY
-        options.intra_op_num_threads = threads or _cores()
+        options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # A shape seldom comes twice.
         options.add_session_config_entry("session.force_spinning_stop", str(int(not in_a_loop)))
         options.enable_profiling = bool(os.environ.get("PROF"))
@@ -54,7 +53,7 @@ class Session:
         return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
 
 
-def _cores() -> int:
+def cores() -> int:
     """ONNX Runtime would count the machine's, even those that this process may not use."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return int(allowed) if allowed.isdigit() else joblib.cpu_count(only_physical_cores=True)

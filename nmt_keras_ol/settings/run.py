@@ -80,6 +80,8 @@ class RunSettings(Group):
     """Fixes every random choice."""
     resume: bool = True
     """Go on from where the same run stopped. False starts again."""
+    fast_search: bool = True
+    """translate and serve search a Transformer in eight bits on a CPU. False: in float32."""
     verbose: Annotated[int, Field(ge=0)] = 1
     """0 hides progress bars and log lines; warnings and results still show."""
 

@@ -51,11 +51,11 @@ class Recall(Steered):
         pairs = list(
             {_pair(each): None for voters in sentences for each in voters if each.source_ids}
         )
-        label = self._network.weights_label
-        if label is None or self._last_read[0] != (label, pairs):
+        label, kept = self._network.weights_label, self._last_read
+        if label is None or kept[0] != (label, pairs):
             read = self._read([list(x) for x, _ in pairs], [list(y) for _, y in pairs])
-            self._last_read = (label, pairs), read
-        states = dict(zip(pairs, self._last_read[1], strict=True))
+            self._last_read = kept = (label, pairs), read
+        states = dict(zip(pairs, kept[1], strict=True))
         most = max(sum(len(each.ids) for each in voters) for voters in sentences)
         # Padded here, as a voter of zeros would vote.
         sizes = {"rows": len(sentences), "voters": backend.rounded(most + -most % _VOTER_STEP)}

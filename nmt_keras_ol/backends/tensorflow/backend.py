@@ -24,6 +24,8 @@ EXPORT_FORMAT = 1
 
 
 class TensorFlowBackend(Backend):
+    is_thread_safe = True
+
     @property
     def can_use_runtime(self) -> bool:  # type: ignore[override]
         return not tf.config.get_visible_devices("GPU")

@@ -12,9 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import nmt_keras_ol
 from nmt_keras_ol.command.devices import start_device
-from nmt_keras_ol.command.results import versions
 from nmt_keras_ol.command.run import Run
 from nmt_keras_ol.command.terminal import Terminal
 from nmt_keras_ol.errors import InputError
@@ -165,29 +163,18 @@ class ServedModel:
             run.settings.search.protect_markup,
         ]
         weights_key = fingerprint([*self._models, recipe])
-        snapshots, graphs = folder / f"weights-{weights_key}", self._graphs(folder, weights_key)
-        has_graphs = graphs.is_dir()
-        model = self._shared_model(graphs)
+        model, snapshots = self._shared_model(folder), folder / f"weights-{weights_key}"
         profiles = Profiles(model, journal, snapshots, run.settings.server.max_profiles)
         engine = Engine(model, profiles, journal)
-        engine.warm_up(at_once=not has_graphs)
+        engine.warm_up()
         return engine
-
-    def _graphs(self, folder: Path, weights_key: str) -> Path:
-        """The folder of kept graphs, named by all that they depend on. Any other is deleted."""
-        code = sorted(Path(nmt_keras_ol.__file__).parent.rglob("*.py"))
-        search, device = self._run.settings.search, start_device(self._run.terminal)
-        key = fingerprint([weights_key, search.model_dump(mode="json"), device, versions(), *code])
-        for outdated in set(folder.glob("graphs-*")) - {folder / f"graphs-{key}"}:
-            shutil.rmtree(outdated, ignore_errors=True)
-        return folder / f"graphs-{key}"
 
     def fetch_and_load(self, journal: "Journal") -> "Engine":
         self._run.terminal.log(f"Loading the model of {pair_name(self.languages)}")
         self._run.start.fetch()
         return self.load(journal)
 
-    def _shared_model(self, graphs: Path) -> "SharedModel":
+    def _shared_model(self, folder: Path) -> "SharedModel":
         from nmt_keras_ol.backends.current import backend
         from nmt_keras_ol.online.from_settings import make_learner
         from nmt_keras_ol.online.post_edit_learner import PostEditLearner
@@ -196,11 +183,16 @@ class ServedModel:
         run = self._run
         translator = run.translators.as_saved(self._models)
         translator.pipeline.always_checks |= bool(self._rule.memory)
-        backend.keep_graphs(translator.model, graphs, run.terminal.warn)
+        for outdated in folder.glob("graphs-*"):  # Earlier releases kept TensorFlow's there.
+            shutil.rmtree(outdated, ignore_errors=True)
+        backend.keep_compiled(folder / "compiled")
         frozen_memory = translator.memory.copy()  # The checkpoint's own, without the files
         run.translators.put_files_into(translator)
         run.terminal.log(f"Online rule: {self._rule.describe()}")
         learner = make_learner(translator, self._rule, run.settings.run.seed)
+        is_frozen = translator.pipeline.adapter or self._rule.online_optimizer == "none"
+        if is_frozen and run.settings.run.fast_search:
+            translator.pipeline = translator.pipeline.fast()
         return SharedModel(
             translator.pipeline,
             learner.post_edit_learner if learner else PostEditLearner(None, fills_memory=False),

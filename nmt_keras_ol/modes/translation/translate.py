@@ -46,10 +46,11 @@ class Translate:
             self._jobs.append(self._plan(run.corpus.split(split)[0], output, f"-{split}"))
 
     def __call__(self) -> None:
+        translator = self._run.translators.fast(self._models)
         if self._filling:
-            self._filling(self._run.translators.shared(self._models))
+            self._filling(translator)
         for job in self._jobs:
-            self._translate(job)
+            self._translate(job, translator)
             if job.output != STANDARD_STREAM:
                 self._run.terminal.log(f"Translations: {job.output}")
             if job.n_best_output:
@@ -63,8 +64,8 @@ class Translate:
         lists = run.output(None, f"n-best{suffix}.txt") if run.files.n_best > 1 else None
         return _Job(source, count, output, lists)
 
-    def _translate(self, job: _Job) -> None:
-        run, translator = self._run, self._run.translators.shared(self._models)
+    def _translate(self, job: _Job, translator: "Translator") -> None:
+        run = self._run
         typed = job.source == STANDARD_STREAM and sys.stdin.isatty()
         on_screen = typed or (job.output == STANDARD_STREAM and sys.stdout.isatty())
         with ExitStack() as stack:

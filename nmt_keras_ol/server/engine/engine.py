@@ -5,7 +5,6 @@ import functools
 import logging
 import sqlite3
 import unicodedata
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -15,12 +14,12 @@ from nmt_keras_ol.adaptation.memory.post_edits import Memory
 from nmt_keras_ol.adaptation.terms.finder import TermFinder
 from nmt_keras_ol.errors import InputError
 from nmt_keras_ol.markup.placement import Links
-from nmt_keras_ol.server.engine.early_suggestions import EarlySuggestions
 from nmt_keras_ol.server.engine.import_training import ImportTraining, Progress
 from nmt_keras_ol.server.engine.profile import Profile
 from nmt_keras_ol.server.engine.profiles import SNAPSHOT_UPDATES, Profiles
 from nmt_keras_ol.server.engine.scheduler import Scheduler
 from nmt_keras_ol.server.engine.shared_model import SharedModel
+from nmt_keras_ol.server.engine.warm_up import WarmUp
 from nmt_keras_ol.server.store.journal import Journal
 from nmt_keras_ol.server.store.records import NewRecord, Record
 from nmt_keras_ol.server.store.whole_store import erase_profile
@@ -49,30 +48,17 @@ class Engine:
         self.base_memory = model.base_memory  # It never changes, so any thread may read it.
         self._model = model
         self._profiles = profiles
-        self._early = EarlySuggestions(journal, self.languages)
         self._training = ImportTraining(profiles, journal)
-        self._being_edited: dict[str, str] = {}  # A source of each profile
-        self._chores: deque[Callable[[], object]] = deque()  # For when nobody waits
-        self._later_warm_ups: list[Callable[[], object]] = []
         self._scheduler = Scheduler(self._background_step, self._training_step)
+        self._warm_up = WarmUp(model, self._scheduler)
 
-    def warm_up(self, at_once: bool = True) -> None:
-        """Compile all graphs now, or else while nobody waits, after the first translation."""
-        self._later_warm_ups = [] if at_once else self._model.warm_ups()
-        for step in self._model.warm_ups() if at_once else ():
-            self._scheduler.run(step)
+    def warm_up(self) -> None:
+        """Load the default profile now, and build all graphs while the server already answers."""
         self._scheduler.run(lambda: self._profiles.use(DEFAULT_PROFILE))
+        self._warm_up.start()
 
     def translate(self, profile: str, texts: Sequence[str]) -> list[str]:
         return [text for part in _parts(texts) for text in self._translate_part(profile, part)]
-
-    def suggest(self, profile: str, source: str) -> str:
-        """At once, if it was translated ahead and no post-edit since then bears on it."""
-        if (early := self._early.good_for(profile, source)) is None:
-            return self.translate(profile, [source])[0]
-        # Its post-edit will be learned against the translation that has missed nothing.
-        self._scheduler.start(lambda: self._being_edited.update({profile: source}))
-        return early
 
     def n_best(self, profile: str, text: str, n: int) -> list[str]:
         """At most as many as the beam holds."""
@@ -138,7 +124,6 @@ class Engine:
 
             def finish() -> None:
                 self.journal.finish_import(profile, import_id, ids[0])
-                self._early.forget(profile)
                 if self._profiles.next_id(profile) > ids[0]:  # It has passed them by.
                     self._profiles.put_away(profile)
                 with self._after_the_journal(profile):
@@ -177,8 +162,6 @@ class Engine:
 
     def delete_profile(self, profile: str) -> None:
         def work() -> None:
-            self._early.forget(profile)
-            self._being_edited.pop(profile, None)
             self._training.forget(profile)
             self._profiles.forget(profile)
             erase_profile(self.journal.database, profile)
@@ -209,11 +192,11 @@ class Engine:
         return self._with(profile, written)
 
     def close(self) -> None:
+        self._warm_up.stop()
         self._scheduler.close(self._profiles.close)
 
     def _revise(self, profile: str, changed: Sequence[Record]) -> int:
         if changed:
-            self._early.forget(profile)
             with self._after_the_journal(profile):
                 self._training.plan_anew(profile)
                 self._profiles.rebuild(profile, changed)
@@ -256,13 +239,16 @@ class Engine:
             self._profiles.follow(profile)
 
     def _translate_part(self, name: str, texts: list[str]) -> list[str]:
-        if len(texts) == 1 and not _is_long(texts):
-            found = [self._with(name, lambda own: self._suggested(own, texts[0]))]
-        else:
-            searched = self._searched(name, texts)
-            found = self._with(name, lambda own: own.translate(texts, searched))
-        if self._later_warm_ups:
-            self._scheduler.start(self._plan_warm_ups)
+        before = self._with(name, lambda own: own.knowledge) if _is_long(texts) else None
+        searched = self._searched(name, texts)
+
+        def translate(own: Profile) -> list[str]:
+            if len(texts) == 1 and (not searched or own.knowledge == before):
+                return [own.suggest(texts[0], searched)]
+            return own.translate(texts, searched)
+
+        found = self._with(name, translate)
+        self._warm_up.begin()
         return found
 
     def _searched(self, name: str, texts: Sequence[str], n: int = 1) -> Options:
@@ -274,22 +260,6 @@ class Engine:
                 search = functools.partial(Profile.search, sentences=group, n=n)
                 searched |= self._with(name, search)
         return searched
-
-    def _plan_warm_ups(self) -> None:
-        self._chores += self._later_warm_ups
-        self._later_warm_ups = []
-
-    def _suggested(self, profile: Profile, source: str) -> str:
-        text = profile.suggest(source)
-        if not profile.behind:
-            self._early.keep(profile.name, source, text, profile.next_id)
-        return text
-
-    def _foresee(self, name: str, source: str) -> None:
-        if self._profiles.is_at_hand(name) and not self._profiles.load_further(name):
-            profile = self._profiles.use(name)
-            if not (profile.behind or profile.memory.exact(source)):
-                profile.suggest(source)
 
     def _with(self, name: str, work: Callable[[Profile], _Result]) -> _Result:
         """Loading the profile and catching up take many short jobs, so that others get theirs."""
@@ -335,16 +305,11 @@ class Engine:
             _log.warning(f"the profile {profile} will be read again: {one_line(error)}")
 
     def _background_step(self) -> bool:
+        if not (behind := self._profiles.names_behind()):
+            return False
         try:
-            if behind := self._profiles.names_behind():
-                if not self._profiles.load_further(behind[-1]):
-                    self._learn(behind[-1], 1)
-            elif self._being_edited:
-                self._foresee(*self._being_edited.popitem())
-            elif self._chores:
-                self._chores.popleft()()
-            else:
-                return False
+            if not self._profiles.load_further(behind[-1]):
+                self._learn(behind[-1], 1)
         except Exception as error:  # No request is waiting to be told.
             _log.warning(str(error))
         return True

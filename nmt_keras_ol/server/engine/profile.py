@@ -1,7 +1,7 @@
 """One client's memory, and how far its learning has followed its journal."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from nmt_keras_ol.adaptation.candidates import Options
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
@@ -75,8 +75,15 @@ class Profile:
             self._whole_memory = whole
         return self._whole_memory
 
-    def suggest(self, source: str) -> str:
-        return self.translate([source])[0] if self.behind else self._hypothesis(source)
+    @property
+    def knowledge(self) -> Hashable:
+        """It changes whenever a translation could."""
+        return self._birth, self.version, self.next_id
+
+    def suggest(self, source: str, searched: Options | None = None) -> str:
+        if self.behind:
+            return self.translate([source], searched)[0]
+        return self._hypothesis(source, searched)
 
     def translate(self, texts: Sequence[str], searched: Options | None = None) -> list[str]:
         return self.pipeline.translate(texts, self.whole_memory, searched)
@@ -126,10 +133,10 @@ class Profile:
         prepared = self._model.learner.prepared(shown, self.pipeline, self.memory)
         return record.with_hypothesis(hypothesis, prepared.corrections)
 
-    def _hypothesis(self, source: str) -> str:
+    def _hypothesis(self, source: str, searched: Options | None = None) -> str:
         """A translator asks for it, and then corrects it: one search serves both."""
         if source not in self._last_translated:
-            [text] = self.pipeline.translate([source], self.memory)
+            [text] = self.pipeline.translate([source], self.memory, searched)
             recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
             self._last_translated = dict(recent) | {source: text}
         return self._last_translated[source]

@@ -45,9 +45,19 @@ class SharedModel:
         self.bytes += sum(math.prod(w.shape) * np.dtype(w.dtype).itemsize for w in self._weights)
 
     def warm_ups(self) -> list[Callable[[], object]]:
-        """They compile the update and every search, so that no translator has to wait for that."""
-        steps = [self._try_an_update, *self.pipeline.warm_ups(self.learner.fills_memory)]
+        """They build every search and the update, so that no translator has to wait for that."""
+        steps = self.pipeline.warm_ups(self.learner.fills_memory)
+        if self.learner.weights:
+            steps.insert(1, self.learner.weights.rehearse)
+        if self.warms_up_aside:
+            return steps
         return [functools.partial(self._leaving_no_trace, step) for step in steps]
+
+    @property
+    def warms_up_aside(self) -> bool:
+        """Whether those change nothing, so that another thread may run them."""
+        weights = self.learner.weights
+        return backend.is_thread_safe and (weights is None or weights.rehearses_harmlessly)
 
     def values(self) -> list[Any]:
         return _values(self.variables)
@@ -66,10 +76,6 @@ class SharedModel:
             return self.pipeline.translate([text], self._frozen_memory)[0]
         finally:
             _assign(self._weights, own)
-
-    def _try_an_update(self) -> None:
-        if self.learner.weights:
-            self.learner.weights.step("a", "b", "c")
 
     def _leaving_no_trace(self, work: Callable[[], object]) -> None:
         own = self.values()

@@ -1,0 +1,43 @@
+"""Building a model's graphs, which takes seconds, while the server already answers."""
+
+import logging
+import threading
+
+from nmt_keras_ol.server.engine.scheduler import Scheduler
+from nmt_keras_ol.server.engine.shared_model import SharedModel
+
+_log = logging.getLogger(__name__)
+PATIENCE_SECONDS = 3.0
+
+
+class WarmUp:
+    """A thread that runs the model's warm-ups. It lets a first translation go first, if one comes."""
+
+    def __init__(self, model: SharedModel, scheduler: Scheduler) -> None:
+        self._model = model
+        self._scheduler = scheduler
+        self._may_begin = threading.Event()
+        self._is_stopped = False
+        self._thread = threading.Thread(target=self._work, name="warm-up", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def begin(self) -> None:
+        self._may_begin.set()
+
+    def stop(self) -> None:
+        """Returns when the step that is under way has ended."""
+        self._is_stopped = True
+        self.begin()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _work(self) -> None:
+        self._may_begin.wait(PATIENCE_SECONDS)
+        try:
+            for step in self._model.warm_ups():
+                if not self._is_stopped:
+                    step() if self._model.warms_up_aside else self._scheduler.run(step)
+        except Exception as error:  # A request that needs the same graph will be told.
+            _log.warning(f"the model could not be prepared: {error}")
