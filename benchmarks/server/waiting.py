@@ -1,23 +1,24 @@
 """How long a translator waits for the server. Run it on an idle Linux machine.
 
-python -m benchmarks.server.waiting segments MODEL.keras CORPUS/shift-dev
+python -m benchmarks.server.waiting segments MODEL.keras CORPUS/shift-dev --before OTHER/main.py
 python -m benchmarks.server.waiting others MODEL.keras CORPUS/train
 python -m benchmarks.server.waiting store MODEL.keras CORPUS/train --lines 300
-python -m benchmarks.server.waiting start MODEL.keras CORPUS/dev --before OTHER_CHECKOUT/main.py
+python -m benchmarks.server.waiting start MODEL.keras CORPUS/dev --before OTHER/main.py
 
-`segments` times from Enter to a suggestion, and `others` a request while another profile is busy.
+`segments` times from confirming to the next suggestion, and a completion. `others` times a request
+while another profile is busy.
 """
 
 import argparse
 import itertools
+import random
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import sacrebleu
@@ -31,46 +32,50 @@ MEMORY_PAIRS = 230_000
 
 
 def segments(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
-    """The page's own requests. The translator confirms each reference after a fixed pause."""
-    pairs = pairs[: options.lines + 1]
-    with closing(Server(keys)) as server, ThreadPoolExecutor(1) as background:
-        table = "".join(f"{source}\t\n" for source, _ in pairs)
-        added = server.ask("POST", "api/documents?name=a.tsv", content=table)
-        path, revision = f"api/documents/{added['id']}", 0
-        texts: dict[int, str] = {}
+    """A translator asks for one completion of each reference, and confirms it at once.
 
-        def exchange(route: str, **body: Any) -> None:
-            nonlocal revision
-            changes = server.ask("POST", f"{path}/{route}?since={revision}", json=body)
-            revision = max(revision, changes["revision"])
-            texts.update({each["number"]: each["suggestion"] for each in changes["segments"]})
+    The versions take turns at each segment. Every suggestion has all the post-edits before it.
+    """
+    mains = list(filter(None, [options.before, MAIN]))
+    with ExitStack() as stack:
+        servers = [stack.enter_context(_own_server(keys, main, options)) for main in mains]
+        for server in servers:
+            server.teach("warm", *pairs[-1])
+            server.ask("POST", "p/warm/api/complete", json={"source": pairs[-2][0], "prefix": "L"})
+        time.sleep(options.settling)
+        shown = [[server.translate("default", pairs[0][0])] for server in servers]
+        waits, chance = np.zeros((len(servers), 2, options.lines)), random.Random(1)
+        for number, (source, target) in enumerate(pairs[: options.lines]):
+            typed = {"source": source, "prefix": target[: chance.randrange(len(target)) + 1]}
+            for server, own, texts in zip(servers, waits, shown, strict=True):
+                time.sleep(0.1)
+                started = time.perf_counter()
+                server.ask("POST", "api/complete", json=typed)
+                completed = time.perf_counter()
+                server.teach("default", source, target)
+                texts.append(server.translate("default", pairs[number + 1][0]))
+                own[:, number] = time.perf_counter() - completed, completed - started
+        sizes = [server.mebibytes for server in servers]
+    references = [[target for _, target in pairs[: options.lines + 1]]]
+    print("| | Confirming, median | 95th | Completion, median | 95th | BLEU | MiB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for main, own, texts, size in zip(mains, waits, shown, sizes, strict=True):
+        cells = [f"{ms:.0f} ms" for ms in 1000 * np.percentile(own, [50, 95], axis=1).T.ravel()]
+        bleu = sacrebleu.corpus_bleu(texts, references).score
+        print(f"| {main} | {' | '.join(cells)} | {bleu:.1f} | {size} |")
 
-        def look_ahead(number: int) -> None:
-            for request in (
-                lambda: exchange("suggestions", numbers=[number + 1]),
-                lambda: server.ask("GET", f"{path}/{number}/frozen"),
-                lambda: server.ask("GET", f"{path}/effort"),
-                lambda: exchange("suggestions", numbers=[min(number + 5, len(pairs) - 1)]),
-            ):
-                if active == number:
-                    request()
 
-        exchange("suggestions", numbers=[0])
-        waits, shown, active = [], [], 0
-        for number, (_, target) in enumerate(pairs[:-1]):
-            background.submit(look_ahead, number)
-            shown.append(texts[number])
-            time.sleep(options.pause)
-            started, active = time.perf_counter(), number + 1
-            edit = {"serial": number + 1, "action": "accept", "number": number, "text": target}
-            exchange("edits", writer="a", edits=[edit])
-            exchange("suggestions", numbers=[number + 1], at_once=not options.never_ahead)
-            waits.append(1000 * (time.perf_counter() - started))
-    median, upper, high = np.percentile(waits, [50, 75, 95])
-    print(f"Median {median:.0f} ms, 75th percentile {upper:.0f} ms, 95th {high:.0f} ms")
-    print(f"{sum(wait < 300 for wait in waits)} of {len(waits)} took under 300 ms")
-    references = [target for _, target in pairs[:-1]]
-    print(f"BLEU of the suggestions: {sacrebleu.corpus_bleu(shown, [references]).score:.1f}")
+@contextmanager
+def _own_server(keys: list[str], main: Path, options: argparse.Namespace) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        own = _keys_of(main, folder, options)
+        with closing(Server([*keys, *own], main)) as server:
+            yield server
+
+
+def _keys_of(main: Path, folder: str, options: argparse.Namespace) -> list[str]:
+    model = options.model if main == MAIN else options.before_model or options.model
+    return [f"STORE_PATH={folder}", f"MODEL_PATH={model.resolve()}"]
 
 
 def others(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
@@ -113,8 +118,7 @@ def others(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
         report("Sends the largest request", lambda: server.translate("b", texts))
         report(f"Imports {MEMORY_PAIRS:,} pairs", import_memory)
     with closing(Server(keys)) as server:
-        for _ in range(options.settling):  # While the remaining graphs are read
-            one_sentence()
+        time.sleep(options.settling)
         report("Loads them", lambda: server.translate("b", pairs[2][0]))
 
 
@@ -162,7 +166,7 @@ def start(keys: list[str], pairs: Pairs, options: argparse.Namespace) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for which in ("first", "second"):
                 started = time.monotonic()
-                with closing(Server([*keys, f"STORE_PATH={folder}"], main)) as server:
+                with closing(Server([*keys, *_keys_of(main, folder, options)], main)) as server:
                     server.translate("default", pairs[1][0])
                     print(f"{main}, {which} start: {time.monotonic() - started:.1f} s", flush=True)
 
@@ -174,10 +178,9 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("document", type=Path, help="a file name without .en and .fr")
     parser.add_argument("--lines", type=int, default=60, help="for segments and store")
-    parser.add_argument("--pause", type=float, default=3, help="seconds between two segments")
-    parser.add_argument("--never-ahead", action="store_true", help="wait for every update")
-    parser.add_argument("--settling", type=int, default=20, help="sentences before the load")
-    parser.add_argument("--before", type=Path, help="another version's main.py, for start")
+    parser.add_argument("--settling", type=int, default=20, help="seconds for a server's warm-up")
+    parser.add_argument("--before", type=Path, help="another version's main.py, to compare with")
+    parser.add_argument("--before-model", type=Path, help="its checkpoint, if it needs its own")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         keys = [f"MODEL_PATH={options.model.resolve()}", f"STORE_PATH={folder}"]

@@ -1,6 +1,7 @@
 """For against_peers: us and CTranslate2, with t5-small, on the same lines from text to text.
 
 Both have beam 4, the same limit on length, and all cores. CTranslate2 gets its best batch size.
+Our single sentences go through the server, and both of our rows include the check.
 """
 
 import os
@@ -8,13 +9,17 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
+from benchmarks.online_runs import OnlineRun
+from benchmarks.server.serving import Server
 from benchmarks.speed.against_transformers import BEAM, MODEL, PREFIX
-from nmt_keras_ol import Translator
+from nmt_keras_ol import OnlineLearner, Translator
 from nmt_keras_ol.text.corpus import iterate_lines
 
-SINGLE_LINES, DOCUMENT_LINES, BATCH_SIZES, ROUNDS = 20, 200, (16, 32, 64), 2
+SINGLE_LINES, DOCUMENT_LINES, BATCH_SIZES, ROUNDS = 60, 200, (16, 32, 64), 2
+MEMORY_PAIRS, POST_EDITS, WARM_UP_SECONDS = 1000, 20, 20
 Translate = Callable[[Sequence[str]], Sequence[str]]
 
 
@@ -47,26 +52,54 @@ def seconds(translate: Translate, lines: Sequence[str]) -> float:
     return time.perf_counter() - started
 
 
-def print_times(document: str) -> None:
+def print_times(document: str, memory: str | None) -> None:
+    """`memory` names the pairs that a profile is taught, and then imports."""
     from ctranslate2.converters import TransformersConverter
 
     lines = list(iterate_lines(Path(f"{document}.en")))[:DOCUMENT_LINES]
-    ours = Translator.load(f"hf://{MODEL}", src_lan="en", trg_lan="fr", beam_size=BEAM)
-    sides: dict[str, Translate] = {"Ours": ours.translate}
+    ours = Translator.load(f"hf://{MODEL}", src_lan="en", trg_lan="fr", beam_size=BEAM, fast=True)
     with tempfile.TemporaryDirectory() as folder:
         TransformersConverter(MODEL).convert(folder, force=True)
-        for precision in ("float32", "int8"):
-            sides[f"CTranslate2, {precision}"] = peer(folder, precision, lines)
-    texts = [translate(lines[:SINGLE_LINES]) for translate in sides.values()]  # Also a warm-up
-    print(f"| | {' | '.join(sides)} | Its float32 over ours |\n|---|--:|--:|--:|--:|")
-    works = {
-        "One sentence, mean": [[line] for line in lines[:SINGLE_LINES]],
-        f"{len(lines)} sentences": [lines] * ROUNDS,
-    }
-    for name, batches in works.items():
-        rows = [[seconds(translate, batch) for translate in sides.values()] for batch in batches]
-        means = [statistics.fmean(column) for column in zip(*rows, strict=True)]
-        cells = " | ".join(f"{mean:.3g} s" for mean in means)
-        print(f"| {name} | {cells} | {means[1] / means[0]:.2f} |", flush=True)
-    same = (sum(map(str.__eq__, texts[0], each)) for each in texts)
-    print(f"| Of {SINGLE_LINES} lines, the same as ours | {' | '.join(map(str, same))} | |")
+        theirs = peer(folder, "int8", lines)
+        keys = [f"MODEL_PATH=hf://{MODEL}", f"BEAM_SIZE={BEAM}", f"STORE_PATH={folder}/store"]
+        with closing(Server(keys)) as server:
+            singly = {"CTranslate2": theirs, "Ours": lambda q: server.translate("frozen", q[0])}
+            together = {"CTranslate2": theirs, "Ours": ours.translate}
+            if memory:
+                pairs = OnlineRun("", Path(memory)).pairs()
+                chosen = pairs[:: len(pairs) // MEMORY_PAIRS][:MEMORY_PAIRS]
+                teach(server, chosen)
+                singly["Taught"] = lambda q: server.translate("taught", q[0])
+                together["Taught"] = taught(ours, chosen).translate
+            time.sleep(WARM_UP_SECONDS)
+            for translate in [*singly.values(), *together.values()]:
+                translate(lines[-8:])
+            print(f"| | {' | '.join(singly)} |\n|---|{'--:|' * len(singly)}")
+            compare("One sentence, mean", singly, [[line] for line in lines[:SINGLE_LINES]])
+        compare(f"{len(lines)} sentences", together, [lines] * ROUNDS)
+
+
+def teach(server: Server, pairs: Sequence[tuple[str, str]]) -> None:
+    """The first few are post-edits. The others are imported, and their training is awaited."""
+    for source, target in pairs[:POST_EDITS]:
+        server.teach("taught", source, target)
+    table = "".join(f"{source}\t{target}\n" for source, target in pairs[POST_EDITS:])
+    server.http.post("p/taught/api/import?name=a.tsv", content=table).raise_for_status()
+    time.sleep(5)
+    while server.ask("GET", "p/taught/api/status")["training"]:
+        time.sleep(1)
+
+
+def taught(frozen: Translator, pairs: Sequence[tuple[str, str]]) -> Translator:
+    translator = Translator(frozen.model, use_memory=False, fast=True, beam_size=BEAM)
+    learner = OnlineLearner(translator, "adam", adapter=True, memory=True)
+    translator.remember(pairs[POST_EDITS:])
+    for pair in pairs[:POST_EDITS]:
+        learner.train_on_sample(*pair)
+    return translator
+
+
+def compare(name: str, sides: dict[str, Translate], batches: Sequence[Sequence[str]]) -> None:
+    rows = [[seconds(translate, batch) for translate in sides.values()] for batch in batches]
+    means = [statistics.fmean(column) for column in zip(*rows, strict=True)]
+    print(f"| {name} | {' | '.join(f'{mean:.3g} s' for mean in means)} |", flush=True)

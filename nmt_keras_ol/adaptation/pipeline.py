@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import keras
 from rapidfuzz.distance import Indel
@@ -33,7 +34,7 @@ from nmt_keras_ol.markup.placement import Links
 from nmt_keras_ol.markup.segmentation import cut_to_fit, list_label, rest_after, sentence_spans
 from nmt_keras_ol.model.adapter import AdaptedNetwork, with_adapter
 from nmt_keras_ol.model.checkpoint import save_model
-from nmt_keras_ol.model.network import Network, network_of
+from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
 from nmt_keras_ol.settings.search import SearchSettings
 from nmt_keras_ol.text.chunking import groups_of_similar_length
@@ -41,6 +42,9 @@ from nmt_keras_ol.text.codec import clean
 from nmt_keras_ol.text.spacing import spaced_like
 from nmt_keras_ol.text.spans import Span
 from nmt_keras_ol.text.tokenizers.tokenizer import SHAPE_STEP
+
+if TYPE_CHECKING:
+    from nmt_keras_ol.runtime.network import RuntimeNetwork
 
 _GROUP_TOKENS = 128
 
@@ -78,8 +82,9 @@ class Pipeline:
         self._score = PairReader(
             lambda x, below, y: log_probabilities(logits([x, below]), y), network
         )
-        self._searched = searched = (fast and _on_the_runtime(model, adapter)) or network
-        self.is_fast = searched is not network
+        self._runtime = _on_the_runtime(model, adapter) if fast else None
+        self.is_fast = self._runtime is not None
+        self._searched = searched = self._runtime or network
         self._attend = PairReader(
             lambda x, below, y: searched.read_states(x, below).attention, searched, SHAPE_STEP
         )
@@ -124,6 +129,8 @@ class Pipeline:
 
     def warm_ups(self, with_memory: bool = True) -> list[Callable[[], object]]:
         """Each builds a graph that translating or completing can need, which takes seconds."""
+        if self._runtime:
+            return self._runtime.warm_ups()
         memories = [None, Memory([PostEdit("a", "b")])] if with_memory else [None]
         return [
             *(functools.partial(self.searcher.search, ["a"], 1, each) for each in memories),
@@ -376,7 +383,7 @@ class Pipeline:
         return Links(found.source_words, found.target_words, found.attention)
 
 
-def _on_the_runtime(model: keras.Model, adapter: AdaptedNetwork | None) -> Network | None:
+def _on_the_runtime(model: keras.Model, adapter: AdaptedNetwork | None) -> "RuntimeNetwork | None":
     if not (isinstance(plain := network_of(model), TransformerNetwork) and backend.can_use_runtime):
         return None
     from nmt_keras_ol.runtime.network import RuntimeNetwork  # It is slow to import.

@@ -1,6 +1,6 @@
 """A Transformer as a `Network` on ONNX Runtime, which takes and gives NumPy arrays."""
 
-import threading
+import functools
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
@@ -8,6 +8,7 @@ from typing import Any
 
 import keras
 import numpy as np
+import onnx
 
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.adapter import AdaptedNetwork
@@ -39,8 +40,10 @@ class RuntimeNetwork(Network):
         self._weights = {f"weight_{n}": _value(weight) for n, weight in enumerate(model.weights)}
         output = network.output_layer.kernel if network.output_layer else network.embed_target.table
         self._output = f"weight_{list(map(id, model.weights)).index(id(output))}"
-        self._sessions: dict[tuple[str, int], Session] = {}  # By graph and number of threads
-        self._opening: dict[tuple[str, int], threading.Lock] = {}
+        self._sessions = {
+            name: Session(functools.partial(self._rounded, name), self._weights, name == "step")
+            for name in ("start", "step", "read", "logits")
+        }
         self._factors: Named = {}
         self._factors_label: Hashable = None
 
@@ -84,14 +87,19 @@ class RuntimeNetwork(Network):
         with ThreadPoolExecutor(_threads.get(), initializer=_threads.set, initargs=(1,)) as pool:
             return list(pool.map(work, batches[::-1]))[::-1]  # The longest first
 
+    def warm_ups(self) -> list[Callable[[], object]]:
+        """They open what would else be opened when it is first needed. Any thread may run them."""
+        opened = [(name, cores()) for name in self._sessions]
+        opened += [(name, 1) for name in ("start", "step", "read")]
+        return [functools.partial(self._sessions[name].open, threads) for name, threads in opened]
+
     def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
-        key = name, _threads.get()
-        with self._opening.setdefault(key, threading.Lock()):
-            if key not in self._sessions:
-                model = self._graphs[name]
-                round_products(model.graph, self._weights, self._output)
-                self._sessions[key] = Session(model, self._weights, key[1], name == "step")
-        return self._sessions[key](self._factors | given)
+        return self._sessions[name](self._factors | given, _threads.get())
+
+    def _rounded(self, name: str) -> onnx.ModelProto:
+        model = self._graphs[name]
+        round_products(model.graph, self._weights, self._output)
+        return model
 
 
 def _value(variable: keras.Variable) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The part of a backend that search uses, in NumPy. Each function means what Keras's does."""
 
-import functools
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -39,8 +38,8 @@ def _by_runtime(operation: str) -> Callable[[np.ndarray], np.ndarray]:
     """NumPy takes five times as long over a vocabulary."""
     text = f"""<ir_version: 10, opset_import: ["": 21]>
         over_rows (float[rows, size] x) => (float[rows, size] y) {{ y = {operation}(x) }}"""
-    session = functools.cache(lambda: Session(onnx.parser.parse_model(text), {}, threads=1))
-    return lambda x: session()({"x": x.reshape(-1, x.shape[-1])})["y"].reshape(x.shape)
+    session = Session(lambda: onnx.parser.parse_model(text), {})
+    return lambda x: session({"x": x.reshape(-1, x.shape[-1])}, threads=1)["y"].reshape(x.shape)
 
 
 _log_softmax = _by_runtime("LogSoftmax")

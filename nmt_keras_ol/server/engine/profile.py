@@ -78,7 +78,7 @@ class Profile:
     @property
     def knowledge(self) -> Hashable:
         """It changes whenever a translation could."""
-        return self._birth, self.version, self.next_id
+        return self, self.version, self.next_id
 
     def suggest(self, source: str, searched: Options | None = None) -> str:
         if self.behind:

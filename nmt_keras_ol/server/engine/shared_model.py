@@ -48,7 +48,7 @@ class SharedModel:
         """They build every search and the update, so that no translator has to wait for that."""
         steps = self.pipeline.warm_ups(self.learner.fills_memory)
         if self.learner.weights:
-            steps.insert(1, self.learner.weights.rehearse)
+            steps.insert(3, self.learner.weights.rehearse)  # After what a suggestion needs
         if self.warms_up_aside:
             return steps
         return [functools.partial(self._leaving_no_trace, step) for step in steps]
