@@ -52,8 +52,9 @@ _GROUP_TOKENS = 128
 class Pipeline:
     """Translates and completes texts. Each call is given a client's memory, or None.
 
-    A method that takes `searched` does not search those sentences again. So a caller can do a long
-    text in short steps: `sentence_groups`, `search_sentences` for each, and then that method.
+    A method that takes `searched` does not search those sentences again, and adds the others to it.
+    So a caller can do a long text in short steps: `sentence_groups`, `search_sentences` for each,
+    and then that method.
 
     Args:
         fast: Search on ONNX Runtime, if the model is one Transformer on a CPU. Only an adapter may
@@ -301,10 +302,8 @@ class Pipeline:
         known = {part: self._known(part, memory) for _, parts in cut.values() for part in parts}
         found = {part: [certain(text)] if text else [] for part, text in known.items()}
         wanted = [part for part, options in found.items() if len(options) < n]
-        searched = searched or {}
-        searched = searched | self.search_sentences(
-            [p for p in wanted if p not in searched], n, memory
-        )
+        searched = {} if searched is None else searched
+        searched |= self.search_sentences([p for p in wanted if p not in searched], n, memory)
         for part in wanted:
             found[part] = distinct(found[part] + searched[part])
         return {
@@ -349,20 +348,22 @@ class Pipeline:
                 source[len(label) :], typed[len(label) :], memory, searched
             )
         if self.is_bare(memory) or len(parts) < 2:
-            return self._continued(source, typed, memory)
+            return self._continued(source, typed, memory, searched)
         found = self._of_plain(parts, 1, memory, searched)
         sentences = [found[part][0] for part in parts]
         # The translator may have split or joined sentences, so their count tells nothing.
         start = sentence_spans(f"{typed}X", self.codec.target_language)[-1][0]
         place = min(_sentences_covered(typed[:start], sentences), len(parts) - 1)
-        text = typed[:start] + self._continued(parts[place], typed[start:], memory)
+        text = typed[:start] + self._continued(parts[place], typed[start:], memory, searched)
         later = sentences[max(place + 1, _sentences_covered(text, sentences)) :]
         return joined([[each] for each in (certain(text), *later)], 1)[0].text
 
-    def _continued(self, source: str, typed: str, memory: Memory | None) -> str:
+    def _continued(
+        self, source: str, typed: str, memory: Memory | None, searched: Options | None
+    ) -> str:
         """The search goes on from what is typed. If that fails, a whole translation's end does."""
         if not (typed or self.is_bare(memory)):
-            return self._of_plain([source], 1, memory)[source][0].text
+            return self._of_plain([source], 1, memory, searched)[source][0].text
         spelt = clean(f"{typed}.")[:-1]  # As the model reads it, but with the space at its end.
         options = []
         if source and self.fits(source):
@@ -373,7 +374,7 @@ class Pipeline:
             options.append(carried if carried.startswith(typed) else text)
             if not self.candidates.fault(source, options[0]):
                 return options[0]
-        [whole] = self._of_plain([source], 1, memory)[source]
+        [whole] = self._of_plain([source], 1, memory, searched)[source]
         return self.candidates.best(source, [*options, typed + rest_after(spelt, whole.text)])
 
     def _links(self, source: str, target: str) -> Links | None:

@@ -67,7 +67,9 @@ class Searcher:
         store = self._datastore([self._voters(source, memory)])
         source_text = pad([self._codec.encode_source(source)], SHAPE_STEP)
         search = self.beam_search(recalls=bool(store), prefixed=True)
-        found = search(source_text, 1, Prefix(*(part[None] for part in prefix)), *store, room=room)
+        steering = Prefix(*(part[None] for part in prefix)), *store
+        with self._network.foreseeing(prefix.forced.tolist()):
+            found = search(source_text, 1, *steering, room=room)
         ids = [token for token in found.ids[0, 0].tolist() if token != PAD]
         # A closed vocabulary does not give back what was typed, so the rest is told by its ids.
         forced = len(prefix.forced)

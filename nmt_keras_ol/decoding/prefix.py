@@ -90,6 +90,8 @@ class Prefixed(Steered):
         count = ops.sum(forced != PAD)
         after_last = backend.take(ops.reshape(table, (-1,)), spelt * size + last_words)
         spelt = ops.where(time > count, ops.maximum(after_last, 0), spelt)
+        if self.own_backend and time >= count and (spelt == len(table) - 1).all():
+            return Output(logits, vectors, attention), (cache, spelt)  # Nothing is ruled out.
         words = ops.arange(size, dtype="int32")
         token = backend.take(forced, ops.minimum(time, count))
         allowed = ops.where(token == PAD, backend.take(table, spelt) >= 0, token == words)

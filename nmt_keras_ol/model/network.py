@@ -6,6 +6,7 @@ right.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import keras
@@ -98,6 +99,10 @@ class Network(ABC):
     def read_states(self, source_ids: Tensor, state_below: Tensor) -> Output:
         """`read`, for a caller that has no use for the logits."""
         return self.read(source_ids, state_below)
+
+    def foreseeing(self, ids: Sequence[int]) -> AbstractContextManager[None]:
+        """Within this, one sentence is searched, and all its live hypotheses begin with `ids`."""
+        return nullcontext()
 
     def map(self, work: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
         """`work`, which runs this network, for each batch. It may be given to several threads."""

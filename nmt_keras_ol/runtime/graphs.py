@@ -92,8 +92,7 @@ class Graphs:
 
     def _start(self, given: Named) -> Named:
         source, cache = self._network.start(given["ids"], given["width"], None)
-        named = {f"source_{n}": x for n, x in enumerate(keras.tree.flatten(source.by_block))}
-        return named | {"source_bias": source.bias} | _named(cache)
+        return _numbered("source", source.by_block) | {"source_bias": source.bias} | _named(cache)
 
     def _step(self, given: Named) -> Named:
         cache = Cache(BySentence(self._by_block(given, "shared")), given["is_ancestor"])
@@ -103,8 +102,8 @@ class Graphs:
 
     def _read(self, given: Named) -> Named:
         embedded = self._network.embed_target(given["state_below"])
-        vectors, attention = self._network.decoder.read(self._source(given), embedded, False)
-        return {"vectors": vectors, "attention": attention}
+        vectors, attention, seen = self._network.decoder.read(self._source(given), embedded, False)
+        return {"vectors": vectors, "attention": attention} | _numbered("shared", seen)
 
     def _logits(self, given: Named) -> Named:
         return {"logits": self._network.logits(given["vectors"])}
@@ -118,5 +117,8 @@ class Graphs:
 
 
 def _named(cache: Cache) -> Named:
-    shared = {f"shared_{n}": x for n, x in enumerate(keras.tree.flatten(cache.by_block))}
-    return shared | {"is_ancestor": cache.is_ancestor}
+    return _numbered("shared", cache.by_block) | {"is_ancestor": cache.is_ancestor}
+
+
+def _numbered(kind: str, nest: Any) -> Named:
+    return {f"{kind}_{n}": x for n, x in enumerate(keras.tree.flatten(nest))}

@@ -1,8 +1,9 @@
 """A Transformer as a `Network` on ONNX Runtime, which takes and gives NumPy arrays."""
 
 import functools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -18,6 +19,7 @@ from nmt_keras_ol.runtime.eight_bits import round_products
 from nmt_keras_ol.runtime.graphs import Graphs, Named
 from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
 from nmt_keras_ol.runtime.session import Session, cores
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS
 
 _threads = ContextVar("threads", default=cores())
 
@@ -44,6 +46,7 @@ class RuntimeNetwork(Network):
             name: Session(functools.partial(self._rounded, name), self._weights, name == "step")
             for name in ("start", "step", "read", "logits")
         }
+        self._foreseen: Sequence[int] = ()
         self._factors: Named = {}
         self._factors_label: Hashable = None
 
@@ -52,33 +55,47 @@ class RuntimeNetwork(Network):
         if self._adapter and (self.weights_label is None or label != self._factors_label):
             self._factors, self._factors_label = _factors_of(self._adapter), label
         found = self._run("start", ids=source_ids.astype(np.int64), width=np.array(width, np.int64))
-        return {name: x for name, x in found.items() if name.startswith("source_")}, _cache(found)
+        source = _of_kind("source", found)
+        if self._foreseen:
+            found = self._run("read", **source, state_below=np.array([[BOS, *self._foreseen]]))
+            return (source, self._with_logits(found)), _cache_after(found, width)
+        return (source, ()), (BySentence(_of_kind("shared", found)), found["is_ancestor"])
 
     def step(
         self, source: Any, cache: Any, last_ids: np.ndarray, time: int, width: int
     ) -> tuple[Output, Any]:
+        encoded, steps = source
+        if steps and time < steps.logits.shape[1]:
+            return Output(*(part[:, time].repeat(width, axis=0) for part in steps)), cache
         found = self._run(
             "step",
-            **source,
+            **encoded,
             **cache[0].tensors,
             is_ancestor=cache[1],
             last_ids=last_ids.astype(np.int64),
             time=np.array(time, np.int64),
             width=np.array(width, np.int64),
         )
-        output = Output(*map(found.pop, Output._fields))
-        return output, _cache({name.removeprefix("next_"): x for name, x in found.items()})
+        shared = {name: found[f"next_{name}"] for name in cache[0].tensors}
+        return Output(*map(found.get, Output._fields)), (BySentence(shared), found["next_is_ancestor"])
+
+    @contextmanager
+    def foreseeing(self, ids: Sequence[int]) -> Iterator[None]:
+        """`start` then makes their steps in one pass."""
+        self._foreseen = ids
+        try:
+            yield
+        finally:
+            self._foreseen = ()
 
     def read(
         self, source_ids: np.ndarray, state_below: np.ndarray, width: int = 1, training: bool = False
     ) -> Output:
-        _, vectors, attention = self.read_states(np.repeat(source_ids, width, 0), state_below)
-        logits = self._run("logits", vectors=vectors.reshape(-1, self.vector_size))["logits"]
-        return Output(logits.reshape(*state_below.shape, -1), vectors, attention)
+        return self._with_logits(self._read(np.repeat(source_ids, width, axis=0), state_below))
 
     def read_states(self, source_ids: np.ndarray, state_below: np.ndarray) -> Output:
-        source, _ = self.start(source_ids, 1, None)
-        return Output(None, **self._run("read", **source, state_below=state_below.astype(np.int64)))
+        found = self._read(source_ids, state_below)
+        return Output(None, found["vectors"], found["attention"])
 
     def map(self, work: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
         """Only its products can use several cores, so a batch on each is half as fast again."""
@@ -93,6 +110,15 @@ class RuntimeNetwork(Network):
         opened += [(name, 1) for name in ("start", "step", "read")]
         return [functools.partial(self._sessions[name].open, threads) for name, threads in opened]
 
+    def _read(self, source_ids: np.ndarray, state_below: np.ndarray) -> Named:
+        (source, _), _ = self.start(source_ids, 1, None)
+        return self._run("read", **source, state_below=state_below.astype(np.int64))
+
+    def _with_logits(self, read: Named) -> Output:
+        vectors = read["vectors"]
+        logits = self._run("logits", vectors=vectors.reshape(-1, self.vector_size))["logits"]
+        return Output(logits.reshape(*vectors.shape[:-1], -1), vectors, read["attention"])
+
     def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
         return self._sessions[name](self._factors | given, _threads.get())
 
@@ -106,9 +132,15 @@ def _value(variable: keras.Variable) -> np.ndarray:
     return np.asarray(backend.hold(variable))
 
 
-def _cache(found: Named) -> tuple[BySentence, np.ndarray]:
-    shared = {name: x for name, x in found.items() if name.startswith("shared_")}
-    return BySentence(shared), found["is_ancestor"]
+def _of_kind(kind: str, found: Named) -> Named:
+    return {name: x for name, x in found.items() if name.startswith(kind)}
+
+
+def _cache_after(read: Named, width: int) -> tuple[BySentence, np.ndarray]:
+    """As steps would have left it, had every hypothesis come from the beam's first slot."""
+    shared = {name: x.repeat(width, axis=2) for name, x in _of_kind("shared", read).items()}
+    is_first = np.arange(width * read["vectors"].shape[1]) % width == 0
+    return BySentence(shared), np.tile(is_first, (width, 1))
 
 
 def _factors_of(adapter: AdaptedNetwork) -> Named:

@@ -111,13 +111,15 @@ class TransformerDecoder(Stack):
         kind = FixedCache if capacity else Cache
         return kind(by_block, ops.zeros((sentences * width, tokens), "bool"))
 
-    def read(self, source: Source, embedded: Tensor, training: bool) -> tuple[Tensor, Tensor]:
-        """The vectors of `embedded` `(rows, target, size)`, and their attention."""
+    def read(
+        self, source: Source, embedded: Tensor, training: bool
+    ) -> tuple[Tensor, Tensor, tuple[KeysAndValues, ...]]:
+        """The vectors of `embedded` `(rows, target, size)`, their attention, and what it read."""
         positions = count_to(ops.shape(embedded)[1])
         offsets = positions - positions[:, None]
         bias = self._with_positions(self._hiding(offsets > 0), offsets)
         pasts = [None for _ in self.blocks]
-        return self._decode(source, embedded, positions, bias, pasts, training)[:2]
+        return self._decode(source, embedded, positions, bias, pasts, training)
 
     def predict(
         self, source: Source, embedded: Tensor, cache: Cache, time: Tensor, width: int
@@ -186,7 +188,7 @@ class TransformerNetwork(EncoderDecoder):
     ) -> Output:
         source = self.decoder.prepare(*self.annotate(source_ids, training))
         embedded = self.embed_target(state_below)
-        vectors, attention = self.decoder.read(source, embedded, training)
+        vectors, attention, _ = self.decoder.read(source, embedded, training)
         return Output(self.logits(vectors), vectors, attention)
 
 

@@ -81,9 +81,7 @@ class Engine:
 
     def complete(self, profile: str, source: str, prefix: str) -> str:
         searched = self._searched(profile, [source])
-        return self._with(
-            profile, lambda own: own.pipeline.complete(source, prefix, own.whole_memory, searched)
-        )
+        return self._with(profile, lambda own: own.complete(source, prefix, searched))
 
     def with_terms(self, profile: str, look: Callable[[TermFinder], _Result]) -> _Result:
         return self._with(profile, lambda own: look(own.pipeline.terms_of(own.whole_memory)))
@@ -239,15 +237,11 @@ class Engine:
             self._profiles.follow(profile)
 
     def _translate_part(self, name: str, texts: list[str]) -> list[str]:
-        before = self._with(name, lambda own: own.knowledge) if _is_long(texts) else None
         searched = self._searched(name, texts)
-
-        def translate(own: Profile) -> list[str]:
-            if len(texts) == 1 and (not searched or own.knowledge == before):
-                return [own.suggest(texts[0], searched)]
-            return own.translate(texts, searched)
-
-        found = self._with(name, translate)
+        if len(texts) == 1:
+            found = [self._with(name, lambda own: own.suggest(texts[0], searched))]
+        else:
+            found = self._with(name, lambda own: own.translate(texts, searched))
         self._warm_up.begin()
         return found
 

@@ -1,7 +1,7 @@
 """One client's memory, and how far its learning has followed its journal."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from nmt_keras_ol.adaptation.candidates import Options
 from nmt_keras_ol.adaptation.memory.post_edits import Memory, PostEdit
@@ -49,7 +49,9 @@ class Profile:
         self._later_pairs = deque(later_pairs)
         self._to_learn: deque[Record] = deque()  # The memory lacks them too.
         self._whole_memory: Memory | None = None
-        self._last_translated: dict[str, str] = {}
+        # What it has translated since it last learned
+        self._texts: dict[str, str] = {}
+        self._sentences: Options = {}
 
     @property
     def version(self) -> WeightsVersion:
@@ -75,21 +77,23 @@ class Profile:
             self._whole_memory = whole
         return self._whole_memory
 
-    @property
-    def knowledge(self) -> Hashable:
-        """It changes whenever a translation could."""
-        return self, self.version, self.next_id
-
     def suggest(self, source: str, searched: Options | None = None) -> str:
-        if self.behind:
-            return self.translate([source], searched)[0]
-        return self._hypothesis(source, searched)
+        return self.translate([source], searched)[0] if self.behind else self._hypothesis(source)
 
     def translate(self, texts: Sequence[str], searched: Options | None = None) -> list[str]:
         return self.pipeline.translate(texts, self.whole_memory, searched)
 
+    def complete(self, source: str, prefix: str, searched: Options) -> str:
+        known = searched if self.behind else self._sentences
+        return self.pipeline.complete(source, prefix, self.whole_memory, known)
+
     def search(self, sentences: Sequence[str], n: int) -> Options:
-        return self.pipeline.search_sentences(sentences, n, self.whole_memory)
+        if len(self._sentences) >= _KEPT_TRANSLATIONS:
+            self._sentences = {}
+        known = self._sentences if n == 1 and not self.behind else {}
+        new = [sentence for sentence in sentences if sentence not in known]
+        known |= self.pipeline.search_sentences(new, n, self.whole_memory)
+        return {sentence: known[sentence] for sentence in sentences}
 
     def take_in(self, records: Sequence[Record]) -> None:
         """The journal's next rows."""
@@ -125,7 +129,7 @@ class Profile:
 
     def _note_update(self, record: Record) -> None:
         self.lineage.append(self.version.after(record))
-        self._last_translated = {}
+        self._forget_translations()
 
     def _with_hypothesis(self, record: Record) -> Record:
         hypothesis = self._hypothesis(record.source)
@@ -133,19 +137,22 @@ class Profile:
         prepared = self._model.learner.prepared(shown, self.pipeline, self.memory)
         return record.with_hypothesis(hypothesis, prepared.corrections)
 
-    def _hypothesis(self, source: str, searched: Options | None = None) -> str:
+    def _hypothesis(self, source: str) -> str:
         """A translator asks for it, and then corrects it: one search serves both."""
-        if source not in self._last_translated:
-            [text] = self.pipeline.translate([source], self.memory, searched)
-            recent = list(self._last_translated.items())[-_KEPT_TRANSLATIONS:]
-            self._last_translated = dict(recent) | {source: text}
-        return self._last_translated[source]
+        if source not in self._texts:
+            if len(self._texts) >= _KEPT_TRANSLATIONS:
+                self._forget_translations()
+            [self._texts[source]] = self.pipeline.translate([source], self.memory, self._sentences)
+        return self._texts[source]
+
+    def _forget_translations(self) -> None:
+        self._texts, self._sentences = {}, {}
 
     def _remember_imports(self) -> None:
         """They and terms need no hypothesis, so they wait only for the post-edits before them."""
         while self._to_learn and not self._to_learn[0].trains:
             remember(self._model, [self._to_learn.popleft()], self.memory)
-            self._last_translated = {}
+            self._forget_translations()
         if not self._to_learn:
             self._whole_memory = None
 
