@@ -47,7 +47,7 @@ class Graphs:
         cache["is_ancestor"] = Spec(("rows", "tokens"), "bool")
         place = {"last_ids": Spec(("rows",)), "time": Spec(()), "width": Spec(())}
         self._functions: dict[str, tuple[Callable[[Named], Named], dict[str, Spec]]] = {
-            "start": (self._start, {"ids": IDS, "width": Spec(())}),
+            "start": (self._start, {"ids": IDS}),
             "step": (self._step, source | cache | place),
             "read": (self._read, source | {"state_below": IDS}),
             "logits": (self._logits, {"vectors": Spec(("rows", network.vector_size), "float32")}),
@@ -91,14 +91,15 @@ class Graphs:
         return backend.onnx_graph(adapted, signature | factors, self._model.weights)
 
     def _start(self, given: Named) -> Named:
-        source, cache = self._network.start(given["ids"], given["width"], None)
-        return _numbered("source", source.by_block) | {"source_bias": source.bias} | _named(cache)
+        source, _ = self._network.start(given["ids"], 1, None)
+        return _numbered("source", source.by_block) | {"source_bias": source.bias}
 
     def _step(self, given: Named) -> Named:
         cache = Cache(BySentence(self._by_block(given, "shared")), given["is_ancestor"])
         place = given["last_ids"], given["time"], given["width"]
         output, cache = self._network.step(self._source(given), cache, *place)
-        return output._asdict() | {f"next_{name}": x for name, x in _named(cache).items()}
+        following = _numbered("next_shared", cache.by_block)
+        return output._asdict() | following | {"next_is_ancestor": cache.is_ancestor}
 
     def _read(self, given: Named) -> Named:
         embedded = self._network.embed_target(given["state_below"])
@@ -114,10 +115,6 @@ class Graphs:
     def _by_block(self, given: Named, kind: str) -> tuple[KeysAndValues, ...]:
         pairs = ((given[f"{kind}_{n}"], given[f"{kind}_{n + 1}"]) for n in self._parts[::2])
         return tuple(KeysAndValues(*pair) for pair in pairs)
-
-
-def _named(cache: Cache) -> Named:
-    return _numbered("shared", cache.by_block) | {"is_ancestor": cache.is_ancestor}
 
 
 def _numbered(kind: str, nest: Any) -> Named:

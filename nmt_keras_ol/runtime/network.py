@@ -19,8 +19,9 @@ from nmt_keras_ol.runtime.eight_bits import round_products
 from nmt_keras_ol.runtime.graphs import Graphs, Named
 from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
 from nmt_keras_ol.runtime.session import Session, cores
-from nmt_keras_ol.text.tokenizers.tokenizer import BOS
+from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP, pad
 
+_KEPT_SOURCES = 16  # A suggestion's is needed again for its completions and its corrections.
 _threads = ContextVar("threads", default=cores())
 
 
@@ -37,47 +38,58 @@ class RuntimeNetwork(Network):
         self, model: keras.Model, network: TransformerNetwork, adapter: AdaptedNetwork | None
     ) -> None:
         super().__init__(network.text, network.vector_size)
-        self._adapter = adapter
-        self._graphs = Graphs(model, network, adapter)
-        self._weights = {f"weight_{n}": _value(weight) for n, weight in enumerate(model.weights)}
-        output = network.output_layer.kernel if network.output_layer else network.embed_target.table
-        self._output = f"weight_{list(map(id, model.weights)).index(id(output))}"
+        weights = {f"weight_{n}": _value(weight) for n, weight in enumerate(model.weights)}
+        layer = network.output_layer
+        output = list(map(id, model.weights)).index(
+            id(layer.kernel if layer else network.embed_target.table)
+        )
+        graphs = Graphs(model, network, adapter)
+
+        def rounded(name: str) -> onnx.ModelProto:
+            converted = graphs[name]
+            round_products(converted.graph, weights, f"weight_{output}")
+            return converted
+
         self._sessions = {
-            name: Session(functools.partial(self._rounded, name), self._weights, name == "step")
+            name: Session(functools.partial(rounded, name), weights, in_a_loop=name == "step")
             for name in ("start", "step", "read", "logits")
         }
-        self._foreseen: Sequence[int] = ()
+        self._adapter = adapter
+        self._scales = list(map(_value, adapter.scales)) if adapter else []
         self._factors: Named = {}
         self._factors_label: Hashable = None
+        self._encoded_alone = functools.lru_cache(_KEPT_SOURCES)(self._encode_alone)
+        self._foreseen: Sequence[int] = ()
 
     def start(self, source_ids: np.ndarray, width: int, capacity: int | None) -> tuple[Any, Any]:
-        label = self.weights_label, self._adapter and self._adapter.is_set_aside
-        if self._adapter and (self.weights_label is None or label != self._factors_label):
-            self._factors, self._factors_label = _factors_of(self._adapter), label
-        found = self._run("start", ids=source_ids.astype(np.int64), width=np.array(width, np.int64))
-        source = _of_kind("source", found)
+        encoded = self._encoded(source_ids)
         if self._foreseen:
-            found = self._run("read", **source, state_below=np.array([[BOS, *self._foreseen]]))
-            return (source, self._with_logits(found)), _cache_after(found, width)
-        return (source, ()), (BySentence(_of_kind("shared", found)), found["is_ancestor"])
+            read = self._run("read", **encoded, state_below=np.array([[BOS, *self._foreseen]]))
+            seen = {name: x for name, x in read.items() if name.startswith("shared_")}
+            return (encoded, self._with_logits(read)), _cache_with(seen, width)
+        seen = {f"shared_{n}": encoded[f"source_{n}"][:, :, :0] for n in range(len(encoded) - 1)}
+        return (encoded, ()), _cache_with(seen, width)
 
     def step(
         self, source: Any, cache: Any, last_ids: np.ndarray, time: int, width: int
     ) -> tuple[Output, Any]:
-        encoded, steps = source
-        if steps and time < steps.logits.shape[1]:
-            return Output(*(part[:, time].repeat(width, axis=0) for part in steps)), cache
-        found = self._run(
-            "step",
-            **encoded,
-            **cache[0].tensors,
-            is_ancestor=cache[1],
-            last_ids=last_ids.astype(np.int64),
-            time=np.array(time, np.int64),
-            width=np.array(width, np.int64),
-        )
-        shared = {name: found[f"next_{name}"] for name in cache[0].tensors}
-        return Output(*map(found.get, Output._fields)), (BySentence(shared), found["next_is_ancestor"])
+        (encoded, foreseen), ((seen,), is_ancestor) = source, cache
+        if foreseen and time < foreseen.logits.shape[1]:
+            return Output(*(part[:, time].repeat(width, axis=0) for part in foreseen)), cache
+        place = {"last_ids": last_ids, "time": time, "width": width}
+        place = {name: np.asarray(value, np.int64) for name, value in place.items()}
+        found = self._run("step", **encoded, **seen, **place, is_ancestor=is_ancestor)
+        seen = {name: found[f"next_{name}"] for name in seen}
+        return Output(*map(found.get, Output._fields)), (BySentence(seen), found["next_is_ancestor"])
+
+    def read(
+        self, source_ids: np.ndarray, state_below: np.ndarray, width: int = 1, training: bool = False
+    ) -> Output:
+        return self._with_logits(self._read(source_ids.repeat(width, axis=0), state_below))
+
+    def read_states(self, source_ids: np.ndarray, state_below: np.ndarray) -> Output:
+        found = self._read(source_ids, state_below)
+        return Output(None, found["vectors"], found["attention"])
 
     @contextmanager
     def foreseeing(self, ids: Sequence[int]) -> Iterator[None]:
@@ -88,20 +100,11 @@ class RuntimeNetwork(Network):
         finally:
             self._foreseen = ()
 
-    def read(
-        self, source_ids: np.ndarray, state_below: np.ndarray, width: int = 1, training: bool = False
-    ) -> Output:
-        return self._with_logits(self._read(np.repeat(source_ids, width, axis=0), state_below))
-
-    def read_states(self, source_ids: np.ndarray, state_below: np.ndarray) -> Output:
-        found = self._read(source_ids, state_below)
-        return Output(None, found["vectors"], found["attention"])
-
     def map(self, work: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
-        """Only its products can use several cores, so a batch on each is half as fast again."""
-        if 2 * len(batches) <= max(_threads.get(), 2) or _threads.get() == 1:
+        """Only the products can use several cores, so it is faster to give each core a batch."""
+        if cores() == 1 or 2 * len(batches) <= max(cores(), 2):
             return super().map(work, batches)
-        with ThreadPoolExecutor(_threads.get(), initializer=_threads.set, initargs=(1,)) as pool:
+        with ThreadPoolExecutor(cores(), initializer=_threads.set, initargs=(1,)) as pool:
             return list(pool.map(work, batches[::-1]))[::-1]  # The longest first
 
     def warm_ups(self) -> list[Callable[[], object]]:
@@ -110,44 +113,50 @@ class RuntimeNetwork(Network):
         opened += [(name, 1) for name in ("start", "step", "read")]
         return [functools.partial(self._sessions[name].open, threads) for name, threads in opened]
 
+    def _encoded(self, source_ids: np.ndarray) -> Named:
+        """Every run of the network begins here, so the adapter is read here."""
+        if adapter := self._adapter:
+            label = self.weights_label, adapter.is_set_aside
+            if self.weights_label is None or label != self._factors_label:
+                self._factors, self._factors_label = _factors_of(adapter, self._scales), label
+                self._encoded_alone.cache_clear()
+        if len(source_ids) == 1:
+            return self._encoded_alone(*source_ids[0].tolist())
+        return self._run("start", ids=source_ids.astype(np.int64))
+
+    def _encode_alone(self, *ids: int) -> Named:
+        return self._run("start", ids=np.array([ids], np.int64))
+
     def _read(self, source_ids: np.ndarray, state_below: np.ndarray) -> Named:
-        (source, _), _ = self.start(source_ids, 1, None)
-        return self._run("read", **source, state_below=state_below.astype(np.int64))
+        encoded = self._encoded(pad(source_ids.tolist(), SHAPE_STEP))
+        found = self._run("read", **encoded, state_below=state_below.astype(np.int64))
+        return found | {"attention": found["attention"][:, :, : source_ids.shape[1]]}
 
     def _with_logits(self, read: Named) -> Output:
         vectors = read["vectors"]
         logits = self._run("logits", vectors=vectors.reshape(-1, self.vector_size))["logits"]
         return Output(logits.reshape(*vectors.shape[:-1], -1), vectors, read["attention"])
 
-    def _run(self, name: str, **given: np.ndarray) -> dict[str, np.ndarray]:
+    def _run(self, name: str, **given: Any) -> Named:
         return self._sessions[name](self._factors | given, _threads.get())
-
-    def _rounded(self, name: str) -> onnx.ModelProto:
-        model = self._graphs[name]
-        round_products(model.graph, self._weights, self._output)
-        return model
 
 
 def _value(variable: keras.Variable) -> np.ndarray:
     return np.asarray(backend.hold(variable))
 
 
-def _of_kind(kind: str, found: Named) -> Named:
-    return {name: x for name, x in found.items() if name.startswith(kind)}
+def _cache_with(seen: Named, width: int) -> tuple[BySentence, np.ndarray]:
+    """The cache after these keys and values, as if each had come from the beam's first slot."""
+    sentences, _, steps, _ = seen["shared_0"].shape
+    is_ancestor = np.tile(np.arange(steps * width) % width == 0, (sentences * width, 1))
+    return BySentence({name: x.repeat(width, axis=2) for name, x in seen.items()}), is_ancestor
 
 
-def _cache_after(read: Named, width: int) -> tuple[BySentence, np.ndarray]:
-    """As steps would have left it, had every hypothesis come from the beam's first slot."""
-    shared = {name: x.repeat(width, axis=2) for name, x in _of_kind("shared", read).items()}
-    is_first = np.arange(width * read["vectors"].shape[1]) % width == 0
-    return BySentence(shared), np.tile(is_first, (width, 1))
-
-
-def _factors_of(adapter: AdaptedNetwork) -> Named:
+def _factors_of(adapter: AdaptedNetwork, scales: Sequence[np.ndarray]) -> Named:
     """Factors that change nothing are given rank 0, and then cost next to nothing."""
     factors = {}
-    for n, change in enumerate(adapter.changes):
-        left, right, scale = map(_value, change)
-        rank = None if scale.any() and right.any() and left.any() else 0
+    for n, (change, scale) in enumerate(zip(adapter.changes, scales, strict=True)):
+        left, right = _value(change.left), _value(change.right)
+        rank = None if not adapter.is_set_aside and right.any() and left.any() else 0
         factors |= {f"left_{n}": left[:, :rank], f"right_{n}": right[:rank] * scale}
     return factors
