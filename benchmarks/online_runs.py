@@ -4,6 +4,7 @@ import copy
 import functools
 import json
 import multiprocessing
+import os
 import sys
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -32,6 +33,11 @@ class OnlineRun(NamedTuple):
         files = self.document.parent.glob(f"{self.document.name}.??")
         [language] = {file.suffix[1:] for file in files} - {"en"}
         return language
+
+    @property
+    def is_fast(self) -> bool:
+        """It searches in eight bits, as the server does. That must be asked for."""
+        return "FAST_SEARCH=True" in self.keys.split()
 
     def rule_for(self, translator: Any) -> OnlineSettings:
         return self.settings.online.for_model(translator.pipeline.network.text.defaults)
@@ -71,6 +77,7 @@ def results(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[Online
     for cell in cells:
         rule, search = cell.settings.online.with_tuned_defaults(), cell.settings.search
         keys = [group.model_dump(mode="json") for group in (rule, search)]
+        keys += [{"fast_search": True}] * cell.is_fast
         stock = cell.settings.files.memory_files or []
         name = fingerprint([model, cell.pairs(), cell.later_lines("en"), keys, *stock])
         paths[cell] = store / f"{name}.json"
@@ -86,6 +93,7 @@ def results(model: Path, cells: Iterable[OnlineRun], store: Path) -> dict[Online
 def _use_one_thread() -> None:
     import tensorflow as tf
 
+    os.environ["OMP_NUM_THREADS"] = "1"
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
 
@@ -107,11 +115,15 @@ def _simulate(model: Path, cell: OnlineRun, path: Path) -> OnlineRun:
     translator.forget()
     if stock := cell.settings.files.memory_files:  # A source file and its translation
         translator.remember(zip(*map(iterate_lines, stock), strict=True))
+    if cell.is_fast:
+        translator.pipeline = translator.pipeline.fast()
     if learner := make_learner(translator, cell.rule_for(translator), cell.settings.run.seed):
         found = []
         for source, post_edit in cell.pairs():
+            translator.pipeline.label_weights(object())
             found += translator.translate([source])
             learner.train_on_sample(source, post_edit, found[-1])
+        translator.pipeline.label_weights(None)
     else:
         found = translator.translate(cell.lines("en"))
     found += translator.translate(cell.later_lines("en"))

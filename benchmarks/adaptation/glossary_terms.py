@@ -51,7 +51,7 @@ def main() -> None:
     parser.add_argument("glossary", type=Path)
     parser.add_argument("--lines", type=int, help="only so many from the start")
     options = parser.parse_args()
-    translator = Translator.load(options.model)
+    translator = Translator.load(options.model, fast=True)
     glossary = read_glossary(options.glossary, "en", translator.target_language)
     translator.add_terms(glossary)
     finder = translator.pipeline.terms_of(translator.memory)

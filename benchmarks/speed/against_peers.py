@@ -134,6 +134,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, default=Path("speed.json"))
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--only", nargs="+", choices=list(CALLS_IN_A_ROUND))
+    parser.add_argument("--memory", metavar="PAIRS", help="with --ctranslate2: also a taught profile")
     options = parser.parse_args()
     if options.transformers:
         from benchmarks.speed import against_transformers
@@ -142,7 +143,7 @@ def main() -> None:
     if options.ctranslate2:
         from benchmarks.speed import against_ctranslate2
 
-        return against_ctranslate2.print_times(options.ctranslate2)
+        return against_ctranslate2.print_times(options.ctranslate2, options.memory)
     if not options.peer_python.is_file():
         parser.error(f"there is no interpreter at {options.peer_python}")
     options.json.parent.mkdir(parents=True, exist_ok=True)
