@@ -2,6 +2,7 @@ import gc
 import importlib
 import os
 import shutil
+import tempfile
 import threading
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from tests.support import BARE, arguments, write_corpus
 
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
 os.environ["TF_NUM_INTRAOP_THREADS"] = "1"  # The models are tiny, and each core has a worker.
+os.environ["OMP_NUM_THREADS"] = "1"
+_ASSETS = tempfile.TemporaryDirectory()  # So that no test writes to the user's cache
+os.environ["HF_ASSETS_CACHE"] = _ASSETS.name
 gc.set_threshold(100_000)  # Tracing makes many objects, and the collector would keep visiting them.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -44,6 +48,19 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @wrapt.when_imported("nmt_keras_ol.backends.current")  # Tests of text never start TensorFlow.
 def make_graphs_quick(_):
     importlib.import_module("tests.graphs")
+
+
+@wrapt.when_imported("nmt_keras_ol.server.engine.warm_up")
+def skip_warm_ups(module):
+    """A test's server builds just the graphs that it needs, and only one thread may share them."""
+    module.WarmUp.real_start, module.WarmUp.start = module.WarmUp.start, lambda _: None
+
+
+@pytest.fixture
+def real_warm_up(monkeypatch):
+    from nmt_keras_ol.server.engine.warm_up import WarmUp
+
+    monkeypatch.setattr(WarmUp, "start", WarmUp.real_start)
 
 
 @pytest.fixture

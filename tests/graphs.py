@@ -52,10 +52,8 @@ def _make_graphs(quick):
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": quick})
 
 
-def _compile_shared(function, signature=None, reads=(), writes=(), name=None):
-    own = _compile(function, signature, reads, writes, name)
-    is_kept_on_disk = not isinstance(own, tf.types.experimental.PolymorphicFunction)
-    return own if is_kept_on_disk else _Shared(own, [*reads, *writes])
+def _compile_shared(function, signature=None, reads=(), writes=()):
+    return _Shared(_compile(function, signature, reads, writes), [*reads, *writes])
 
 
 class _Shared:

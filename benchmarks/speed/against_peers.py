@@ -134,7 +134,9 @@ def main() -> None:
     parser.add_argument("--json", type=Path, default=Path("speed.json"))
     parser.add_argument("--rounds", type=int, default=3, help="turns that each side takes")
     parser.add_argument("--only", nargs="+", choices=list(CALLS_IN_A_ROUND))
-    parser.add_argument("--memory", metavar="PAIRS", help="with --ctranslate2: also a taught profile")
+    parser.add_argument(
+        "--memory", metavar="PAIRS", help="with --ctranslate2: also a taught profile"
+    )
     options = parser.parse_args()
     if options.transformers:
         from benchmarks.speed import against_transformers

@@ -5,6 +5,7 @@ text -> segments, marks hidden -> sentences -> candidates, ranked by the check -
 
 import functools
 import itertools
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -389,7 +390,11 @@ def _on_the_runtime(model: keras.Model, adapter: AdaptedNetwork | None) -> "Runt
         return None
     from nmt_keras_ol.runtime.network import RuntimeNetwork  # It is slow to import.
 
-    return RuntimeNetwork(model, plain, adapter)
+    try:
+        return RuntimeNetwork(model, plain, adapter)
+    except NotImplementedError as error:  # A later Keras may use other operations.
+        warnings.warn(f"search stays on Keras, and is slower: {error}", stacklevel=2)
+        return None
 
 
 def _in_place(text: str, spans: Sequence[Span], options: Options, n: int) -> list[Hypothesis]:

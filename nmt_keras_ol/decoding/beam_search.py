@@ -18,6 +18,7 @@ from nmt_keras_ol.text.chunking import chunks
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, EOS, PAD, SHAPE_STEP, UNK
 
 _Key = TypeVar("_Key")
+_BATCH_TOKENS = 640
 
 
 class Finished(NamedTuple):
@@ -235,11 +236,18 @@ class BeamSearch:
 
 
 def batches(sources: Mapping[_Key, list[int]], size: int, network: Network) -> list[list[_Key]]:
-    """Their keys, in order. Outside Keras, only sources of one padded length share a batch."""
-    groups: dict[int, list[_Key]] = {}
+    """Their keys, in order, at most `size` in a batch.
+
+    Outside Keras, only sources of one padded length share a batch. Each core may have one there,
+    so its tokens are limited too.
+    """
+    if not network.own_backend:
+        return list(chunks(sources, size))
+    by_length: dict[int, list[_Key]] = {}
     for key, ids in sources.items():
-        groups.setdefault(-len(ids) // SHAPE_STEP if network.own_backend else 0, []).append(key)
-    return [batch for group in groups.values() for batch in chunks(group, size)]
+        by_length.setdefault(len(ids) + -len(ids) % SHAPE_STEP, []).append(key)
+    sizes = {length: min(size, max(1, _BATCH_TOKENS // length)) for length in by_length}
+    return [batch for length, keys in by_length.items() for batch in chunks(keys, sizes[length])]
 
 
 def _count_to(size: Tensor) -> Tensor:

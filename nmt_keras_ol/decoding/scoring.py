@@ -34,7 +34,9 @@ class PairReader:
     ) -> None:
         self._compiled = functools.cache(lambda: compiled(read, [IDS] * 3, network))
         # Outside Keras a call costs less than padding, and no pair then depends on another.
-        self._batch_tokens, self._multiple = (1, 1) if network.own_backend else (batch_tokens, multiple)
+        self._batch_tokens, self._multiple = (
+            (1, 1) if network.own_backend else (batch_tokens, multiple)
+        )
 
     def __call__(
         self, sources: Sequence[list[int]], targets: Sequence[list[int]]

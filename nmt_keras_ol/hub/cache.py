@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """Ours, in the hub's folder for what is made of its models, with or without the hub's client."""
+    """It is in the hub's folder for what is made of its models, even without the hub's client."""
     try:
         from huggingface_hub.constants import HF_ASSETS_CACHE as assets
     except ImportError:

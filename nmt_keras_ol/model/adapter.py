@@ -68,7 +68,9 @@ class AdaptedNetwork(Network):
         with self.applied():
             return self.frozen.read(source_ids, state_below, width, training)
 
-    def applied(self, factors: Sequence[tuple[Tensor, Tensor]] = ()) -> AbstractContextManager[None]:
+    def applied(
+        self, factors: Sequence[tuple[Tensor, Tensor]] = ()
+    ) -> AbstractContextManager[None]:
         """Within this, the model's layers compute with the adapter, or with these in its place."""
         changes = [Change(left, right, 1.0) for left, right in factors] or self.changes
         by_matrix = dict(zip(map(id, self.matrices), changes, strict=True))

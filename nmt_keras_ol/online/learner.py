@@ -47,7 +47,9 @@ class OnlineLearner:
         elif optimizer is not None and translator.pipeline.adapter:
             raise ValueError("This translator has an adapter: pass adapter=True, or load it anew")
         elif optimizer is not None and translator.pipeline.is_fast:
-            raise ValueError("A fast translator's weights are fixed: pass adapter=True, or not fast")
+            raise ValueError(
+                "A fast translator's weights are fixed: pass adapter=True, or not fast"
+            )
         self.translator = translator
         self.optimizer = optimizer = keras.optimizers.get(optimizer)
         weights = WeightLearner(translator, optimizer, loss, pull) if optimizer else None

@@ -77,7 +77,9 @@ class _Product:
         rows = self.node("QuantizeLinear", self.node("Div", x, largest), *grid)
         levels, scales = rounded(matrix)
         arguments = rows, levels, grid[0], scales, grid[1]
-        self.node("Mul", self.node("MatMulIntegerToFloat", *arguments, domain="com.microsoft"), largest)
+        self.node(
+            "Mul", self.node("MatMulIntegerToFloat", *arguments, domain="com.microsoft"), largest
+        )
         self.nodes[-1].output[0] = self._name
 
     def node(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:

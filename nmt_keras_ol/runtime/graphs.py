@@ -53,7 +53,11 @@ class Graphs:
             "logits": (self._logits, {"vectors": Spec(("rows", network.vector_size), "float32")}),
         }
 
-    def __getitem__(self, name: str) -> onnx.ModelProto:
+    def all(self) -> dict[str, onnx.ModelProto]:
+        """Raises NotImplementedError if the network has an operation that cannot be converted."""
+        return {name: self._kept(name) for name in self._functions}
+
+    def _kept(self, name: str) -> onnx.ModelProto:
         """A graph can be made again, so a cache that cannot be read or written is no error."""
         path = cache_folder() / "graphs" / f"{self._key}-{name}.onnx"
         with contextlib.suppress(OSError, DecodeError, onnx.checker.ValidationError):

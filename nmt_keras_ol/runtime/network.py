@@ -1,5 +1,6 @@
 """A Transformer as a `Network` on ONNX Runtime, which takes and gives NumPy arrays."""
 
+import copy
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +23,7 @@ from nmt_keras_ol.runtime.session import Session, cores
 from nmt_keras_ol.text.tokenizers.tokenizer import BOS, SHAPE_STEP, pad
 
 _KEPT_SOURCES = 16  # A suggestion's is needed again for its completions and its corrections.
-_threads = ContextVar("threads", default=cores())
+_threads = ContextVar("threads", default=0)  # 0: one for each core
 
 
 class RuntimeNetwork(Network):
@@ -43,16 +44,16 @@ class RuntimeNetwork(Network):
         output = list(map(id, model.weights)).index(
             id(layer.kernel if layer else network.embed_target.table)
         )
-        graphs = Graphs(model, network, adapter)
+        graphs = Graphs(model, network, adapter).all()
 
         def rounded(name: str) -> onnx.ModelProto:
-            converted = graphs[name]
+            converted = copy.deepcopy(graphs[name])
             round_products(converted.graph, weights, f"weight_{output}")
             return converted
 
         self._sessions = {
             name: Session(functools.partial(rounded, name), weights, in_a_loop=name == "step")
-            for name in ("start", "step", "read", "logits")
+            for name in graphs
         }
         self._adapter = adapter
         self._scales = list(map(_value, adapter.scales)) if adapter else []
@@ -80,10 +81,17 @@ class RuntimeNetwork(Network):
         place = {name: np.asarray(value, np.int64) for name, value in place.items()}
         found = self._run("step", **encoded, **seen, **place, is_ancestor=is_ancestor)
         seen = {name: found[f"next_{name}"] for name in seen}
-        return Output(*map(found.get, Output._fields)), (BySentence(seen), found["next_is_ancestor"])
+        return Output(*map(found.get, Output._fields)), (
+            BySentence(seen),
+            found["next_is_ancestor"],
+        )
 
     def read(
-        self, source_ids: np.ndarray, state_below: np.ndarray, width: int = 1, training: bool = False
+        self,
+        source_ids: np.ndarray,
+        state_below: np.ndarray,
+        width: int = 1,
+        training: bool = False,
     ) -> Output:
         return self._with_logits(self._read(source_ids.repeat(width, axis=0), state_below))
 
@@ -138,7 +146,7 @@ class RuntimeNetwork(Network):
         return Output(logits.reshape(*vectors.shape[:-1], -1), vectors, read["attention"])
 
     def _run(self, name: str, **given: Any) -> Named:
-        return self._sessions[name](self._factors | given, _threads.get())
+        return self._sessions[name](self._factors | given, _threads.get() or cores())
 
 
 def _value(variable: keras.Variable) -> np.ndarray:

@@ -15,7 +15,7 @@ _ERRORS_ONLY = 3
 
 
 class Session:
-    """Runs a graph on named arrays, and ignores those that it does not take. Any thread may call it.
+    """Runs a graph on named arrays, and ignores those that it does not take. It is thread-safe.
 
     Args:
         make: Gives the graph, when it is first needed.

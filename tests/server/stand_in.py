@@ -75,7 +75,7 @@ class Pipeline:
         return [[text] for text in texts]
 
     def search_sentences(self, sentences, n, memory):
-        return {}
+        return {sentence: [] for sentence in sentences}
 
     def translate(self, texts, memory, searched=None):
         self.searches += 1
@@ -106,14 +106,21 @@ class Pipeline:
 
 
 class Weights:
+    rehearses_harmlessly = True
+
     def __init__(self, weight):
         self._weight = weight
         self.state = [Number(0)]
-        self.steps = 0
+        self.steps = self.rehearsals = 0
         self.fails_on = None
 
     def fits(self, source, post_edit):
         return max(len(source), len(post_edit)) < len(TOO_LONG)
+
+    def rehearse(self):
+        self.rehearsals += 1
+        if not self.rehearses_harmlessly:
+            self._weight.assign(0)
 
     def step(self, *post_edit):
         if not self.fits(*post_edit[:2]):

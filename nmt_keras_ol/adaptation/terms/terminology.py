@@ -33,9 +33,7 @@ class Terminology:
         self._languages = base_languages(network.codec.languages)
         self._attend = attend
         self._confined = ConfinedSearch(network)
-        self._read = PairReader(
-            functools.partial(_token_scores, network), network, SHAPE_STEP
-        )
+        self._read = PairReader(functools.partial(_token_scores, network), network, SHAPE_STEP)
 
     def compile(self) -> None:
         self._end_scores([("a", "a", "a")])

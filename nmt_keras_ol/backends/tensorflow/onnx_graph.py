@@ -63,7 +63,9 @@ class _WholeProducts(Products):
     """Each is one operation, whatever the rank."""
 
     def multiply(self, x: tf.Tensor, kernel: keras.Variable, transposed: bool) -> tf.Tensor:
-        return tf.raw_ops.BatchMatMulV2(x=x, y=keras.ops.convert_to_tensor(kernel), adj_y=transposed)
+        return tf.raw_ops.BatchMatMulV2(
+            x=x, y=keras.ops.convert_to_tensor(kernel), adj_y=transposed
+        )
 
     def look_up(self, table: keras.Variable, ids: tf.Tensor) -> tf.Tensor:
         return tf.gather(keras.ops.convert_to_tensor(table), ids)
@@ -151,7 +153,9 @@ class _Writer:
                 return node("Concat", *map(self._as_a_vector, op.inputs), axis=0)
             case "Split":
                 parts = [f"{op.name}:{number}" for number in range(len(op.outputs))]
-                split = helper.make_node("Split", x[1:], parts, axis=known[0], num_outputs=len(parts))
+                split = helper.make_node(
+                    "Split", x[1:], parts, axis=known[0], num_outputs=len(parts)
+                )
                 self._nodes.append(split)
                 return parts
             case "StridedSlice" if set(known[3]) == {1} and not op.get_attr("ellipsis_mask"):

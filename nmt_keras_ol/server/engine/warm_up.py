@@ -11,7 +11,7 @@ PATIENCE_SECONDS = 3.0
 
 
 class WarmUp:
-    """A thread that runs the model's warm-ups. It lets a first translation go first, if one comes."""
+    """A thread that runs the model's warm-ups. A request that comes at once goes first."""
 
     def __init__(self, model: SharedModel, scheduler: Scheduler) -> None:
         self._model = model

@@ -17,7 +17,9 @@ def cosines(is_recurrent):
         variables=[],
         vector_size=32,
         is_recurrent=is_recurrent,
-        read=lambda _, below: SimpleNamespace(vectors=tf.gather(WORD_VECTORS, below)),
+        own_backend=None,
+        weights_label=None,
+        read_states=lambda _, below: SimpleNamespace(vectors=tf.gather(WORD_VECTORS, below)),
     )
     recall, words = Recall(network, 1.0), list(range(4, 36))
     store = recall.datastore([[DatastoreEntries("stored", [*words, 3], {}, source_ids=[4, 3])]])

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nmt_keras_ol.server.engine.early_suggestions import bears_on
 from nmt_keras_ol.server.engine.scheduler import Scheduler
-from nmt_keras_ol.server.store.records import NewRecord, Record
+from nmt_keras_ol.server.store.records import NewRecord
 from tests.server.stand_in import pairs
 
 LONG = "A long text. " * 40
@@ -18,56 +17,37 @@ def confirm(parts, source, target, shown):
     return parts.engine.teach("a", [NewRecord(source, target, shown, "page", place=source)])[0]
 
 
-@pytest.mark.parametrize(
-    ("source", "draft", "bears"),
-    [
-        ("Wipe both covers with a cloth.", "Essuyez les deux capots avec un chiffon.", True),
-        ("Now shut the cover of unit 7.", "Autre chose.", True),  # It differs only by a number.
-        ("Now shut the cover of that unit.", "Autre chose.", True),
-        ("Wipe both covers with a cloth.", "Essuyez les deux tambours avec un chiffon.", False),
-        ("Lift the hood.", "Levez le capot.", False),  # It translates another word.
-        ("Plug the unit in.", "Branchez l'unité.", False),
-    ],
-)
-def test_a_post_edit_bears_on_a_draft_that_repeats_what_it_corrected(source, draft, bears):
-    shown, target = (f"Fermez le {word} de l'unité 2." for word in ("capot", "tambour"))
-    record = Record(1, "Now shut the cover of unit 2.", target, shown, "page", True, None, "", None)
-    assert bears_on(record, source, draft, ("en", "fr")) == bears
-
-
-def test_a_confirmation_and_a_draft_need_no_turn_and_learning_is_as_it_was(start, monkeypatch):
+def test_a_confirmation_needs_no_turn_and_the_next_suggestion_has_it(start, monkeypatch):
     parts, patient = start(), start("patient")
-    draft, search = parts.translate("a", "Ink"), parts.pipeline.translate
+    outdated, search = parts.translate("a", "Ink"), parts.pipeline.translate
     free = threading.Event()
     monkeypatch.setattr(parts.pipeline, "translate", lambda *a: free.wait(30) and search(*a))
     confirm(parts, "Lid", "Capot", "Couvercle")
-    assert parts.engine.suggest("a", "Ink") == draft
-    assert parts.weights.steps == 1  # The warm-up's
+    assert parts.weights.steps == 0
     free.set()
-    confirm(parts, "Ink", "Encre", draft)
-    patient.teach("a", ("Lid", "Capot"), ("Ink", "Encre"))
-    assert parts.probe("a") == patient.probe("a")
+    patient.teach("a", ("Lid", "Capot"))
+    assert outdated != parts.translate("a", "Ink") == patient.translate("a", "Ink")
 
 
-@pytest.mark.parametrize(
-    "change", ["its source", "second try", "three others", "undo", "import", "term"]
-)
-def test_an_outdated_draft_is_not_given(start, change):
-    parts = start()
+@pytest.mark.parametrize("change", ["post-edit", "undo", "import", "term"])
+def test_a_sentence_is_searched_once_until_the_profile_changes(start, monkeypatch, change):
+    parts, searched = start(), []
     first = confirm(parts, "Lid", "Capot", "Couvercle")
-    draft = parts.translate("a", "Ink")
-    if change == "its source":
-        confirm(parts, "Ink", "Encre", draft)
-    elif change == "second try":
-        confirm(parts, "Lid", "Tambour", "Couvercle")
-    elif change == "three others":
-        for source, target in pairs(3):
-            confirm(parts, source, target, target)
+    search = parts.pipeline.search_sentences
+    monkeypatch.setattr(
+        parts.pipeline, "search_sentences", lambda s, *a: searched.extend(s) or search(s, *a)
+    )
+    outdated = parts.translate("a", LONG)
+    parts.engine.complete("a", LONG, "Un")
+    assert searched == [LONG]
+    if change == "post-edit":
+        confirm(parts, "Tray", "Bac", "Bac")
     elif change == "undo":
         parts.engine.undo("a", first, first)
     else:
         parts.engine.teach("a", [NewRecord("Tray", "Bac", None, change, trains=False)])
-    assert draft != parts.engine.suggest("a", "Ink") == parts.translate("a", "Ink")
+    assert parts.translate("a", LONG) != outdated
+    assert searched == [LONG, LONG]
 
 
 def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monkeypatch):
@@ -81,9 +61,11 @@ def test_a_long_request_gives_way_and_each_profile_keeps_its_weights(start, monk
     def search_sentences(sentences, n, memory):
         has_begun.set()
         answered.wait(0.01)
-        return {}
+        return {sentence: [] for sentence in sentences}
 
-    monkeypatch.setattr(parts.pipeline, "sentence_groups", lambda *_: [["A long text."]] * 3000)
+    monkeypatch.setattr(
+        parts.pipeline, "sentence_groups", lambda *_: [[f"{n}"] for n in range(3000)]
+    )
     monkeypatch.setattr(parts.pipeline, "search_sentences", search_sentences)
     with ThreadPoolExecutor() as pool:
         long = pool.submit(parts.translate, "a", LONG)
