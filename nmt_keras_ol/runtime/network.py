@@ -162,7 +162,7 @@ def _cache_with(seen: Named, width: int) -> tuple[BySentence, np.ndarray]:
 
 def _factors_of(adapter: AdaptedNetwork, scales: Sequence[np.ndarray]) -> Named:
     """Factors that change nothing are given rank 0, and then cost next to nothing."""
-    factors = {}
+    factors: Named = {}
     for n, (change, scale) in enumerate(zip(adapter.changes, scales, strict=True)):
         left, right = _value(change.left), _value(change.right)
         rank = None if not adapter.is_set_aside and right.any() and left.any() else 0

@@ -20,8 +20,8 @@ _OPSETS = {"": 21, "com.microsoft": 1}
 _IR_VERSION = 10
 _END = np.iinfo(np.int64).max
 _SAME_NAME = (
-    *("Cos", "Elu", "Equal", "Erf", "Greater", "Less", "Neg", "Pow", "Range", "Relu", "Reshape"),
-    *("Selu", "Shape", "Sigmoid", "Sin", "Softmax", "Softplus", "Softsign", "Sqrt", "Sub", "Tanh"),
+    *("Cos", "Elu", "Equal", "Greater", "Less", "Neg", "Pow", "Range", "Relu", "Reshape"),
+    *("Selu", "Shape", "Sigmoid", "Sin", "Softmax", "Sqrt", "Sub", "Tanh"),
 )
 _ONE_FOR_ONE = {name: name for name in _SAME_NAME} | {
     "AddV2": "Add",
@@ -127,6 +127,8 @@ class _Writer:
                 return self._product(op, *x)
             case "Square":
                 return node("Pow", *x, constant(np.float32(2)))
+            case "Erfc":
+                return node("Sub", constant(np.float32(1)), node("Erf", *x))
             case "Rsqrt":
                 return node("Reciprocal", node("Sqrt", *x))
             case "NotEqual":

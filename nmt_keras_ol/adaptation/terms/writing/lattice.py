@@ -129,11 +129,13 @@ class ConfinedSearch:
     def __call__(self, sources: Sequence[str], lattices: Sequence[Lattice]) -> list[Written]:
         written = {}
         order = sorted(range(len(sources)), key=lambda n: lattices[n].most_tokens)
-        ids = {n: self._network.codec.encode_source(sources[n]) for n in order}
-        for batch in batches(ids, _BATCH_SENTENCES, self._network):
+        source_ids = {n: self._network.codec.encode_source(sources[n]) for n in order}
+        for batch in batches(source_ids, _BATCH_SENTENCES, self._network):
             edges = _stacked([lattices[n].edges() for n in batch])
             room = max(lattices[n].most_tokens for n in batch) + 1
-            found = self._search(pad([ids[n] for n in batch], SHAPE_STEP), 1, edges, room=room)
+            found = self._search(
+                pad([source_ids[n] for n in batch], SHAPE_STEP), 1, edges, room=room
+            )
             for n, row, score in zip(batch, found.ids[:, 0], found.scores[:, 0], strict=True):
                 ids = [UNK if token < 0 else token for token in row.tolist() if token != PAD]
                 written[n] = Written(lattices[n].text_of(ids), float(score))
