@@ -6,6 +6,7 @@ import pytest
 from keras.optimizers import SGD
 
 from nmt_keras_ol import OnlineLearner, Translator
+from nmt_keras_ol.adaptation.terms.writing.lattice import Choice, ConfinedSearch, Lattice
 from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.network import network_of
 from nmt_keras_ol.runtime.network import RuntimeNetwork
@@ -73,6 +74,17 @@ def test_every_kind_of_search_is_that_on_keras(monkeypatch):
         assert found == wanted
     [wanted], [found] = (each.align(sources[:1], targets[:1]) for each in (plain, fast))
     np.testing.assert_allclose(found.attention, wanted.attention, atol=1e-4)
+
+
+def test_a_lattice_is_searched_as_on_keras():
+    model = random_model("marian")
+    network, sources = network_of(model), ["Go.", " ".join(SOURCES), "Stop."]
+    choice = Choice(0, 2, {"Le": 0.0, "La": 0.5, "Les": 0.1})
+    lattices = [Lattice("Le capot.", [choice], network.codec.target_tokenizer) for _ in sources]
+    wanted = ConfinedSearch(network)(sources, lattices)
+    found = ConfinedSearch(RuntimeNetwork(model, network, None))(sources, lattices)
+    assert [each.text for each in found] == [each.text for each in wanted]
+    assert [each.score for each in found] == pytest.approx([each.score for each in wanted], 1e-3)
 
 
 def test_an_adapter_shows_at_once_unless_its_label_stays():
