@@ -22,7 +22,7 @@ IN_THE_CHECKOUT = re.compile(
 )
 IN_THE_PACKAGE = re.compile(r"(?:\w+/)+(?:\w+\.py)?")
 # Folders that a run writes, and one of NMT-Keras.
-OTHER_FOLDERS = {"cells", "corpora", "models", "resume", "saved_model", "utils"}
+OTHER_FOLDERS = {"cells", "compiled", "corpora", "models", "resume", "saved_model", "utils"}
 NOT_KEYS = {
     "KEY",  # Stands for any key.
     *("KERAS_BACKEND", "TF_CONFIG", "TF_CPP_MIN_LOG_LEVEL", "TF_ENABLE_ONEDNN_OPTS"),
