@@ -26,7 +26,7 @@ OTHER_FOLDERS = {"cells", "compiled", "corpora", "models", "resume", "saved_mode
 NOT_KEYS = {
     "KEY",  # Stands for any key.
     *("KERAS_BACKEND", "TF_CONFIG", "TF_CPP_MIN_LOG_LEVEL", "TF_ENABLE_ONEDNN_OPTS"),
-    *("PAGE_SERVER", "PAGE_WALKS"),
+    *("AXE_CORE", "PAGE_SERVER", "PAGE_WALKS"),
 }
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
