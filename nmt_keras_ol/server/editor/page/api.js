@@ -57,7 +57,7 @@ export async function send(method, path, { body, signal, read = (answer) => answ
 }
 
 function askForKey(refused) {
-  if (refused !== localStorage.apiKey) return new Outage(); // Another has been typed since.
+  if (refused !== localStorage.apiKey) return new Outage("The API key has just changed: try again");
   byId("key-fault").textContent = refused ? "That key is wrong. It is the server's API_KEY." : "";
   if (!byId("key-dialog").open) {
     byId("key-dialog").showModal();

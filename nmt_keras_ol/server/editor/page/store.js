@@ -14,7 +14,7 @@ export const STATES = {
   confirmed: "Confirmed",
   locked: "Locked",
 };
-const TEACHING = ["confirm", "accept", "undo"];
+const isTeaching = (some = edits) => some.some(({ action }) => ["confirm", "accept", "undo"].includes(action));
 
 // `order` has the numbers of all segments, `shown` those that pass the filter. `knowledge` is the
 // version of what the profile knows, and `isTeaching` says that the queue is about to change that.
@@ -45,7 +45,8 @@ export const revisionOf = (id) => (id === store.id ? store.revision : Number.MAX
 export const path = (...parts) => ["documents", encodeURIComponent(store.id), ...parts].join("/");
 
 export function load(id, { segments, joined, takes_drafts, takes_line_breaks, ...about }) {
-  Object.assign(store, about, { id, takesDrafts: takes_drafts, takesLineBreaks: takes_line_breaks, active: null });
+  Object.assign(store, about, { id, takesDrafts: takes_drafts, takesLineBreaks: takes_line_breaks });
+  Object.assign(store, { active: null, isTeaching: isTeaching() });
   stored = new Map([...segments, ...joined].map((each) => [each.number, { ...each, problems: [] }]));
   [views, doubts] = [new Map(), new Map()];
   updateViews(stored.keys());
@@ -122,7 +123,7 @@ function takeIn({ revision = 0, segments = [], checks = [], knowledge = -1, term
 function refresh(changed, hasLearned = false) {
   const numbers = [...new Set(changed)];
   const wasTeaching = store.isTeaching;
-  store.isTeaching = edits.some(({ action }) => TEACHING.includes(action));
+  store.isTeaching = isTeaching();
   if (updateViews(numbers)) {
     updateOrder();
     emit("recut");
@@ -194,5 +195,5 @@ function stateOf(each) {
 
 on("sent", ({ batch, answer }) => {
   if (batch[0].document === store.id) takeIn(answer ?? {}, batch.flatMap(numbersIn));
-  else if (batch.some(({ action }) => TEACHING.includes(action))) emit("learned");
+  else if (isTeaching(batch)) emit("learned");
 });

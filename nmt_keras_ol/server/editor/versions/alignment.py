@@ -1,5 +1,6 @@
 """Which sentence of a document's old version each sentence of the new one is."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -101,14 +102,15 @@ def _similar(
 ) -> Iterator[tuple[int, int]]:
     """Pairs of a new and an old place: the most alike first, and of equals the nearest."""
     taken = {link.old for link in links.values()}
-    left = {place: _words(each) for place, each in enumerate(old) if place not in taken}
+    letters: dict[str, str] = {}
+    left = {place: _spelt(each, letters) for place, each in enumerate(old) if place not in taken}
     found: list[tuple[float, int, int, int]] = []
     expected = 0
     for place, sentence in enumerate(new):
         if place in links:
             expected = links[place].old if links[place].change == "same" else expected - 1
         else:
-            words = _words(sentence)
+            words = _spelt(sentence, letters)
             best = process.extract(
                 words, left, scorer=Indel.normalized_similarity, limit=_CANDIDATES
             )
@@ -130,5 +132,7 @@ def _in_the_same_gap(
             yield place, places[place - 1] + 1
 
 
-def _words(sentence: Sentence) -> list[str]:
-    return _WORD.findall(sentence.source.casefold())
+def _spelt(sentence: Sentence, letters: dict[str, str]) -> str:
+    """With one character for each word, since texts are compared far faster than lists."""
+    words = _WORD.findall(sentence.source.casefold())
+    return "".join(letters.setdefault(word, chr(len(letters) % sys.maxunicode)) for word in words)
