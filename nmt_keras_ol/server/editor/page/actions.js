@@ -116,7 +116,9 @@ function tell({ number, kind, message }, { text }) {
   }
 }
 
-on("sent", ({ batch, answer }) => batch[0].document === store.id && answer?.notices.forEach((each) => tell(each, batch.at(-1))));
+on("sent", ({ batch, answer }) => {
+  if (batch[0].document === store.id) for (const notice of answer?.notices ?? []) tell(notice, batch.at(-1));
+});
 
 on("changed elsewhere", (before) => {
   if (before.number !== store.active) return;

@@ -23,8 +23,9 @@ function outage(trouble) {
   return new Outage(trouble);
 }
 
-// One attempt. `read` takes the body, which can fail as the request can.
-export async function send(method, path, { body, signal, read = (answer) => answer.json() } = {}) {
+// One attempt. `read` takes the body, which can fail as the request can. Unless it
+// `isAwaited`, the header does not say that it is slow.
+export async function send(method, path, { body, signal, isAwaited = true, read = (answer) => answer.json() } = {}) {
   const [headers, key] = [{}, localStorage.apiKey];
   if (key) headers.Authorization = `Bearer ${key}`;
   if (body instanceof Blob && body.size > UPLOAD_MIB * 2 ** 20) {
@@ -36,8 +37,8 @@ export async function send(method, path, { body, signal, read = (answer) => answ
   }
   let [response, content, isSlow] = [null, null, false];
   const timer = setTimeout(() => {
-    isSlow = true;
-    report({ slow: connection.slow + 1 });
+    isSlow = isAwaited;
+    if (isSlow) report({ slow: connection.slow + 1 });
   }, SLOW_MS);
   try {
     response = await fetch(`api/${path}`, { method, headers, body, signal });
@@ -81,8 +82,8 @@ export async function insist(attempt, signal) {
   }
 }
 
-export const ask = (path, { body, signal } = {}) =>
-  insist((limited) => send(body ? "POST" : "GET", path, { body, signal: limited }), signal);
+export const ask = (path, { signal, ...options } = {}) =>
+  insist((limited) => send(options.body ? "POST" : "GET", path, { ...options, signal: limited }), signal);
 
 export const query = (path, parameters) => `${path}?${new URLSearchParams(parameters)}`;
 

@@ -19,7 +19,8 @@ export function join(number) {
   const source = first.source + second.gap + second.source;
   const look = withSource(source, [...first.marks, ...second.marks]);
   const texts = joinedTexts(first, second);
-  if (Math.max(source.length, texts[0]?.length ?? 0) > byId("target").maxLength) throw new Error("Together they would be too long");
+  const longest = Math.max(source.length, texts[0]?.length ?? 0);
+  if (longest > byId("target").maxLength) throw new Error("Together they would be too long");
   take({ action: "join", numbers: [number, second.number], texts, look });
 }
 
@@ -60,9 +61,15 @@ function make({ action, numbers, texts, look, part, from }) {
     look: { source, words, marks, given, confirmed, confirmed_text, ...UNSUGGESTED },
     from: { source: look.source, texts },
   };
-  const becomes = { [first.number]: look, [second.number]: { ...(!segment(second.number) && part), is_joined: action === "join" } };
-  const start = action === "split" ? look.source : "";
-  edit([{ action, number: first.number, text: texts[0], second: { number: second.number, text: texts[1] }, start, becomes }]);
+  const newcomer = segment(second.number) ? {} : part;
+  edit([{
+    action,
+    number: first.number,
+    text: texts[0],
+    second: { number: second.number, text: texts[1] },
+    start: action === "split" ? look.source : "",
+    becomes: { [first.number]: look, [second.number]: { ...newcomer, is_joined: action === "join" } },
+  }]);
   return opposite;
 }
 

@@ -54,7 +54,8 @@ function withCapitalsOf(text, { start, end }, replacement) {
   const isInCapitals = (some) => /\p{Lu}.*\p{Lu}/u.test(some) && !/\p{Ll}/u.test(some);
   if (isInCapitals(found) && !isInCapitals(asked)) return replacement.toUpperCase();
   const startsASentence = /(^|[.!?…]\s)[^\p{L}\p{N}]*$/u.test(text.slice(0, start).replace(/<[^<>]*>/g, ""));
-  return startsASentence || !/^\p{Lu}/u.test(asked) ? replacement.replace(/^./u, (first) => first.toUpperCase()) : replacement;
+  if (!startsASentence && /^\p{Lu}/u.test(asked)) return replacement;
+  return replacement.replace(/^./u, (first) => first.toUpperCase());
 }
 
 // Returns the new texts, by number.

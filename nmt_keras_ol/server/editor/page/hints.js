@@ -22,7 +22,8 @@ function messages(current) {
     if (current.state === "changed") return ["The translation is empty, so the file stays untranslated here"];
     return isHeld && !wantsSuggestion(current) ? ["The translation is empty"] : [];
   }
-  const known = [...current.problems, ...current.doubts].filter(({ kind }) => kind !== "empty").map(({ message }) => message);
+  const found = [...current.problems, ...current.doubts];
+  const known = found.filter(({ kind }) => kind !== "empty").map(({ message }) => message);
   if (current.isChecked || known.length || hasItsMarks(current)) return known;
   const missing = missingMarks(current);
   return [missing.length ? `Missing: ${missing.join(" ")}` : "A tag or placeholder is repeated"];

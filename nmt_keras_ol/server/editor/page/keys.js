@@ -23,8 +23,9 @@ function focusOn(id) {
 
 // To the first control of the next part of the page that has one. Tab cannot leave the box forwards.
 function moveOn(step) {
-  const parts = [box, byId("versions"), byId("notices"), document.querySelector("aside"), document.querySelector("header"), byId("title")];
-  const controls = parts.map((part) => (part === box ? box : [...part.querySelectorAll("a, button")].find((each) => each.offsetParent)));
+  const parts = ["#target", "#versions", "#notices", "aside", "header", "#title"].map((each) => document.querySelector(each));
+  const firstControl = (part) => [...part.querySelectorAll("a, button")].find((each) => each.offsetParent);
+  const controls = parts.map((part) => (part === box ? box : firstControl(part)));
   const place = parts.findIndex((part) => part.contains(document.activeElement));
   for (let distance = 1; distance <= parts.length; distance++) {
     const control = controls.at((place + step * distance) % parts.length);

@@ -14,8 +14,8 @@ let timer = null;
 let counts = new Map(); // What each segment counted as. Most keys change no count.
 
 const stateOf = ({ state }) => (state === "outdated" ? "suggested" : state);
-const countsAs = (each) =>
-  [stateOf(each), each.words, each.is_joined, hasWarnings(each), ...[...each.problems, ...each.doubts].map(({ kind }) => kind)].join();
+const kindsOf = ({ problems, doubts }) => [...problems, ...doubts].map(({ kind }) => kind);
+const countsAs = (each) => [stateOf(each), each.words, each.is_joined, hasWarnings(each), ...kindsOf(each)].join();
 
 function show() {
   timer = null;
@@ -51,7 +51,8 @@ function show() {
 function showRevision() {
   byId("revised").hidden = byId("filter").querySelector("[value=revised]").hidden = !store.revises;
   if (!store.revises) return;
-  const { same = [], moved = [], changed = [], new: added = [] } = Object.groupBy(segments(), (each) => each.earlier?.change);
+  const byChange = Object.groupBy(segments(), (each) => each.earlier?.change);
+  const { same = [], moved = [], changed = [], new: added = [] } = byChange;
   const withWords = (some, name) => `${figure(some.length)} ${name}${some.length ? ` (${counted(sum(some), "word")})` : ""}`;
   byId("revised-counts").textContent = `Revision of ${store.revises.name}: ` + [
     `${figure(same.length + moved.length)} unchanged${moved.length ? ` (${figure(moved.length)} moved)` : ""}`,

@@ -16,7 +16,8 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}
 
 export function newRow(number) {
   const cells = ["number", "source", "target", "status"].map((className) => element("div", { className }));
-  const row = element("li", { className: "row" }, ...cells, element("ul", { className: "problems" }));
+  const lists = [element("ul", { className: "problems" }), element("dl", { className: "earlier" })];
+  const row = element("li", { className: "row" }, ...cells, ...lists);
   row.dataset.number = number;
   cells[2].dir = "auto";
   return row;
@@ -25,15 +26,19 @@ export function newRow(number) {
 // `terms` and `isSplitting` are the active segment's.
 export function drawRow(row, { terms = [], isSplitting = false } = {}) {
   const current = segment(Number(row.dataset.number));
-  const [number, source, target, status, problems] = row.children;
+  const [number, source, target, status, problems, earlier] = row.children;
   const isActive = current.number === store.active;
+  const isDone = current.state === "confirmed" && !isActive;
   row.dataset.state = current.state;
   row.classList.toggle("active", isActive);
   row.classList.toggle("waiting", current.isWaiting);
   number.textContent = labelOf(current.number);
   // Drawing it anew would drop a selection that the translator is making in it.
-  const look = JSON.stringify([current.source, isActive, terms, isSplitting, hits(current.source, []), current.state === "confirmed"]);
-  if (row.look !== look) source.replaceChildren(...sourceCell(current, isActive, terms, isSplitting));
+  const look = JSON.stringify([current.source, isActive, terms, isSplitting, hits(current.source, []), isDone]);
+  if (row.look !== look) {
+    source.replaceChildren(...sourceCell(current, isActive, terms, isSplitting));
+    earlier.replaceChildren(...(isDone ? [] : lastVersion(current)));
+  }
   row.look = look;
   if (!isActive) target.replaceChildren(...targetText(current));
   else if (!target.contains(editing)) target.replaceChildren(editing);
@@ -49,24 +54,26 @@ function sourceCell(current, isActive, terms, isSplitting) {
   if (isActive) for (const chip of text.querySelectorAll(".chip")) chip.onclick = () => insert(chip.textContent);
   const listed = comments.filter(([heading]) => isActive || heading !== "Where");
   const details = listed.map(([heading, comment]) => detail(marks.includes(heading) ? `${heading} is` : heading, comment));
-  return [text, ...(note ? [element("small", {}, note)] : []), ...details, ...sinceTheLastVersion(current, isActive)];
+  return [text, ...(note ? [element("small", {}, note)] : []), ...details, ...badge(current)];
 }
 
-const detail = (heading, ...parts) => element("small", {}, element("b", {}, heading), " ", ...parts);
+const detail = (heading, text) => element("small", {}, element("b", {}, heading), " ", text);
 
-function sinceTheLastVersion({ earlier, source, marks, state }, isActive) {
-  const { change, source: old, target } = earlier ?? {};
-  if (!(change in CHANGES)) return [];
-  const name = change === "changed" && old === source ? "Context changed" : CHANGES[change];
-  const badge = element("span", { className: `badge ${change}` }, name);
-  if (change !== "changed" || (state === "confirmed" && !isActive)) return [badge];
-  const line = (heading, className, parts) => detail(heading, element("bdi", { className }, ...parts));
-  const lines = [
-    old !== source && line("Old source", "old-source", withChips(old, marks)),
-    old !== source && line("Difference", "difference", changes(old, source, marks)),
-    target && line("Old translation", "old-target", withChips(target, marks)),
+function badge({ earlier, source }) {
+  if (!CHANGES[earlier?.change]) return [];
+  const name = earlier.change === "changed" && earlier.source === source ? "Context changed" : CHANGES[earlier.change];
+  return [element("span", { className: `badge ${earlier.change}` }, name)];
+}
+
+function lastVersion({ earlier, source, marks }) {
+  if (earlier?.change !== "changed") return [];
+  const { source: old, target } = earlier;
+  const line = (heading, className, parts) => [element("dt", {}, heading), element("dd", { className, dir: "auto" }, ...parts)];
+  return [
+    ...(old === source ? [] : line("Old source", "old-source", withChips(old, marks))),
+    ...(old === source ? [] : line("Difference", "difference", changes(old, source, marks))),
+    ...(target ? line("Old translation", "old-target", withChips(target, marks)) : []),
   ];
-  return [badge, element("div", { className: "earlier" }, ...lines)];
 }
 
 function withCuts({ number, source, marks }) {
@@ -100,7 +107,8 @@ function statusCell(current) {
   const warnings = isChecked ? [...problems, ...doubts].map(({ message }) => message) : [];
   if (displaced.some((other) => other !== text)) warnings.push("Another tab typed something else here");
   if (warnings.length) {
-    parts.push(element("span", { className: "warning", role: "img", title: warnings.join("\n"), ariaLabel: "Has warnings" }, "!"));
+    const about = { role: "img", title: warnings.join("\n"), ariaLabel: "Has warnings" };
+    parts.push(element("span", { className: "warning", ...about }, "!"));
   }
   if (confirmed && state !== "locked") {
     parts.push(button("Undo", () => unconfirm(number), { tabIndex: -1, title: "Undo the confirmation" }));

@@ -33,7 +33,8 @@ async function listDocuments(signal) {
 }
 
 function item({ id, name, added, is_a_revision, confirmed, segments }) {
-  const about = [is_a_revision && "Revision", added && dated(added), `${confirmed.toLocaleString("en")} of ${counted(segments, "segment")} confirmed`];
+  const progress = `${confirmed.toLocaleString("en")} of ${counted(segments, "segment")} confirmed`;
+  const about = [is_a_revision && "Revision", added && dated(added), progress];
   return element(
     "li",
     { className: "heading" },

@@ -64,9 +64,9 @@ export function edit(changes) {
 }
 
 // Asks for something that answers with the document's changes, and takes those in.
-export async function exchange(route, { body, signal } = {}) {
+export async function exchange(route, options) {
   const { id, revision } = store;
-  const answer = await ask(`${path(route)}?since=${revision}`, { body, signal });
+  const answer = await ask(`${path(route)}?since=${revision}`, options);
   if (id === store.id) takeIn(answer);
 }
 

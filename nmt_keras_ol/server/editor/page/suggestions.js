@@ -16,17 +16,20 @@ const running = { urgent: null, other: null }; // One request of each kind at a 
 let [isPaused, lastKey, lastStep, timer] = [false, 0, 0, null];
 
 export const wantsSuggestion = (each) => isUntouched(each) && each.source !== "" && each.suggestion === null;
-export const suggest = (wanted, signal) =>
-  exchange("suggestions", { body: { numbers: wanted.map((each) => each.number) }, signal });
+
+export function suggest(wanted, signal) {
+  const numbers = wanted.map((each) => each.number);
+  return exchange("suggestions", { body: { numbers }, signal, isAwaited: numbers.includes(store.active) });
+}
 
 async function fetchFrozen({ number }) {
-  await ask(path(number, "frozen"));
+  await ask(path(number, "frozen"), { isAwaited: false });
   if (store.id) await sync();
 }
 
 async function showEffort() {
   const { id } = store;
-  const effort = await ask(path("effort"));
+  const effort = await ask(path("effort"), { isAwaited: false });
   if (id !== store.id) return;
   byId("effort").hidden = !effort.words;
   for (const system of ["learning", "frozen"]) {
@@ -49,7 +52,9 @@ function* otherJobs() {
   const ahead = nextUntouched().filter(wantsSuggestion);
   const inSight = numbersInSight().map(segment).filter(({ state }) => state === "outdated");
   yield* ahead.slice(0, 1).map(translating);
-  if (active.frozen === null && isUntouched(active)) yield [`frozen ${active.number} ${active.source}`, () => fetchFrozen(active)];
+  if (active.frozen === null && isUntouched(active)) {
+    yield [`frozen ${active.number} ${active.source}`, () => fetchFrozen(active)];
+  }
   yield* [...ahead.filter((each) => inSight.includes(each)), ...inSight, ...ahead].map(translating);
   yield ["effort", showEffort];
   if (!hasRested(lastStep, IDLE_MS)) return;

@@ -47,7 +47,7 @@ function item(term) {
   );
 }
 
-const undoing = (first, last = first) => () => send("DELETE", query(`post-edits/${first}`, { through: last })).then(() => changed());
+const undoing = (first, last = first) => () => send("DELETE", query(`post-edits/${first}`, { through: last })).then(changed);
 
 export function acceptButton({ source, target }) {
   const accept = async () => {
