@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from nmt_keras_ol.runtime.network import RuntimeNetwork
 
 _GROUP_TOKENS = 128
+_MOST_TYPED_TOKENS = 1024  # Of one sentence. Reading more would take gigabytes.
 
 
 class Pipeline:
@@ -367,7 +368,8 @@ class Pipeline:
             return self._of_plain([source], 1, memory, searched)[source][0].text
         spelt = clean(f"{typed}.")[:-1]  # As the model reads it, but with the space at its end.
         options = []
-        if source and self.fits(source):
+        is_in_reach = len(self.codec.encode_target(spelt)) <= _MOST_TYPED_TOKENS
+        if source and self.fits(source) and is_in_reach:
             text = typed + self.searcher.continuation(source, spelt, memory)
             if self.is_bare(memory):
                 return text

@@ -45,7 +45,9 @@ class Searcher:
         ordered = sorted(ids, key=lambda source: (len(ids[source]), source))
         network = self._network
         rows = _RECURRENT_ROWS if network.is_recurrent else _TRANSFORMER_ROWS
-        size = max(1, (_RUNTIME_ROWS if network.own_backend else rows) // self._settings.beam_size)
+        if network.own_backend:  # It sums a lone row in another order, so such a row stays alone.
+            rows = _RUNTIME_ROWS if self._settings.beam_size > 1 else 1
+        size = max(1, rows // self._settings.beam_size)
         voters = {source: self._voters(source, memory) for source in ordered}
 
         def search(batch: list[str]) -> Finished:

@@ -8,34 +8,63 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
+_Operand = str | np.ndarray
 _LEAST_SIDE = 256  # A smaller matrix gains nothing.
 _TINY = np.float32(1e-20)
 
 
 def round_products(graph: onnx.GraphProto, weights: dict[str, np.ndarray], output: str) -> None:
-    """Change the graph so that its products with large `weights` have them in eight bits.
+    """Change the graph so that its products with large matrices are in eight bits.
 
-    `output` names the output layer among them.
+    `output` names the output layer among the `weights`. The graph then takes `rounded_factors` too.
     """
-    rectified = {node.output[0] for node in graph.node if node.op_type == "Relu"}
-    nodes = []
+    writer, factors = _Writer(graph), long_factors(graph)
     for node in graph.node:
-        matrix = weights.get(node.input[1]) if node.op_type.endswith("MatMul") else None
-        if matrix is None or min(matrix.shape) < _LEAST_SIDE:
-            nodes.append(node)
-            continue
-        product, x = _Product(node.output[0]), node.input[0]
-        matrix = matrix.T if node.op_type == "FusedMatMul" else matrix
-        if node.input[1] == output:
-            matrix, deviations = _standardised(matrix)
-            x = product.node("Mul", x, deviations)
-        product.multiply(x, matrix, is_signed=x not in rectified)
-        nodes += product.nodes
-        graph.initializer.extend(product.constants)
+        name, x = node.input[-1], node.input[0]
+        if not node.op_type.endswith("MatMul"):
+            writer.nodes.append(node)
+        elif name in weights and min(weights[name].shape) >= _LEAST_SIDE:
+            matrix = weights[name].T if node.op_type == "FusedMatMul" else weights[name]
+            if name == output:
+                matrix, deviations = _standardised(matrix)
+                x = writer.node("Mul", x, deviations)
+            writer.multiply(x, *rounded(matrix), node.output[0])
+        elif factors.get(name) == node.op_type:
+            parts = {f"{name}_levels": TensorProto.INT8, f"{name}_scales": TensorProto.FLOAT}
+            graph.input.extend(helper.make_tensor_value_info(*each, None) for each in parts.items())
+            writer.multiply(x, f"{name}_levels", f"{name}_scales", node.output[0])
+        else:
+            writer.nodes.append(node)
     graph.ClearField("node")
-    graph.node.extend(nodes)
+    graph.node.extend(writer.nodes)
+
+
+def long_factors(graph: onnx.GraphProto) -> dict[str, str]:
+    """The adapter's factors that a long sum runs over, each with the kind of its product.
+
+    In float32, such a sum's order would depend on the batch and the threads. Integers are exact.
+    """
+    shapes = {
+        each.name: [axis.dim_value for axis in each.type.tensor_type.shape.dim]
+        for each in graph.input
+        if each.name.startswith(("left_", "right_"))
+    }
+    return {
+        node.input[1]: node.op_type
+        for node in graph.node
+        if node.op_type.endswith("MatMul") and node.input[1] in shapes
+        if shapes[node.input[1]][node.op_type == "FusedMatMul"] >= _LEAST_SIDE
+    }
+
+
+def rounded_factors(factors: dict[str, np.ndarray], long: dict[str, str]) -> dict[str, np.ndarray]:
+    found = {}
+    for name, kind in long.items():
+        matrix = factors[name].T if kind == "FusedMatMul" else factors[name]
+        found[f"{name}_levels"], found[f"{name}_scales"] = rounded(matrix)
+    return found
 
 
 def _standardised(output_layer: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,33 +91,36 @@ def rounded(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(levels, out=levels).astype(np.int8), scales
 
 
-class _Product:
-    """The nodes and constants that compute the tensor `name`."""
+class _Writer:
+    """Collects a graph's new nodes, and adds their constants to it."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, graph: onnx.GraphProto) -> None:
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
+        self._graph = graph
+        self._rectified = {node.output[0] for node in graph.node if node.op_type == "Relu"}
+        self._rounded: dict[str, tuple[str, str]] = {}
 
-    def multiply(self, x: str, matrix: np.ndarray, is_signed: bool) -> None:
+    def multiply(self, x: str, levels: _Operand, scales: _Operand, result: str) -> None:
+        is_signed = x not in self._rectified
         step, zero = (1 / 127, 128) if is_signed else (1 / 255, 0)
         grid = np.array(step, np.float32), np.array(zero, np.uint8)
-        largest = self.node("ReduceMax", self.node("Abs", x) if is_signed else x, np.array([-1]))
-        rows = self.node("QuantizeLinear", self.node("Div", x, largest), *grid)
-        levels, scales = rounded(matrix)
-        arguments = rows, levels, grid[0], scales, grid[1]
-        self.node(
-            "Mul", self.node("MatMulIntegerToFloat", *arguments, domain="com.microsoft"), largest
-        )
-        self.nodes[-1].output[0] = self._name
+        if x not in self._rounded:
+            sizes = self.node("Abs", x) if is_signed else x
+            largest = self.node("ReduceMax", sizes, np.array([-1]))
+            rows = self.node("QuantizeLinear", self.node("Div", x, largest), *grid)
+            self._rounded[x] = rows, largest
+        rows, largest = self._rounded[x]
+        operands = rows, levels, grid[0], scales, grid[1]
+        product = self.node("MatMulIntegerToFloat", *operands, domain="com.microsoft")
+        self.nodes.append(helper.make_node("Mul", [product, largest], [result]))
 
-    def node(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+    def node(self, kind: str, *inputs: _Operand, **attributes: Any) -> str:
         names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
-        name = f"{self._name}_node_{len(self.nodes)}"
+        name = f"rounding_{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
 
     def _constant(self, value: np.ndarray) -> str:
-        name = f"{self._name}_constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(value, name))
+        name = f"rounded_{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(value, name))
         return name

@@ -16,7 +16,7 @@ from nmt_keras_ol.backends.current import backend
 from nmt_keras_ol.model.adapter import AdaptedNetwork
 from nmt_keras_ol.model.network import BySentence, Network, Output
 from nmt_keras_ol.model.transformer.stacks import TransformerNetwork
-from nmt_keras_ol.runtime.eight_bits import round_products
+from nmt_keras_ol.runtime.eight_bits import long_factors, round_products, rounded_factors
 from nmt_keras_ol.runtime.graphs import Graphs, Named
 from nmt_keras_ol.runtime.numpy_backend import NumPyBackend
 from nmt_keras_ol.runtime.session import Session, cores
@@ -57,6 +57,7 @@ class RuntimeNetwork(Network):
         }
         self._adapter = adapter
         self._scales = list(map(_value, adapter.scales)) if adapter else []
+        self._long = {n: kind for g in graphs.values() for n, kind in long_factors(g.graph).items()}
         self._factors: Named = {}
         self._factors_label: Hashable = None
         self._encoded_alone = functools.lru_cache(_KEPT_SOURCES)(self._encode_alone)
@@ -126,7 +127,9 @@ class RuntimeNetwork(Network):
         if adapter := self._adapter:
             label = self.weights_label, adapter.is_set_aside
             if self.weights_label is None or label != self._factors_label:
-                self._factors, self._factors_label = _factors_of(adapter, self._scales), label
+                factors = _factors_of(adapter, self._scales)
+                self._factors = factors | rounded_factors(factors, self._long)
+                self._factors_label = label
                 self._encoded_alone.cache_clear()
         if len(source_ids) == 1:
             return self._encoded_alone(*source_ids[0].tolist())

@@ -74,4 +74,4 @@ class Session:
 def cores() -> int:
     """ONNX Runtime would count the machine's, even those that this process may not use."""
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return int(allowed) if allowed.isdigit() else joblib.cpu_count(only_physical_cores=True)
+    return (allowed.isdigit() and int(allowed)) or joblib.cpu_count(only_physical_cores=True)

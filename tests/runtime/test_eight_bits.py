@@ -18,8 +18,8 @@ def small_matrices_too(monkeypatch):
     monkeypatch.setattr("nmt_keras_ol.runtime.eight_bits._LEAST_SIDE", 1)
 
 
-def model_of(**keys):
-    sizes = dict(model_size=64, ff_size=96, n_heads=2, n_layers_decoder=1)
+def model_of(ff_size=96, **keys):
+    sizes = dict(model_size=64, ff_size=ff_size, n_heads=2, n_layers_decoder=1)
     model = random_model("transformer", **sizes, **keys)
     for weight in model.weights:
         weight.assign(weight / 4 if weight.ndim == 2 else weight)
@@ -47,16 +47,28 @@ def test_probabilities_hardly_change_though_a_dimension_of_the_output_layer_is_h
     assert 1e-4 < np.abs(found - wanted).mean() < 0.03 * wanted.std()
 
 
-def test_a_translation_does_not_depend_on_its_batch(monkeypatch):
-    monkeypatch.setattr("nmt_keras_ol.runtime.network.cores", lambda: 2)
-    translator = Translator(model_of(), fast=True, beam_size=3, max_output_text_len_test=10)
+def with_an_adapter(model, **search):
+    translator, random = Translator(model, fast=True, **search), np.random.default_rng(0)
     translator.pipeline = translator.pipeline.adapted()
     for weight in translator.pipeline.weights:
-        weight.assign(weight + 0.01)
+        weight.assign(random.normal(0, 0.1, weight.shape))
     translator.pipeline.label_weights("fixed")
-    sources, searcher = sample_text()[0][:30], translator.pipeline.searcher
-    together = searcher.search(sources, 3, None)
+    return translator
+
+
+def test_an_adapter_changes_the_probabilities_as_it_does_on_keras():
+    translator = with_an_adapter(model := model_of(tie_output_layer=True))
+    adapter, (inputs, _) = translator.pipeline.adapter, translator.encode(SOURCES, TARGETS)
+    networks = adapter.frozen, adapter, RuntimeNetwork(model, adapter.frozen, adapter)
+    frozen, wanted, found = (ops.log_softmax(each.read(*inputs).logits) for each in networks)
+    assert np.abs(found - wanted).mean() < 0.1 * np.abs(frozen - wanted).mean()
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_a_translation_does_not_depend_on_its_batch(monkeypatch, beam):
+    monkeypatch.setattr("nmt_keras_ol.runtime.network.cores", lambda: 2)
+    translator = with_an_adapter(model_of(2048), beam_size=beam, max_output_text_len_test=10)
+    sources, searcher = sample_text()[0][:16], translator.pipeline.searcher
+    together = searcher.search(sources, 1, None)
     for source in sources:
-        [alone] = searcher.search([source], 3, None).values()
-        assert [each.text for each in alone] == [each.text for each in together[source]]
-        assert alone[0].score == pytest.approx(together[source][0].score, rel=1e-5)
+        assert searcher.search([source], 1, None)[source] == together[source]

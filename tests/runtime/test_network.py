@@ -112,6 +112,12 @@ def test_an_adapter_shows_at_once_unless_its_label_stays():
     assert scores(fast) == adapted
 
 
+def test_a_prefix_far_beyond_any_sentence_is_not_read(monkeypatch):
+    translator, typed = Translator(random_model("t5"), fast=True, **SEARCH), "x " * 2000
+    monkeypatch.delattr(RuntimeNetwork, "_with_logits")
+    assert translator.complete(SOURCES[0], typed).startswith(typed)
+
+
 def test_only_an_adapter_may_learn_beside_it():
     translator = Translator(random_model("t5"), fast=True, **SEARCH)
     with pytest.raises(ValueError, match="adapter=True"):

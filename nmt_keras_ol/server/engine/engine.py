@@ -190,8 +190,8 @@ class Engine:
         return self._with(profile, written)
 
     def close(self) -> None:
-        self._warm_up.stop()
-        self._scheduler.close(self._profiles.close)
+        with self._warm_up.stopping():
+            self._scheduler.close(self._profiles.close)
 
     def _revise(self, profile: str, changed: Sequence[Record]) -> int:
         if changed:

@@ -81,16 +81,13 @@ class Profile:
         return self.translate([source], searched)[0] if self.behind else self._hypothesis(source)
 
     def translate(self, texts: Sequence[str], searched: Options | None = None) -> list[str]:
-        return self.pipeline.translate(texts, self.whole_memory, searched)
+        return self.pipeline.translate(texts, self.whole_memory, self._known(searched))
 
     def complete(self, source: str, prefix: str, searched: Options) -> str:
-        known = searched if self.behind else self._sentences
-        return self.pipeline.complete(source, prefix, self.whole_memory, known)
+        return self.pipeline.complete(source, prefix, self.whole_memory, self._known(searched))
 
     def search(self, sentences: Sequence[str], n: int) -> Options:
-        if len(self._sentences) >= _KEPT_TRANSLATIONS:
-            self._sentences = {}
-        known = self._sentences if n == 1 and not self.behind else {}
+        known = self._known(None) if n == 1 else {}
         new = [sentence for sentence in sentences if sentence not in known]
         known |= self.pipeline.search_sentences(new, n, self.whole_memory)
         return {sentence: known[sentence] for sentence in sentences}
@@ -144,6 +141,14 @@ class Profile:
                 self._forget_translations()
             [self._texts[source]] = self.pipeline.translate([source], self.memory, self._sentences)
         return self._texts[source]
+
+    def _known(self, searched: Options | None) -> Options:
+        """What need not be searched. A request's own results serve only during a backlog."""
+        if self.behind:
+            return searched or {}
+        if len(self._sentences) >= _KEPT_TRANSLATIONS:
+            self._forget_translations()
+        return self._sentences
 
     def _forget_translations(self) -> None:
         self._texts, self._sentences = {}, {}

@@ -133,7 +133,7 @@ class Profiles:
             self._save(profile, weights)
 
     def forget(self, name: str) -> None:
-        """Nothing of it stays in RAM, and nothing more of it is written."""
+        """It is no longer loaded, and nothing more of it is written."""
         self._drop(name)
         self._loading.pop(name, None)
         self._writer.wait()

@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from nmt_keras_ol.server.engine.scheduler import Scheduler
 from nmt_keras_ol.server.engine.shared_model import SharedModel
@@ -26,12 +28,16 @@ class WarmUp:
     def begin(self) -> None:
         self._may_begin.set()
 
-    def stop(self) -> None:
-        """Returns when the step that is under way has ended."""
+    @contextmanager
+    def stopping(self) -> Iterator[None]:
+        """No further step begins. The one that is under way is awaited at the end."""
         self._is_stopped = True
         self.begin()
-        if self._thread.is_alive():
-            self._thread.join()
+        try:
+            yield
+        finally:
+            if self._thread.is_alive():
+                self._thread.join()
 
     def _work(self) -> None:
         self._may_begin.wait(PATIENCE_SECONDS)
