@@ -26,6 +26,7 @@ class Tab:
     def leave(self):
         """For an address of the same site, so that its process stays."""
         if not self.page.is_closed():
+            self.page.unroute_all(behavior="ignoreErrors")
             self.page.goto(f"{self.server.url}page/icon.svg")
         for listener in self._listeners.items():
             self.page.remove_listener(*listener)
