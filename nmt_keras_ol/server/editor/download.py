@@ -28,7 +28,9 @@ def download(document: StoredDocument, revision: int, knowledge: int | None = No
             if first in fillings and not (filling.reviewed or filling.typed):
                 continue
             filling = filling._replace(notes=_notes(shown, check))
-            fillings |= dict.fromkeys(others, Filling("", True)) | {first: filling}
+            # Its text stands for the other entries too. With none, they must keep their sources.
+            rest = Filling("", True) if filling.text else filling
+            fillings |= dict.fromkeys(others, rest) | {first: filling}
     return file.document.filled(fillings)
 
 

@@ -103,3 +103,11 @@ def test_the_parts_of_a_segment_may_trade_tags_as_long_as_their_whole_fits(start
     desk.edit("accept", 1, "et <a1>fermez</a1>")
     assert desk.edit("accept", 0, "Ouvrez") == []
     assert desk.download() == '<p>Ouvrez et <a href="x">fermez</a></p>'
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_a_joined_segment_that_is_emptied_keeps_all_its_source(start, name):
+    desk = Desk(start, text := "Open it. Close it. Lock it.\n", name)
+    desk.join(0, 1)
+    desk.edit("type", 0, "")
+    assert desk.download() == text
