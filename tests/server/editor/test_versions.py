@@ -7,6 +7,7 @@ from nmt_keras_ol.server.editor.versions.alignment import Sentence, aligned
 from nmt_keras_ol.server.editor.versions.carrying import likely_earlier, revise
 from tests.formats.bilingual.helpers import po
 from tests.server.desk import Desk
+from tests.server.schemas import valid_xliff_1
 
 
 def revised(desk, content, name="a.txt"):
@@ -120,3 +121,11 @@ def test_only_a_document_with_work_in_it_is_offered_and_only_an_untouched_one_re
     assert first.revises["removed"] == 0
     desk.open("Other. Words. Open.")
     assert likely_earlier(desk.document) is None
+
+
+def test_a_segment_that_is_no_longer_locked_is_left_to_the_machine(start):
+    unit = '<trans-unit id="1" translate="{}"><source>Open</source></trans-unit>'
+    desk = Desk(start, valid_xliff_1(unit.format("no")), "a.xlf")
+    revised(desk, valid_xliff_1(unit.format("yes")), "a.xlf")
+    assert desk.document.segment(0).own_text is None
+    assert desk.problems() == {}

@@ -120,8 +120,9 @@ class _Carrier:
             if old.own_text is None and old.earlier and old.earlier.change in ("changed", "new"):
                 earlier = old.earlier
             is_the_files = old.typed is None and old.confirmed_text is None and len(run) == 1
+            has_nothing_to_give = is_the_files and (first.given or old.is_locked)
             columns: dict[str, Any] = {
-                "typed": None if is_the_files and first.given else old.own_text,
+                "typed": None if has_nothing_to_give else old.own_text,
                 "earlier": json.dumps(earlier),
                 "accepted": json.dumps(old.accepted) if old.accepted else None,
                 "is_joined": old.is_joined,
