@@ -9,17 +9,17 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from benchmarks.online_runs import OnlineRun
 from benchmarks.server.serving import Server
 from benchmarks.speed.against_transformers import BEAM, MODEL, PREFIX
 from nmt_keras_ol import OnlineLearner, Translator
-from nmt_keras_ol.text.corpus import iterate_lines
+from nmt_keras_ol.text.corpus import iterate_lines, write_lines
 
 SINGLE_LINES, DOCUMENT_LINES, BATCH_SIZES, ROUNDS = 60, 200, (16, 32, 64), 2
-MEMORY_PAIRS, POST_EDITS, WARM_UP_SECONDS = 1000, 20, 20
+MEMORY_PAIRS, POST_EDITS = 1000, 10
 Translate = Callable[[Sequence[str]], Sequence[str]]
 
 
@@ -53,41 +53,41 @@ def seconds(translate: Translate, lines: Sequence[str]) -> float:
 
 
 def print_times(document: str, memory: str | None) -> None:
-    """`memory` names the pairs that a profile is taught, and then imports."""
+    """`memory` names the pairs of a third side, which remembers them and learns the first few."""
     from ctranslate2.converters import TransformersConverter
 
     lines = list(iterate_lines(Path(f"{document}.en")))[:DOCUMENT_LINES]
     ours = Translator.load(f"hf://{MODEL}", src_lan="en", trg_lan="fr", beam_size=BEAM, fast=True)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         TransformersConverter(MODEL).convert(folder, force=True)
         theirs = peer(folder, "int8", lines)
-        keys = [f"MODEL_PATH=hf://{MODEL}", f"BEAM_SIZE={BEAM}", f"STORE_PATH={folder}/store"]
-        with closing(Server(keys)) as server:
-            singly = {"CTranslate2": theirs, "Ours": lambda q: server.translate("frozen", q[0])}
-            together = {"CTranslate2": theirs, "Ours": ours.translate}
-            if memory:
-                pairs = OnlineRun("", Path(memory)).pairs()
-                chosen = pairs[:: len(pairs) // MEMORY_PAIRS][:MEMORY_PAIRS]
-                teach(server, chosen)
-                singly["Taught"] = lambda q: server.translate("taught", q[0])
-                together["Taught"] = taught(ours, chosen).translate
-            time.sleep(WARM_UP_SECONDS)
-            for translate in [*singly.values(), *together.values()]:
-                translate(lines[-8:])
-            print(f"| | {' | '.join(singly)} |\n|---|{'--:|' * len(singly)}")
-            compare("One sentence, mean", singly, [[line] for line in lines[:SINGLE_LINES]])
+        singly = {"CTranslate2": theirs, "Ours": served(stack, Path(folder, "frozen"), [])}
+        together = {"CTranslate2": theirs, "Ours": ours.translate}
+        if memory:
+            pairs = OnlineRun("", Path(memory)).pairs()
+            chosen = pairs[:: len(pairs) // MEMORY_PAIRS][:MEMORY_PAIRS]
+            singly["Taught"] = served(stack, Path(folder, "taught"), chosen)
+            together["Taught"] = taught(ours, chosen).translate
+        for translate in [*singly.values(), *together.values()]:
+            translate(lines[-8:])
+        print(f"| | {' | '.join(singly)} |\n|---|{'--:|' * len(singly)}")
+        compare("One sentence, mean", singly, [[line] for line in lines[:SINGLE_LINES]])
         compare(f"{len(lines)} sentences", together, [lines] * ROUNDS)
 
 
-def teach(server: Server, pairs: Sequence[tuple[str, str]]) -> None:
-    """The first few are post-edits. The others are imported, and their training is awaited."""
-    for source, target in pairs[:POST_EDITS]:
-        server.teach("taught", source, target)
-    table = "".join(f"{source}\t{target}\n" for source, target in pairs[POST_EDITS:])
-    server.http.post("p/taught/api/import?name=a.tsv", content=table).raise_for_status()
-    time.sleep(5)
-    while server.ask("GET", "p/taught/api/status")["training"]:
-        time.sleep(1)
+def served(stack: ExitStack, store: Path, pairs: Sequence[tuple[str, str]]) -> Translate:
+    keys = [f"MODEL_PATH=hf://{MODEL}", f"BEAM_SIZE={BEAM}", f"STORE_PATH={store}"]
+    if pairs:
+        files = [store.with_suffix(suffix) for suffix in (".en", ".fr")]
+        for file, side in zip(files, zip(*pairs[POST_EDITS:], strict=True), strict=True):
+            write_lines(file, side)
+        keys.append(f"MEMORY_FILES=[{files[0]},{files[1]}]")
+    server = stack.enter_context(closing(Server(keys)))
+    server.teach("other", "Close it.", "Fermez-le.")  # The next line waits out the warm-up.
+    server.translate("other", "Open it.")
+    for pair in pairs[:POST_EDITS]:
+        server.teach("a", *pair)
+    return lambda sources: server.translate("a", list(sources))
 
 
 def taught(frozen: Translator, pairs: Sequence[tuple[str, str]]) -> Translator:
@@ -96,6 +96,7 @@ def taught(frozen: Translator, pairs: Sequence[tuple[str, str]]) -> Translator:
     translator.remember(pairs[POST_EDITS:])
     for pair in pairs[:POST_EDITS]:
         learner.train_on_sample(*pair)
+    translator.pipeline.label_weights("taught")  # As a server does
     return translator
 
 
