@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nmt_keras_ol.formats.bilingual.base import Filling
+from nmt_keras_ol.formats.bilingual.base import Filling, State
 from nmt_keras_ol.server.editor.documents import StoredDocument
 from nmt_keras_ol.server.editor.segments import Segment, SegmentState, joined_texts, runs_of
 from nmt_keras_ol.server.engine.profile_check import ProfileCheck
@@ -37,7 +37,10 @@ def download(document: StoredDocument, revision: int, knowledge: int | None = No
 def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
     states = {segment.state for segment in segments}
     is_typed = any(segment.typed is not None or segment.confirmation for segment in segments)
-    if SegmentState.LOCKED in states or not (is_typed or SegmentState.SUGGESTED in states):
+    # The file vouches for a translation that a revision has put in doubt.
+    is_doubted = SegmentState.DRAFT in states and segments[0].in_file.state is State.CONFIRMED
+    has_news = is_typed or is_doubted or SegmentState.SUGGESTED in states
+    if SegmentState.LOCKED in states or not has_news:
         return None
     if states == {SegmentState.CONFIRMED}:
         return Filling(joined_texts(segments, [segment.text for segment in segments]), True)

@@ -141,6 +141,8 @@ class Segment:
         change, source, target = self.earlier or Earlier("new")
         if change in ("same", "moved") and target and source == self.source:
             return target
+        if change == "changed":  # A file often keeps the old source's translation.
+            return None
         return self.given if self.given and self.in_file.state is State.CONFIRMED else None
 
     @property

@@ -27,7 +27,7 @@ def sentences(text):
     [
         ("A|Open=1|B|C|Open=2|D", "C|Open|D|A|Open|B", "3s 4s 5s 0m 1m 2m"),
         ("A|Open=1|B|C|Open=2|D", "C|Open|D", "3s 4s 5s"),
-        ("A|Open=1|B|C|Open=2|D", "Open|A|B|C|Open|D", "1s 0m 2s 3s 4s 5s"),
+        ("A|Open=1|B|C|Open=2|D", "Open|A|B|C|Open|D", "1c 0s 2s 3s 4s 5s"),
         ("A|Open=1|B|C|Open=2|D", "A|B|C|D|X|Open|Y", "0s 2s 3s 5s - 4c -"),
         ("A|Open=1|B|C|Open=1|D", "A|B|C|D|X|Open|Y", "0s 2s 3s 5s - 1m -"),
         ("A|Open the big lid now|B", "A|B|Open the small lid now", "0s 2s 1c"),
@@ -105,6 +105,19 @@ def test_a_catalogue_goes_by_context_and_keeps_what_the_client_has_translated_si
     wanted = ["Client", "Ouvert", "Ouvrir", "Fait"]
     assert revised(desk, catalogue(*new), "a.po") == [("Open", t, "confirmed") for t in wanted]
     assert [line[8:-1] for line in desk.download().splitlines() if "msgstr" in line][-4:] == wanted
+
+
+def test_a_changed_source_is_not_confirmed_on_the_word_of_its_file(start):
+    def catalogue(source):
+        return po(f'msgid "{source}"\nmsgstr "Ouvrez le capot"\n')
+
+    desk = Desk(start, catalogue("Open the lid"), "a.po")
+    for _ in range(2):
+        found = revised(desk, catalogue("Never open the lid"), "a.po")
+        assert found == [("Never open the lid", "Ouvrez le capot", "draft")]
+    assert "#, fuzzy" in desk.download()
+    desk.edit("accept", 0, "Ouvrez le capot")
+    assert revised(desk, catalogue("Never open the lid"), "a.po")[0][2] == "confirmed"
 
 
 def test_only_a_document_with_work_in_it_is_offered_and_only_an_untouched_one_revised(start):

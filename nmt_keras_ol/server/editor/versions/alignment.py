@@ -1,7 +1,7 @@
 """Which sentence of a document's old version each sentence of the new one is."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -45,7 +45,6 @@ def aligned(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[int, Link]
 def _same(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[int, int]:
     """Repeats are told apart by less and less of their context. A guess is left for a person."""
     found: dict[int, int] = {}
-    counts = [Counter(sentence[:2] for sentence in side) for side in (old, new)]
     translations = defaultdict(set)
     for sentence in old:
         translations[sentence[:2]].add(sentence.translation)
@@ -61,8 +60,7 @@ def _same(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[int, int]:
             if context is not _no_context:
                 is_clear = agree or len(olds) == len(news)
             else:
-                is_the_last = agree and counts[0][source] == counts[1][source]
-                is_clear = is_the_last or len(translations[source] - {""}) < 2
+                is_clear = len(translations[source] - {""}) < 2
             if is_clear:
                 found |= zip(news, olds, strict=False)
     return found

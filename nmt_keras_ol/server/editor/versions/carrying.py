@@ -117,9 +117,10 @@ class _Carrier:
             return
         for old in run:
             earlier = Earlier("moved" if is_moved else "same", old.source, old.confirmed_text or "")
-            if old.own_text is None and old.earlier and old.earlier.change in ("changed", "new"):
+            is_open = old.typed is None and old.confirmed_text is None
+            if is_open and old.earlier and old.earlier.change in ("changed", "new"):
                 earlier = old.earlier
-            is_the_files = old.typed is None and old.confirmed_text is None and len(run) == 1
+            is_the_files = is_open and len(run) == 1
             has_nothing_to_give = is_the_files and (first.given or old.is_locked)
             columns: dict[str, Any] = {
                 "typed": None if has_nothing_to_give else old.own_text,
