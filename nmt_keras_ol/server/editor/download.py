@@ -37,10 +37,9 @@ def download(document: StoredDocument, revision: int, knowledge: int | None = No
 def _filling(segments: Sequence[Segment], takes_drafts: bool) -> Filling | None:
     states = {segment.state for segment in segments}
     is_typed = any(segment.typed is not None or segment.confirmation for segment in segments)
-    # The file vouches for a translation that a revision has put in doubt.
-    is_doubted = SegmentState.DRAFT in states and segments[0].in_file.state is State.CONFIRMED
-    has_news = is_typed or is_doubted or SegmentState.SUGGESTED in states
-    if SegmentState.LOCKED in states or not has_news:
+    # A revision has put the file's confirmed translation in doubt, so it becomes a person's draft.
+    is_typed |= SegmentState.DRAFT in states and segments[0].in_file.state is State.CONFIRMED
+    if SegmentState.LOCKED in states or not (is_typed or SegmentState.SUGGESTED in states):
         return None
     if states == {SegmentState.CONFIRMED}:
         return Filling(joined_texts(segments, [segment.text for segment in segments]), True)
