@@ -114,8 +114,9 @@ class Pipeline:
         return self._with(with_adapter(self.model, self.network), self.is_fast)
 
     def fast(self) -> "Pipeline":
-        """One that is like this, but searches on ONNX Runtime if it can."""
-        return self if self.is_fast else self._with(self.adapter, True)
+        """One that is like this but searches on ONNX Runtime, or this one if none can."""
+        other = self if self.is_fast else self._with(self.adapter, True)
+        return other if other.is_fast else self
 
     def _with(self, adapter: AdaptedNetwork | None, fast: bool) -> "Pipeline":
         pipeline = Pipeline(self.model, self.settings, adapter, fast)
