@@ -86,7 +86,6 @@ class Pipeline:
             lambda x, below, y: log_probabilities(logits([x, below]), y), network
         )
         self._runtime = _on_the_runtime(model, adapter) if fast else None
-        self.is_fast = self._runtime is not None
         self._searched = searched = self._runtime or network
         self._attend = PairReader(
             lambda x, below, y: searched.read_states(x, below).attention, searched, SHAPE_STEP
@@ -101,6 +100,10 @@ class Pipeline:
     def candidates(self) -> Candidates:
         frozen = self.adapter.set_aside if self.adapter else None
         return Candidates(self.searcher, self.codec.languages, self.settings.beam_size, frozen)
+
+    @property
+    def is_fast(self) -> bool:
+        return self._runtime is not None
 
     @property
     def weights(self) -> list[keras.Variable]:

@@ -48,6 +48,5 @@ class PairReader:
             labels = pad([targets[index] for index in batch], self._multiple)
             source_text = pad([sources[index] for index in batch], self._multiple)
             result = self._compiled()(source_text, shift_right(labels), labels)
-            found = result if isinstance(result, np.ndarray) else keras.ops.convert_to_numpy(result)
-            rows.update(zip(batch, found, strict=False))
+            rows.update(zip(batch, keras.ops.convert_to_numpy(result), strict=False))
         return [rows[index] for index in range(len(lengths))]

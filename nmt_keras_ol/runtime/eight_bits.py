@@ -23,10 +23,9 @@ def round_products(graph: onnx.GraphProto, weights: dict[str, np.ndarray], outpu
     writer, factors = _Writer(graph), long_factors(graph)
     for node in graph.node:
         name, x = node.input[-1], node.input[0]
-        if not node.op_type.endswith("MatMul"):
-            writer.nodes.append(node)
-        elif name in weights and min(weights[name].shape) >= _LEAST_SIDE:
-            matrix = weights[name].T if node.op_type == "FusedMatMul" else weights[name]
+        is_a_product = node.op_type.endswith("MatMul")
+        if is_a_product and name in weights and min(weights[name].shape) >= _LEAST_SIDE:
+            matrix = _as_multiplied(weights[name], node.op_type)
             if name == output:
                 matrix, deviations = _standardised(matrix)
                 x = writer.node("Mul", x, deviations)
@@ -62,9 +61,14 @@ def long_factors(graph: onnx.GraphProto) -> dict[str, str]:
 def rounded_factors(factors: dict[str, np.ndarray], long: dict[str, str]) -> dict[str, np.ndarray]:
     found = {}
     for name, kind in long.items():
-        matrix = factors[name].T if kind == "FusedMatMul" else factors[name]
+        matrix = _as_multiplied(factors[name], kind)
         found[f"{name}_levels"], found[f"{name}_scales"] = rounded(matrix)
     return found
+
+
+def _as_multiplied(matrix: np.ndarray, kind: str) -> np.ndarray:
+    """A product of the kind `FusedMatMul` transposes its matrix."""
+    return matrix.T if kind == "FusedMatMul" else matrix
 
 
 def _standardised(output_layer: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

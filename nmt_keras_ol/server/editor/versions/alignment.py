@@ -55,12 +55,11 @@ def _same(old: Sequence[Sentence], new: Sequence[Sentence]) -> dict[int, int]:
                 if place not in taken and (key := context(sentences, place)) is not None:
                     groups[sentence[:2], key][side].append(place)
         for olds, news in (group for group in groups.values() if all(group)):
-            source = old[olds[0]][:2]
-            agree = len({old[place].translation for place in olds}) == 1
-            if context is not _no_context:
-                is_clear = agree or len(olds) == len(news)
+            if context is _no_context:
+                is_clear = len(translations[old[olds[0]][:2]] - {""}) < 2
             else:
-                is_clear = len(translations[source] - {""}) < 2
+                agree = len({old[place].translation for place in olds}) == 1
+                is_clear = agree or len(olds) == len(news)
             if is_clear:
                 found |= zip(news, olds, strict=False)
     return found
